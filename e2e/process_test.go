@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"bytes"
 	"fmt"
 	"net"
 	"net/http"
@@ -10,7 +9,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 
@@ -85,22 +83,13 @@ func (m *machine) fails(words string, env []string, args ...string) {
 type serving struct {
 	*exec.Cmd
 	url    string
-	mu     sync.Mutex
-	output bytes.Buffer
-}
-
-func (s *serving) Write(text []byte) (int, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.output.Write(text)
+	output ambittest.Transcript
 }
 
 // printed returns the pattern's first group in the output so far, or "".
 func (s *serving) printed(pattern string) string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if match := regexp.MustCompile(pattern).FindSubmatch(s.output.Bytes()); match != nil {
-		return string(match[1])
+	if match := regexp.MustCompile(pattern).FindStringSubmatch(s.output.String()); match != nil {
+		return match[1]
 	}
 	return ""
 }
@@ -108,13 +97,13 @@ func (s *serving) printed(pattern string) string {
 func (m *machine) serve(env ...string) *serving {
 	m.t.Helper()
 	s := &serving{Cmd: m.command("serve")}
-	s.Env, s.Stdout, s.Stderr = append(s.Env, env...), s, s
+	s.Env, s.Stdout, s.Stderr = append(s.Env, env...), &s.output, &s.output
 	must(m.t, s.Start())
 	m.t.Cleanup(func() {
 		_ = s.Process.Signal(syscall.SIGTERM)
 		_ = s.Wait()
 		if m.t.Failed() {
-			m.t.Log(s.printed(`(?s)(.*)`))
+			m.t.Log(s.output.String())
 		}
 	})
 	ambittest.Eventually(m.t, "the server is ready", func() bool {

@@ -3,11 +3,9 @@
 package ambittest
 
 import (
-	"bytes"
 	"io"
 	"log/slog"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -32,7 +30,7 @@ type Stack struct {
 
 	t        testing.TB
 	settings config.Config
-	logs     logBuffer
+	logs     Transcript
 }
 
 // Start runs a deployment until the test ends. Each tweak may change its settings.
@@ -129,19 +127,4 @@ func (s *Stack) Exec(sql string, args ...any) {
 }
 
 // Logs returns what the servers have logged.
-func (s *Stack) Logs() string {
-	s.logs.mu.Lock()
-	defer s.logs.mu.Unlock()
-	return s.logs.text.String()
-}
-
-type logBuffer struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (l *logBuffer) Write(line []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.Write(line)
-}
+func (s *Stack) Logs() string { return s.logs.String() }

@@ -1,7 +1,6 @@
 package demo_test
 
 import (
-	"bytes"
 	"context"
 	"log/slog"
 	"net"
@@ -27,28 +26,10 @@ import (
 
 func TestMain(m *testing.M) { ambittest.Main(m) }
 
-// transcript is text that several goroutines write.
-type transcript struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (t *transcript) Write(piece []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.text.Write(piece)
-}
-
-func (t *transcript) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.text.String()
-}
-
 // playOn runs the story on a test's deployment, and returns its narrative and the worker's log.
 func playOn(t *testing.T, stack *ambittest.Stack, options demo.Options) string {
 	t.Helper()
-	var told transcript
+	var told ambittest.Transcript
 	options.Once, options.URL, options.Settings, options.Out = true, stack.URL, stack.Config, &told
 	options.Log = slog.New(slog.NewTextHandler(&told, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	report, err := demo.Run(t.Context(), options)
@@ -115,7 +96,7 @@ func TestAPersonExploresTheDemo(t *testing.T) {
 	}
 	realData, scratch := filepath.Join(t.TempDir(), "data"), t.TempDir()
 	t.Setenv("TMPDIR", scratch)
-	var told transcript
+	var told ambittest.Transcript
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	defer running.Wait()

@@ -19,7 +19,7 @@ import (
 )
 
 // tap copies the bodies of requests and answers, from which the test learns the run's secrets.
-type tap struct{ transcript }
+type tap struct{ ambittest.Transcript }
 
 func (heard *tap) RoundTrip(r *http.Request) (*http.Response, error) {
 	if r.GetBody != nil {
@@ -89,7 +89,7 @@ func everyRow(t *testing.T, stack *ambittest.Stack) string {
 }
 
 func TestAFullRunLeavesNoSecretInTheClear(t *testing.T) {
-	var traces transcript
+	var traces ambittest.Transcript
 	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(&traces, r.Body) }))
 	defer collector.Close()
 	t.Setenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", collector.URL)
