@@ -2,7 +2,6 @@ package browser
 
 import (
 	"fmt"
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -41,24 +40,8 @@ func newBounds(allowed, ambit []string) (b bounds) {
 			b.allowed = append(b.allowed, origin)
 		}
 	}
-	for _, address := range ambit {
-		u, err := weburl.Parse(address)
-		if err != nil || !u.IsWeb() {
-			continue
-		}
-		b.ambit = append(b.ambit, u.Origin())
-		if isLocal(u.Host) {
-			for _, alias := range []string{"localhost", "127.0.0.1", "[::1]"} {
-				b.ambit = append(b.ambit, strings.Replace(u.Origin(), u.Host, alias, 1))
-			}
-		}
-	}
+	b.ambit = weburl.OriginsWithAliases(ambit...)
 	return b
-}
-
-func isLocal(host string) bool {
-	ip, err := netip.ParseAddr(strings.Trim(host, "[]"))
-	return host == "localhost" || err == nil && (ip.IsLoopback() || ip.IsUnspecified())
 }
 
 // check returns why a page at address may not be visited, or nil.

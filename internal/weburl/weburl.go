@@ -6,6 +6,8 @@ package weburl
 
 import (
 	"errors"
+	"net/netip"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -109,6 +111,27 @@ func Origin(address string) (string, error) {
 		return "", ErrInvalid
 	}
 	return u.Origin(), nil
+}
+
+// OriginsWithAliases returns the origins of those addresses that have one. A server
+// on this machine answers to each of the machine's usual names, so it gets them all.
+func OriginsWithAliases(addresses ...string) (origins []string) {
+	for _, address := range addresses {
+		u, err := Parse(address)
+		if err != nil || !u.IsWeb() {
+			continue
+		}
+		hosts := []string{u.Host}
+		if ip, _ := netip.ParseAddr(strings.Trim(u.Host, "[]")); u.Host == "localhost" || ip.IsLoopback() || ip.IsUnspecified() {
+			hosts = append(hosts, "localhost", "127.0.0.1", "[::1]")
+		}
+		for _, u.Host = range hosts {
+			if !slices.Contains(origins, u.Origin()) {
+				origins = append(origins, u.Origin())
+			}
+		}
+	}
+	return origins
 }
 
 // SplitPage turns the address of a page, as a person pastes it, into the origin

@@ -1,6 +1,7 @@
 package weburl_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/ambitworks/ambit/internal/weburl"
@@ -71,5 +72,12 @@ func TestSplitPage(t *testing.T) {
 		if got := origin + " " + prefix; got != want || (err != nil) != (want == " ") {
 			t.Errorf("%q: got %q, %v; want %q", pasted, got, err, want)
 		}
+	}
+}
+
+func TestOriginsWithAliases(t *testing.T) {
+	got := strings.Join(weburl.OriginsWithAliases("https://Ambit.example.com/inbox", "", "nats://127.0.0.1", "http://0.0.0.0:81", "http://localhost:81"), " ")
+	if want := "https://ambit.example.com http://0.0.0.0:81 http://localhost:81 http://127.0.0.1:81 http://[::1]:81"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -2,6 +2,7 @@ package agentbus
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,19 +26,8 @@ var errNoRoute = api.NotFound.Errorf("no such route")
 // ownOrigins lists the origins under which Ambit is known to answer. A worker
 // there could confirm its own tasks with the employee's cookie.
 func ownOrigins(settings config.Config) []string {
-	addresses := []string{settings.PublicURL, "http://" + settings.HTTPAddr}
-	if host, port, err := net.SplitHostPort(settings.HTTPAddr); err == nil {
-		if ip := net.ParseIP(host); host == "" || host == "localhost" || ip.IsLoopback() || ip.IsUnspecified() {
-			addresses = append(addresses, "http://localhost:"+port, "http://127.0.0.1:"+port, "http://[::1]:"+port)
-		}
-	}
-	var origins []string
-	for _, address := range addresses {
-		if origin, err := weburl.Origin(address); err == nil && !slices.Contains(origins, origin) {
-			origins = append(origins, origin)
-		}
-	}
-	return origins
+	host, port, _ := net.SplitHostPort(settings.HTTPAddr)
+	return weburl.OriginsWithAliases(settings.PublicURL, "http://"+net.JoinHostPort(cmp.Or(host, "localhost"), port))
 }
 
 // invalid turns the route package's complaint into a refusal.
