@@ -16,4 +16,12 @@ const (
 	AgentIdleTimeout = 5 * time.Minute
 	// MaxAgentActions is how many actions one task may attempt.
 	MaxAgentActions = 2000
+	// MaxWaitingAgentCalls is how many of an agent's calls may queue behind the one in hand.
+	MaxWaitingAgentCalls = 16
+	// MaxPageFrames is how many frames of one page a worker reads.
+	MaxPageFrames = 64
+	// MaxPageNotices is how many of a page's latest alerts and refusals a worker passes on.
+	MaxPageNotices = 10
+	// MaxReadLabelLength is the length, in characters, from which a worker refuses to have a label judged.
+	MaxReadLabelLength = 2000
 )

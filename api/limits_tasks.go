@@ -8,6 +8,8 @@ const (
 	MaxRoutes = 1000
 	// MaxRouteBytes is the largest route, as JSON.
 	MaxRouteBytes = 256 << 10
+	// MaxFileBytes is the largest file of a route or of rules, which leaves room for indentation and comments.
+	MaxFileBytes = 8 * MaxRouteBytes
 	// MaxRouteTitle is the most characters in a route's title.
 	MaxRouteTitle = 200
 	// MaxRouteOrigins is the most origins of one route.
@@ -62,6 +64,8 @@ const (
 	MaxWorkerCredentials = 50
 	// WriteAcknowledgementLife is how long after announcing a write a worker may carry it out.
 	WriteAcknowledgementLife = 5 * time.Second
+	// WorkerAdmissionTimeout is how long NATS waits for the verdict on a worker's token. An earlier refusal is final.
+	WorkerAdmissionTimeout = 5 * time.Second
 	// BeatsPerLease is how many heartbeats a worker is told to send before it would turn stale.
 	BeatsPerLease = 4
 )

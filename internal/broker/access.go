@@ -65,7 +65,7 @@ func AccessConfig(secret Secret, auditPassword string) (string, error) {
 		"ping_interval": "1s", "ping_max": 2,
 		"system_account": systemAccount,
 		"accounts":       object{Account: object{"jetstream": "enabled", "users": users}, systemAccount: object{"users": []object{system}}},
-		"authorization":  object{"timeout": 5, "auth_callout": object{"issuer": issuerKey, "account": Account, "auth_users": names}},
+		"authorization":  object{"timeout": api.WorkerAdmissionTimeout.Seconds(), "auth_callout": object{"issuer": issuerKey, "account": Account, "auth_users": names}},
 	})
 	return text.String(), err
 }

@@ -6,9 +6,6 @@ import (
 	"slices"
 )
 
-// MaxText is the length, in characters, from which a label may be incomplete.
-const MaxText = 2000
-
 // Element is one element of one document.
 type Element struct {
 	frame *frame

@@ -17,11 +17,9 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
+	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/browser/devtools"
 )
-
-// maxFrames bounds the frames of one page that are read.
-const maxFrames = 64
 
 var (
 	// ErrChanged reports an element that is gone, or no longer what it was when it was read.
@@ -88,7 +86,7 @@ func (t *Tab) readFrames(ctx context.Context) ([]*frame, error) {
 	var frames []*frame
 	var add func(shown shownFrame, parent *frame) error
 	add = func(shown shownFrame, parent *frame) error {
-		if !t.bounds.readable(shown.URL) || len(frames) == maxFrames {
+		if !t.bounds.readable(shown.URL) || len(frames) == api.MaxPageFrames {
 			return ErrUnreadable
 		}
 		f, err := t.enter(ctx, shown, parent)

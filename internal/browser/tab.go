@@ -12,13 +12,13 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/target"
 
+	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/browser/devtools"
 )
 
 const (
 	closeTimeout      = 5 * time.Second
 	screenshotQuality = 60
-	maxNotes          = 10
 	maxNoteLength     = 500
 )
 
@@ -193,10 +193,9 @@ func (t *Tab) Notes() []string {
 
 // note must be called with mu held.
 func (t *Tab) note(format string, args ...any) {
-	text := []rune(fmt.Sprintf(format, args...))
-	note := string(text[:min(len(text), maxNoteLength)])
+	note := fmt.Sprintf("%.*s", maxNoteLength, fmt.Sprintf(format, args...))
 	if !slices.Contains(t.notes, note) {
-		t.notes = append(t.notes[max(0, len(t.notes)-maxNotes+1):], note)
+		t.notes = append(t.notes[max(0, len(t.notes)-api.MaxPageNotices+1):], note)
 	}
 }
 

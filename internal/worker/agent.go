@@ -13,9 +13,6 @@ import (
 	"github.com/ambitworks/ambit/internal/browser"
 )
 
-// maxWaitingCommands is how many of an agent's calls may queue behind the one in hand.
-const maxWaitingCommands = 16
-
 var errPageSilent = fmt.Errorf("the page did not finish within %v", api.AgentActionTimeout)
 
 // command is an agent's call, as it waits for its turn.

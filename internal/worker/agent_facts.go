@@ -162,7 +162,7 @@ func pageFacts(page browser.Page) api.BrowserPage {
 }
 
 func elementFacts(facts browser.Facts) (*api.BrowserElement, error) {
-	tooLong := func(label string) bool { return utf8.RuneCountInString(label) >= browser.MaxText }
+	tooLong := func(label string) bool { return utf8.RuneCountInString(label) >= api.MaxReadLabelLength }
 	if len(facts.Labels) > maxLabels || slices.ContainsFunc(facts.Labels, tooLong) ||
 		max(len(facts.TargetURL), len(facts.FrameURL), len(facts.Page.URL)) > maxAddressLength {
 		return nil, errTooMuch

@@ -163,12 +163,16 @@ func (o *office) offer(key string, definition api.RouteDefinition) {
 	ambittest.Call(o.t, o.Admin.Client, api.GrantRoute, api.AccountRoute{ID: o.mia.ID, Key: key})
 }
 
-// startWorker runs Mia's worker in this process, until stop is called or the test ends.
-func (o *office) startWorker(tweaks ...func(*worker.Options)) (stop func()) {
-	options := worker.Options{
+func (o *office) workerOptions() worker.Options {
+	return worker.Options{
 		NATS: o.Config.NATSURL, Token: o.token, Browser: chromium, Log: slog.New(slog.NewTextHandler(o.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 		IdentityURL: home + sampleerp.IdentityPath, IdentitySelector: sampleerp.IdentitySelector,
 	}
+}
+
+// startWorker runs Mia's worker in this process, until stop is called or the test ends.
+func (o *office) startWorker(tweaks ...func(*worker.Options)) (stop func()) {
+	options := o.workerOptions()
 	for _, tweak := range tweaks {
 		tweak(&options)
 	}

@@ -48,7 +48,7 @@ func (w *worker) beat(ctx context.Context) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case errors.Is(err, api.Unauthenticated):
-		w.stop(errors.New("the worker token is no longer valid"))
+		w.stop(ErrRevoked)
 	case errors.Is(err, api.WorkerConflict) && running != nil:
 		running.drop(api.StaleWorker)
 	case err == nil && running != nil && (reply.Epoch != running.lease.Epoch || reply.TaskID == nil || *reply.TaskID != running.task.ID):

@@ -66,7 +66,7 @@ type worker struct {
 	running  *run
 }
 
-// Run works until ctx ends, the browser closes or a heartbeat finds the token revoked.
+// Run works until ctx ends, the browser closes or the token is revoked. It outlasts any outage.
 // A worker that finds another one at work stands by, and takes over when that one stops.
 func Run(ctx context.Context, options Options) error {
 	options.Log = cmp.Or(options.Log, slog.Default())
@@ -74,15 +74,15 @@ func Run(ctx context.Context, options Options) error {
 	if _, err := weburl.Origin(options.IdentityURL); err != nil {
 		return fmt.Errorf("the identity page: %w", err)
 	}
-	link, err := Dial(options.NATS, options.Token, options.Log, options.Transport...)
+	link, err := dialPatiently(ctx, options)
 	if err != nil {
-		return err
+		return unlessStopped(ctx, err)
 	}
 	defer link.Close()
 	w := &worker{
 		Options: options, link: link, instance: rand.Text(), interval: firstInterval,
 		identity: options.Browser.Identity(options.IdentityURL, options.IdentitySelector),
-		commands: make(chan command, maxWaitingCommands), leased: make(chan struct{}, 1),
+		commands: make(chan command, api.MaxWaitingAgentCalls), leased: make(chan struct{}, 1),
 	}
 	defer w.identity.Close()
 	w.Browser.Forbid([]string{link.origin})
@@ -98,6 +98,8 @@ func Run(ctx context.Context, options Options) error {
 		select {
 		case <-w.Browser.Done():
 			stop(browser.ErrClosed)
+		case <-link.revoked:
+			stop(ErrRevoked)
 		case <-working.Done():
 		}
 	})
@@ -107,10 +109,15 @@ func Run(ctx context.Context, options Options) error {
 	parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), goodbyeTimeout)
 	defer cancel()
 	_, _ = Call(parting, link, api.WorkerGoodbye, w.currentLease())
+	return unlessStopped(ctx, context.Cause(working))
+}
+
+// unlessStopped drops the error of a worker that was asked to stop.
+func unlessStopped(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
-		return nil // It was asked to stop.
+		return nil
 	}
-	return context.Cause(working)
+	return err
 }
 
 // work claims and runs tasks, one at a time.

@@ -22,7 +22,7 @@ const (
 	revokedTopic   = "revoked"
 	// calloutTimeout is how long NATS waits for the answer. A worker admitted just
 	// before its revocation may appear that much later, so it is looked for until then.
-	calloutTimeout = 5 * time.Second
+	calloutTimeout = api.WorkerAdmissionTimeout
 	// serversAnswerWithin is how long the NATS servers, whose number is not known, get to list connections.
 	serversAnswerWithin = 500 * time.Millisecond
 	maxCallouts         = 512
@@ -63,8 +63,10 @@ func (s *agentBus) answerCallout(ctx context.Context, msg *nats.Msg) {
 	}
 	response := jwt.NewAuthorizationResponseClaims(request.UserNkey)
 	response.Audience = request.Server.ID
-	if response.Jwt, err = s.admit(ctx, request); err != nil {
+	if response.Jwt, err = s.admit(ctx, request); errors.Is(err, api.Unauthenticated) {
 		response.Error = err.Error()
+	} else if err != nil {
+		return // A worker takes an early refusal as final, so NATS is left to time out.
 	}
 	if signed, err := response.Encode(s.Callout.Issuer); err == nil {
 		// An answer that is lost refuses the worker, which tries again.

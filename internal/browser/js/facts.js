@@ -6,7 +6,7 @@
 
 /** @typedef {{id: number, key: string, seal: string}} Sealed */
 
-/** How much of an element's, a row's or a dialog's text is read, in UTF-16 units: twice MaxText in Go. */
+/** How much of an element's, a row's or a dialog's text is read, in UTF-16 units: twice api.MaxReadLabelLength. */
 const MAX_TEXT = 4000;
 const LABEL_ATTRIBUTES = ['aria-label', 'aria-description', 'title', 'alt', 'placeholder', 'aria-placeholder'];
 /** @type {[string, RegExp][]} Tested against a field's type, autocomplete, name and id, as words. */
