@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -24,11 +22,7 @@ var cardAnswers = map[string]api.ApprovalAnswer{
 func (a *app) approvalCommand() *cobra.Command {
 	return group("approval", "Answer agents' approval cards",
 		a.approvalList(),
-		command("show ID", "Show a card in full", func(ctx context.Context, args []string) error {
-			id, err := parseID(args[0])
-			if err != nil {
-				return err
-			}
+		commandOnID("show ID", "Show a card in full", func(ctx context.Context, id uuid.UUID, _ []string) error {
 			return perform(ctx, a, api.GetApproval, api.ApprovalWait{ID: id}, a.printCard)
 		}),
 		a.approvalWatch(),
@@ -57,14 +51,10 @@ func (a *app) approvalList() *cobra.Command {
 
 func (a *app) approvalResolve() *cobra.Command {
 	var note string
-	cmd := command("resolve ID once|task|deny", "Allow a card's action once or for the task, or deny it", func(ctx context.Context, args []string) error {
-		id, err := parseID(args[0])
-		if err != nil {
-			return err
-		}
-		in := api.ApprovalResolution{ID: id, Decision: cardAnswers[args[1]], Note: note}
+	cmd := commandOnID("resolve ID once|task|deny", "Allow a card's action once or for the task, or deny it", func(ctx context.Context, id uuid.UUID, rest []string) error {
+		in := api.ApprovalResolution{ID: id, Decision: cardAnswers[rest[0]], Note: note}
 		if in.Decision == "" {
-			return usagef("the answer must be once, task or deny, not %q", args[1])
+			return usagef("the answer must be once, task or deny, not %q", rest[0])
 		}
 		if in.Decision == api.ApproveForTask {
 			card, err := call(ctx, a, api.GetApproval, api.ApprovalWait{ID: id})
@@ -147,54 +137,4 @@ func (a *app) printNewCards(ctx context.Context, c *client.Client, shown map[uui
 		}
 	}
 	return pending, nil
-}
-
-func (a *app) printCard(card *api.Approval) {
-	var element api.BrowserElement
-	if card.Element != nil {
-		element = *card.Element
-	}
-	var expires, answer string
-	if card.Status == api.ApprovalPending {
-		expires, answer = when(card.ExpiresAt), fmt.Sprintf("ambit approval resolve %s once|deny", card.ID)
-		if card.TaskGrantOffer != nil {
-			answer = strings.Replace(answer, "|", "|task|", 1)
-		}
-	}
-	a.fields(
-		"Card", card.ID.String(), "Status", string(card.Status), "From", card.Requester,
-		"Action", describeBrowserAction(card.Action, card.Element),
-		"Page", card.Page.URL, "Page title", pageWords(card.Page.Title), "In dialog", pageWords(element.Dialog),
-		"In frame", element.FrameURL, "Leads to", element.TargetURL,
-		"Why", card.Detail, "For the task", describeOffer(card.TaskGrantOffer), "Note", card.Note, "Expires", expires, "Answer", answer,
-	)
-}
-
-// pageWords quotes what a page says, so that it cannot pass for Ambit's own words.
-func pageWords(texts ...string) string {
-	var quoted []string
-	for _, text := range texts {
-		if text != "" {
-			quoted = append(quoted, strconv.Quote(text))
-		}
-	}
-	return strings.Join(quoted, " / ")
-}
-
-func describeBrowserAction(action api.BrowserAction, element *api.BrowserElement) string {
-	parts := []string{strings.ReplaceAll(string(action.Kind), "_", " "), action.URL, action.Key, pageWords(action.Text, action.Option)}
-	if element != nil {
-		if action.Kind == api.ActionType || action.Kind == api.ActionSelect || action.Kind == api.ActionPress {
-			parts = append(parts, "in")
-		}
-		parts = append(parts, element.Role, pageWords(element.Labels...))
-	}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
-}
-
-func describeOffer(offer *api.GrantOffer) string {
-	if offer == nil {
-		return ""
-	}
-	return fmt.Sprintf("up to %d harmless actions on %s in %d minutes", offer.MaxActions, offer.Site, offer.DurationSeconds/60)
 }

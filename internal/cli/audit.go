@@ -2,13 +2,11 @@ package cli
 
 import (
 	"context"
-	"io"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/client"
 )
 
 func (a *app) auditCommand() *cobra.Command {
@@ -65,19 +63,4 @@ func parseMoment(flag, text string, days int) (time.Time, error) {
 		return at, usagef("%s must be like 2027-01-31T09:00:00Z, 2027-01-31 or 2h", flag)
 	}
 	return at, nil
-}
-
-// download copies an operation's file or stream to w.
-func download[In any](ctx context.Context, a *app, op api.Op[In, api.File], in In, w io.Writer) error {
-	c, err := a.client()
-	if err != nil {
-		return err
-	}
-	body, err := client.Open(ctx, c, op, in)
-	if err != nil {
-		return explainUnreachable(c, err)
-	}
-	defer body.Close()
-	_, err = io.Copy(w, body)
-	return err
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/client"
 )
 
 var channelTable = table[api.Channel]{
@@ -88,33 +87,4 @@ func (a *app) channelSet(use, short string, fixed api.ChannelChange) *cobra.Comm
 
 func (a *app) channelID(ctx context.Context, idOrName string) (uuid.UUID, error) {
 	return idByName(ctx, a, api.ListChannels, "channel", idOrName, func(c api.Channel) (uuid.UUID, string) { return c.ID, c.Name })
-}
-
-// idByName takes an id as it is, and looks a name up in a list, where it must occur once.
-func idByName[Item any](ctx context.Context, a *app, list api.Op[api.Page, api.List[Item]], noun, idOrName string,
-	identify func(Item) (uuid.UUID, string),
-) (uuid.UUID, error) {
-	if id, err := parseID(idOrName); err == nil {
-		return id, nil
-	}
-	c, err := a.client()
-	if err != nil {
-		return uuid.Nil, err
-	}
-	var found []uuid.UUID
-	for item, err := range client.All(ctx, c, list, api.Page{Limit: api.MaxPageSize}) {
-		if err != nil {
-			return uuid.Nil, explainUnreachable(c, err)
-		}
-		if id, name := identify(item); name == idOrName {
-			found = append(found, id)
-		}
-	}
-	switch len(found) {
-	case 0:
-		return uuid.Nil, api.NotFound.Errorf("no %s is named %q", noun, idOrName)
-	case 1:
-		return found[0], nil
-	}
-	return uuid.Nil, usagef("%d %ss are named %q: give the id", len(found), noun, idOrName)
 }

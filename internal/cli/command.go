@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/client"
 )
 
 // refusal is the failure of a command that was used rightly. Any other error is one of usage.
@@ -46,35 +45,22 @@ func command(use, short string, run func(ctx context.Context, args []string) err
 	}
 }
 
+// commandOnID makes a command whose first argument is an id.
+func commandOnID(use, short string, run func(ctx context.Context, id uuid.UUID, rest []string) error) *cobra.Command {
+	return command(use, short, func(ctx context.Context, args []string) error {
+		id, err := parseID(args[0])
+		if err != nil {
+			return err
+		}
+		return run(ctx, id, args[1:])
+	})
+}
+
 // group makes a command that only holds others.
 func group(use, short string, children ...*cobra.Command) *cobra.Command {
 	parent := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	parent.AddCommand(children...)
 	return parent
-}
-
-// call performs an operation as the signed-in user.
-func call[In, Out any](ctx context.Context, a *app, op api.Op[In, Out], in In) (*Out, error) {
-	c, err := a.client()
-	if err != nil {
-		return nil, err
-	}
-	out, err := client.Call(ctx, c, op, in)
-	return out, explainUnreachable(c, err)
-}
-
-// perform calls an operation and prints its output: as JSON, or with human.
-func perform[In, Out any](ctx context.Context, a *app, op api.Op[In, Out], in In, human func(*Out)) error {
-	out, err := call(ctx, a, op, in)
-	if err != nil {
-		return err
-	}
-	return a.show(out, func() { human(out) })
-}
-
-// says prints one fixed line for an output that holds nothing to show.
-func says[Out any](a *app, format string, args ...any) func(*Out) {
-	return func(*Out) { a.say(format, args...) }
 }
 
 // listCommand makes a command that prints a list as a table, with --limit and --all.
@@ -130,17 +116,4 @@ func parseID(text string) (uuid.UUID, error) {
 		return id, usagef("%q is not an id", text)
 	}
 	return id, nil
-}
-
-// ifSet returns a flag's value if it was given and nil if not, as a PATCH needs.
-func ifSet[T any](cmd *cobra.Command, flag string, value *T) *T {
-	if cmd.Flags().Changed(flag) {
-		return value
-	}
-	return nil
-}
-
-// completeFlag offers a flag's values to the shell.
-func completeFlag(cmd *cobra.Command, flag string, values ...string) {
-	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
 }

@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -66,21 +64,3 @@ func (a *app) printEndpoint(e *api.Endpoint) {
 }
 
 var endpointVerbs = slices.Concat(api.DefaultVerbs, api.NamedVerbs, api.AdministrationVerbs)
-
-// nameList is a flag that takes names set apart by commas or spaces, and may be repeated.
-type nameList []string
-
-func (l *nameList) String() string { return strings.Join(*l, ",") }
-func (l *nameList) Type() string   { return "names" }
-
-func (l *nameList) Set(text string) error {
-	*l = append(*l, strings.Fields(strings.ReplaceAll(text, ",", " "))...)
-	return nil
-}
-
-func namesFlag(cmd *cobra.Command, target *[]string, flag, usage string, known ...string) {
-	cmd.Flags().Var((*nameList)(target), flag, usage)
-	completeFlag(cmd, flag, known...)
-}
-
-func orNone(names []string) string { return cmp.Or(commas(names), "(none)") }

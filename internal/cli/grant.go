@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
 	"github.com/ambitworks/ambit/api"
@@ -45,11 +46,7 @@ func (a *app) grantList() *cobra.Command {
 }
 
 func (a *app) grantByID(use, short string, op api.Op[api.ByID, api.TaskGrant]) *cobra.Command {
-	return command(use, short, func(ctx context.Context, args []string) error {
-		id, err := parseID(args[0])
-		if err != nil {
-			return err
-		}
+	return commandOnID(use, short, func(ctx context.Context, id uuid.UUID, _ []string) error {
 		return perform(ctx, a, op, api.ByID{ID: id}, func(g *api.TaskGrant) {
 			a.fields(
 				"Grant", g.ID.String(), "Status", grantStanding(g), "Holder", g.Requester, "Session", g.SessionID, "Website", g.String(),

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -126,6 +127,13 @@ func when(at time.Time) string {
 	return at.Local().Format(time.DateTime)
 }
 
+func whenIf(at *time.Time) string {
+	if at == nil {
+		return ""
+	}
+	return when(*at)
+}
+
 func yesNo(truth bool) string {
 	if truth {
 		return "yes"
@@ -140,3 +148,5 @@ func commas[T ~string](items []T) string {
 	}
 	return strings.Join(texts, ", ")
 }
+
+func orNone(names []string) string { return cmp.Or(commas(names), "(none)") }

@@ -65,15 +65,9 @@ func (a *app) quarantineRelease() *cobra.Command {
 
 // releaseGranted goes oldest first, so that the todos keep the order in which they were sent.
 func (a *app) releaseGranted(ctx context.Context) error {
-	var held []api.HeldDelivery
-	for query := (api.QuarantineQuery{Page: api.Page{Limit: api.MaxPageSize}}); ; {
-		page, err := call(ctx, a, api.ListQuarantine, query)
-		if err != nil {
-			return err
-		}
-		if held, query.Cursor = append(held, page.Items...), page.NextCursor; query.Cursor.IsZero() {
-			break
-		}
+	held, err := everyItem(ctx, a, api.ListQuarantine, api.QuarantineQuery{Page: api.Page{Limit: api.MaxPageSize}})
+	if err != nil {
+		return err
 	}
 	var released api.Batch[api.DeliveryOutcome]
 	for _, delivery := range slices.Backward(held) {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,8 +29,8 @@ func (a *app) routeCommand() *cobra.Command {
 		}),
 		a.routeSwitch("enable", "Let a route take requests", true),
 		a.routeSwitch("disable", "Stop a route from taking requests; its tasks carry on", false),
-		command("match TEXT", "See which route a message would match, and the steps it would get", func(ctx context.Context, args []string) error {
-			return perform(ctx, a, api.MatchRoute, api.RouteSample{Text: args[0]}, a.printMatch)
+		command("match TEXT...", "See which route a message would match, and the steps it would get", func(ctx context.Context, args []string) error {
+			return perform(ctx, a, api.MatchRoute, api.RouteSample{Text: strings.Join(args, " ")}, a.printMatch)
 		}),
 		command("failures KEY", "Count the failures at each step since a route last changed", a.routeFailures),
 	)

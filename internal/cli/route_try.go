@@ -27,10 +27,10 @@ type trial struct {
 
 func (a *app) routeTry() *cobra.Command {
 	var chromium browser.Options
-	var params []string
+	params := map[string]string{}
 	var screenshot string
 	var signIn bool
-	cmd := command("try FILE [TEXT]", "Play a playbook in a local browser, up to its first write", func(ctx context.Context, args []string) error {
+	cmd := command("try FILE [TEXT...]", "Play a playbook in a local browser, up to its first write", func(ctx context.Context, args []string) error {
 		definition, err := a.readRoute(args[0], "")
 		if err != nil {
 			return err
@@ -66,7 +66,7 @@ func (a *app) routeTry() *cobra.Command {
 	cmd.Long = "Play a playbook in a local browser, with no server, and stop before the first write.\n" +
 		"TEXT is a sample request, from which the parameters are read."
 	cmd.Example = "  ambit route try order.yaml 'order 12 for Acme' --sign-in"
-	cmd.Flags().StringArrayVar(&params, "param", nil, "a parameter, as `NAME=VALUE`; may be repeated")
+	paramsFlag(cmd, params)
 	cmd.Flags().StringVar(&screenshot, "screenshot", "", "save the last page to this JPEG `FILE`")
 	cmd.Flags().BoolVar(&signIn, "sign-in", false, "first open the site and wait for you to sign in")
 	browserFlags(cmd, &chromium)
@@ -75,7 +75,7 @@ func (a *app) routeTry() *cobra.Command {
 }
 
 // trialSteps fills in a route's steps from a sample request, if there is one, and the --param flags.
-func trialSteps(definition api.Route, sample, params []string) ([]api.Step, error) {
+func trialSteps(definition api.Route, sample []string, given map[string]string) ([]api.Step, error) {
 	compiled, err := route.Compile(definition)
 	if err != nil {
 		return nil, err
@@ -83,15 +83,7 @@ func trialSteps(definition api.Route, sample, params []string) ([]api.Step, erro
 	if definition.Kind != api.RoutePlaybook {
 		return nil, errors.New("an agent route has no steps to try")
 	}
-	given := map[string]string{}
-	for _, param := range params {
-		name, value, paired := strings.Cut(param, "=")
-		if !paired {
-			return nil, usagef("--param takes NAME=VALUE, not %q", param)
-		}
-		given[name] = value
-	}
-	message := route.NewMessage(strings.Join(sample, ""))
+	message := route.NewMessage(strings.Join(sample, " "))
 	if len(sample) > 0 && !compiled.Matches(message) {
 		return nil, errors.New("the text matches none of the route's patterns")
 	}

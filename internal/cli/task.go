@@ -111,17 +111,9 @@ func (a *app) taskAsking(use, short string, op api.Op[api.ByID, api.Task], quest
 }
 
 func (a *app) taskCreate() *cobra.Command {
-	var in api.NewTask
-	var params []string
+	in := api.NewTask{TaskRequest: api.TaskRequest{Params: map[string]string{}}}
 	cmd := command("create TEXT...", "Ask for a task, as yourself or with a channel's token", func(ctx context.Context, args []string) error {
-		in.Text, in.Params = strings.Join(args, " "), map[string]string{}
-		for _, param := range params {
-			name, value, ok := strings.Cut(param, "=")
-			if !ok {
-				return usagef("--param takes NAME=VALUE")
-			}
-			in.Params[name] = value
-		}
+		in.Text = strings.Join(args, " ")
 		if !a.asChannel() {
 			return perform(ctx, a, api.CreateTask, in, a.printTask)
 		}
@@ -131,7 +123,7 @@ func (a *app) taskCreate() *cobra.Command {
 		return perform(ctx, a, api.SendMessage, api.ChannelMessage(in), a.printTask)
 	})
 	cmd.Flags().StringVar(&in.Route, "route", "", "a route's key, in place of matching the text")
-	cmd.Flags().StringArrayVar(&params, "param", nil, "a parameter, as NAME=VALUE; may be repeated")
+	paramsFlag(cmd, in.Params)
 	cmd.Flags().StringVar(&in.Sender, "sender", "", "who asked")
 	cmd.Flags().StringVar(&in.IdempotencyKey, "key", "", "an idempotency key, so that running this again makes no second task")
 	return cmd

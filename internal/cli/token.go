@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
 	"github.com/ambitworks/ambit/api"
@@ -19,11 +20,7 @@ func (a *app) tokenCommand() *cobra.Command {
 				return []string{token.ID.String(), token.Name, when(token.ExpiresAt), commas(token.Permissions)}
 			},
 		}),
-		command("revoke ID", "Revoke a personal token", func(ctx context.Context, args []string) error {
-			id, err := parseID(args[0])
-			if err != nil {
-				return err
-			}
+		commandOnID("revoke ID", "Revoke a personal token", func(ctx context.Context, id uuid.UUID, _ []string) error {
 			return perform(ctx, a, api.RevokeToken, api.ByID{ID: id}, says[api.Empty](a, "Revoked the token."))
 		}),
 	)

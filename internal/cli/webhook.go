@@ -4,17 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
-	"os"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/yaml"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/document"
 )
 
 func (a *app) webhookCommand() *cobra.Command {
@@ -37,22 +35,8 @@ func (a *app) webhookCommand() *cobra.Command {
 		commandOnID("delete ID", "Delete a webhook; its todos stay", func(ctx context.Context, id uuid.UUID, _ []string) error {
 			return perform(ctx, a, api.DeleteWebhook, api.WebhookID{ID: id}, says[api.Empty](a, "Deleted the webhook."))
 		}),
-		group("rules", "Route deliveries by jq conditions",
-			commandOnID("set ID FILE", "Replace a webhook's rules with those in a JSON or YAML file", a.setRules),
-			commandOnID("try ID [FILE]", "Show what these rules, or the saved ones, would do with recent deliveries", a.tryRules),
-		),
+		a.rulesCommand(),
 	)
-}
-
-// commandOnID makes a command whose first argument is an id.
-func commandOnID(use, short string, run func(ctx context.Context, id uuid.UUID, rest []string) error) *cobra.Command {
-	return command(use, short, func(ctx context.Context, args []string) error {
-		id, err := parseID(args[0])
-		if err != nil {
-			return err
-		}
-		return run(ctx, id, args[1:])
-	})
 }
 
 const secretStdinUsage = "read the secret that the sender issued from standard input, rather than make one"
@@ -63,7 +47,7 @@ func (a *app) webhookCreate() *cobra.Command {
 	var ownSecret bool
 	cmd := command("create ENDPOINT", "Create a webhook and print its URL and secret, once", func(ctx context.Context, args []string) (err error) {
 		if in.Ref = args[0]; rulesFile != "" {
-			in.Rules, err = readRules(rulesFile)
+			in.Rules, err = document.ReadFile[[]api.RoutingRule](rulesFile)
 		}
 		if err == nil && ownSecret {
 			in.Secret, err = a.askSecret(ctx, "Signing secret")
@@ -124,58 +108,4 @@ func (a *app) printWebhook(w *api.Webhook) {
 		pairs = append(pairs, fmt.Sprint("Rule ", i+1), strings.TrimSpace(rule.Action+" "+rule.Queue)+" when "+rule.When)
 	}
 	a.fields(pairs...)
-}
-
-func (a *app) setRules(ctx context.Context, id uuid.UUID, files []string) error {
-	rules, err := readRules(files[0])
-	if err != nil {
-		return err
-	}
-	return perform(ctx, a, api.SetRules, api.RuleList{ID: id, Rules: rules}, a.printWebhook)
-}
-
-func (a *app) tryRules(ctx context.Context, id uuid.UUID, files []string) (err error) {
-	in := api.RuleTrial{ID: id}
-	if len(files) > 0 {
-		if in.Rules, err = readRules(files[0]); err != nil {
-			return err
-		}
-	}
-	columns := table[api.TriedDelivery]{
-		header: "DELIVERY,RECEIVED,EVENT,RULE,ACTION,QUEUE,WHY", empty: "The rules are valid. The webhook has no recent delivery to try them on.",
-		row: func(d api.TriedDelivery) []string {
-			rule := "none"
-			if d.Rule > 0 {
-				rule = strconv.Itoa(d.Rule)
-			}
-			return []string{d.ID.String(), when(d.CreatedAt), d.Event, rule, d.Action, d.Queue, d.Detail}
-		},
-	}
-	return perform(ctx, a, api.TryRules, in, func(tried *api.Batch[api.TriedDelivery]) { columns.print(a, tried.Items) })
-}
-
-// readRules reads a list of rules. An empty file is refused, lest it wipe the saved ones by accident.
-func readRules(path string) ([]api.RoutingRule, error) {
-	saved, err := os.ReadFile(path) //nolint:gosec // The user names their own file.
-	if err != nil {
-		return nil, err
-	}
-	var rules []api.RoutingRule
-	if err := yaml.UnmarshalStrict(saved, &rules); err != nil {
-		return nil, fmt.Errorf("%s must hold a list of {when, action, queue}: %w", path, err)
-	}
-	if rules == nil {
-		return nil, fmt.Errorf("%s is empty; write [] to have no rules", path)
-	}
-	return rules, nil
-}
-
-// wholeSeconds rounds up, so that a short time does not become the default.
-func wholeSeconds(d time.Duration) int { return int(math.Ceil(d.Seconds())) }
-
-func whenIf(at *time.Time) string {
-	if at == nil {
-		return ""
-	}
-	return when(*at)
 }

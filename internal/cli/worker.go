@@ -40,14 +40,13 @@ func (a *app) workerCommand() *cobra.Command {
 	})
 	cmd.Long = "Run your tasks in a browser in which you are signed in to the ERP.\n" +
 		"It reads its token from AMBIT_WORKER_TOKEN; `ambit worker create NAME` mints one."
-	cmd.Example = "  ambit worker --nats https://ambit.example.com \\\n" +
-		"    --identity-url https://erp.example.com/whoami --identity-selector '#whoami'"
+	cmd.Example = "  ambit worker --identity-url https://erp.example.com/whoami --identity-selector '#whoami'"
 	flags := cmd.Flags()
-	flags.StringVar(&options.NATS, "nats", "", "the `URL` of Ambit (https://, wss://) or of its NATS (nats://, tls://)")
+	flags.StringVar(&options.NATS, "nats", "", "the `URL` of Ambit (https://, wss://) or of its NATS (nats://, tls://) (default: AMBIT_URL, or where you signed in)")
 	flags.StringVar(&options.IdentityURL, "identity-url", "", "the `URL` of an ERP page that shows who is signed in")
 	flags.StringVar(&options.IdentitySelector, "identity-selector", "", "the `CSS` selector of the account's name on that page")
 	flags.DurationVar(&options.AgentIdleTimeout, "agent-idle-timeout", api.AgentIdleTimeout, "how long an agent may be silent before its task ends")
-	for _, required := range []string{"nats", "identity-url", "identity-selector"} {
+	for _, required := range []string{"identity-url", "identity-selector"} {
 		_ = cmd.MarkFlagRequired(required)
 	}
 	browserFlags(cmd, &chromium)
@@ -66,6 +65,13 @@ func completeWorkerOptions(options *worker.Options) error {
 	}
 	if options.AgentIdleTimeout <= api.MaxApprovalWait {
 		return usagef("--agent-idle-timeout must be above %v, which one wait for a card can take", api.MaxApprovalWait)
+	}
+	if options.NATS == "" {
+		c, err := gateway("")
+		if err != nil {
+			return err
+		}
+		options.NATS = c.URL
 	}
 	address, err := worker.Address(options.NATS)
 	if err != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/google/uuid"
@@ -20,11 +21,7 @@ func (a *app) workerCredentialCommands() []*cobra.Command {
 		listCommand(a, "list", "List your worker credentials, with each worker's state", api.ListWorkerCredentials, nil, table[api.WorkerCredential]{
 			header: "ID,NAME,STATE,LAST SEEN", empty: "You have no worker credential. `ambit worker create NAME` mints one.",
 			row: func(credential api.WorkerCredential) []string {
-				seen := "never"
-				if credential.LastSeenAt != nil {
-					seen = when(*credential.LastSeenAt)
-				}
-				return []string{credential.ID.String(), credential.Name, string(credential.State), seen}
+				return []string{credential.ID.String(), credential.Name, string(credential.State), cmp.Or(whenIf(credential.LastSeenAt), "never")}
 			},
 		}),
 		command("revoke CREDENTIAL", "Revoke a worker credential, by name or id, and disconnect its worker", func(ctx context.Context, args []string) error {

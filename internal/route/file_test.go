@@ -15,7 +15,7 @@ import (
 const (
 	shelveYAML = `# Puts an item away.
 title: 上架
-kind: playbook
+kind: playbook # with fixed steps
 origins: [https://stock.example.com]
 steps:
   - {do: type, name: no, text: 007, repeatable: true}
@@ -61,12 +61,13 @@ func TestReadNamesTheCause(t *testing.T) {
 		"title:\u00a0a\nkind: agent":     "no-break space",
 		"titel: x":                       "line 1: titel is not a field",
 		"title: a\ntitle: b":             "already defined",
-		"title: a\n---\ntitle: b":        "one route in each file",
+		"title: a\n---\ntitle: b":        "one in each file",
 		"- title: a":                     "not a list",
 		"origins: https://a.example":     "expected a list",
 		`match: ["\d+"]`:                 "single quotes",
 		"steps:\n  - text: {{count}}":    "put quotes around",
 		"steps:\n  - selector: #qty":     "line 2: a value is missing",
+		"steps:\n  - text: Order #12":    "line 2: #12 would be dropped",
 		"{\n\"title\": \"a\",\n}":        "line 2: not valid JSON",
 		`{"steps": [{"selecter": "a"}]}`: "steps/0/selecter is not a field",
 		`{"steps": [{"text": 5}]}`:       "steps/0/text has the wrong type",

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+
+	"github.com/google/uuid"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/client"
+)
+
+// call performs an operation as the signed-in user.
+func call[In, Out any](ctx context.Context, a *app, op api.Op[In, Out], in In) (*Out, error) {
+	c, err := a.client()
+	if err != nil {
+		return nil, err
+	}
+	out, err := client.Call(ctx, c, op, in)
+	return out, explainUnreachable(c, err)
+}
+
+// perform calls an operation and prints its output: as JSON, or with human.
+func perform[In, Out any](ctx context.Context, a *app, op api.Op[In, Out], in In, human func(*Out)) error {
+	out, err := call(ctx, a, op, in)
+	if err != nil {
+		return err
+	}
+	return a.show(out, func() { human(out) })
+}
+
+// says prints one fixed line for an output that holds nothing to show.
+func says[Out any](a *app, format string, args ...any) func(*Out) {
+	return func(*Out) { a.say(format, args...) }
+}
+
+// download copies an operation's file or stream to w.
+func download[In any](ctx context.Context, a *app, op api.Op[In, api.File], in In, w io.Writer) error {
+	c, err := a.client()
+	if err != nil {
+		return err
+	}
+	body, err := client.Open(ctx, c, op, in)
+	if err != nil {
+		return explainUnreachable(c, err)
+	}
+	defer body.Close()
+	_, err = io.Copy(w, body)
+	return err
+}
+
+// everyItem reads a list to its end.
+func everyItem[In, Item any, Paged interface {
+	*In
+	Paging() *api.Page
+}](ctx context.Context, a *app, op api.Op[In, api.List[Item]], in In,
+) (items []Item, _ error) {
+	c, err := a.client()
+	if err != nil {
+		return nil, err
+	}
+	for item, err := range client.All[In, Item, Paged](ctx, c, op, in) {
+		if err != nil {
+			return nil, explainUnreachable(c, err)
+		}
+		items = append(items, item)
+	}
+	return items, nil
+}
+
+// idByName takes an id as it is, and looks a name up in a list, where it must occur once.
+func idByName[Item any](ctx context.Context, a *app, list api.Op[api.Page, api.List[Item]], noun, idOrName string,
+	identify func(Item) (uuid.UUID, string),
+) (uuid.UUID, error) {
+	if id, err := parseID(idOrName); err == nil {
+		return id, nil
+	}
+	items, err := everyItem(ctx, a, list, api.Page{Limit: api.MaxPageSize})
+	if err != nil {
+		return uuid.Nil, err
+	}
+	var found []uuid.UUID
+	for _, item := range items {
+		if id, name := identify(item); name == idOrName {
+			found = append(found, id)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return uuid.Nil, api.NotFound.Errorf("no %s is named %q", noun, idOrName)
+	case 1:
+		return found[0], nil
+	}
+	return uuid.Nil, usagef("%d %ss are named %q: give the id", len(found), noun, idOrName)
+}
+
+func explainUnreachable(c *client.Client, err error) error {
+	if failure, ok := errors.AsType[*url.Error](err); ok && !errors.Is(err, context.Canceled) {
+		return fmt.Errorf("cannot reach Ambit at %s (%w): start it with `ambit serve`, or set AMBIT_URL", c.URL, failure.Err)
+	}
+	return err
+}
