@@ -20,6 +20,9 @@ const SettingsTopic = "settings"
 // EndingsTopic is signalled by authz when an account is deactivated or promoted.
 const EndingsTopic = "endings"
 
+// RevocationsTopic is signalled by authz when an account loses a route grant.
+const RevocationsTopic = "revocations"
+
 // AccountTopic is signalled when something that this account can see, or may do, has changed.
 // Every service hears authz's signals on it, and the gateway's live updates hear every service's.
 func AccountTopic(id uuid.UUID) string { return "account." + id.String() }

@@ -124,6 +124,23 @@ func TestARevokedGrantStopsEveryStage(t *testing.T) {
 	equal(t, o.mia.task(queued).Status, api.TaskOutcomeUnknown)
 }
 
+func TestARevokedGrantStopsAPlaybookThatOnlyReads(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t)
+	noah := o.hire("noah")
+	reader, writer, bystander := o.mia.start(), noah.start(), o.hire("olga").start()
+	reading, written, untouched := reader.gets(o.mia.queue()), writer.gets(noah.queue()), bystander.gets(bystander.queue())
+	is(t, writer.write(written), nil)
+	noah.revokeRestock()
+	o.mia.revokeRestock()
+
+	equal(t, o.mia.await(reading, api.TaskBlocked).Cause, api.CauseGrantGone)
+	is(t, reader.write(reading), api.RouteDenied)
+	is(t, reader.report(reading, api.TaskSucceeded), api.TaskNotRunning)
+	is(t, writer.report(written, api.TaskSucceeded), nil)
+	is(t, bystander.report(untouched, api.TaskSucceeded), nil)
+}
+
 func TestAClaimPassesOverABlockedTask(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)

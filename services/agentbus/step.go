@@ -39,6 +39,8 @@ func (s *agentBus) whileAllowed(ctx context.Context, credential uuid.UUID, quote
 		switch {
 		case !running && w.employee.Paused:
 			return api.WorkPaused
+		case !running && t.status() == api.TaskBlocked:
+			return notGranted(t.Route) // The sweep was here first.
 		case !running:
 			return notRunning(t)
 		case !w.employee.Granted:

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	sweepBatch     = 200
-	expiryInterval = 5 * time.Second
+	sweepBatch        = 200
+	slowSweepInterval = 5 * time.Second
 )
 
 var sweeping = pg.For("sweep")
@@ -26,7 +26,9 @@ func (s *agentBus) sweep() {
 	tick := min(time.Second, s.Config.WorkerStaleAfter/10)
 	s.Every(tick, "wind the service clock", s.windClock)
 	s.Every(tick, "take tasks from lost workers", s.reap, bus.SettingsTopic)
-	s.Every(min(expiryInterval, s.Config.WorkerStaleAfter), "cancel tasks that waited too long", s.expire)
+	slowTick := min(slowSweepInterval, s.Config.WorkerStaleAfter)
+	s.Every(slowTick, "cancel tasks that waited too long", s.expire)
+	s.Every(slowTick, "stop playbooks whose route grant is gone", s.stopUngranted, bus.RevocationsTopic)
 	s.OnEnding(s.endAccount)
 }
 

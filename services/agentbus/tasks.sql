@@ -57,6 +57,9 @@ select id, assignee_id from tasks
 where status in ('awaiting_confirmation', 'queued', 'blocked') and waiting_since < now() - make_interval(secs => @limit_seconds::float8)
 limit @row_limit;
 
+-- name: PlaybooksOnlyReading :many
+select id, assignee_id, route, generation, version from tasks where status = 'running' and kind = 'playbook' and last_write < 0;
+
 -- name: EndedTasks :many
 select id, assignee_id from tasks
 where assignee_id = @assignee_id and not archived and not deleted and generation < @generation

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/audit"
+	"github.com/ambitworks/ambit/internal/bus"
 	"github.com/ambitworks/ambit/internal/pg"
 	"github.com/ambitworks/ambit/services/authz/internal/store"
 )
@@ -43,6 +44,7 @@ func (s *authz) removeGrants(ctx context.Context, tx *pg.Tx, caller *api.Caller,
 	if err != nil {
 		return err
 	}
+	tx.AfterCommit(func() { s.Signals.Notify(bus.RevocationsTopic) })
 	entries := make([]audit.Entry, len(removed))
 	for i, key := range removed {
 		entries[i] = audit.Entry{Type: api.RouteRevoked, Actor: caller.Account.ID, Subject: account.String(), Data: audit.Data{"route": key}}

@@ -568,6 +568,44 @@ func (q *Queries) LockTasks(ctx context.Context, arg LockTasksParams) ([]LockTas
 	return items, nil
 }
 
+const playbooksOnlyReading = `-- name: PlaybooksOnlyReading :many
+select id, assignee_id, route, generation, version from tasks where status = 'running' and kind = 'playbook' and last_write < 0
+`
+
+type PlaybooksOnlyReadingRow struct {
+	ID         uuid.UUID
+	AssigneeID uuid.UUID
+	Route      string
+	Generation int64
+	Version    int64
+}
+
+func (q *Queries) PlaybooksOnlyReading(ctx context.Context) ([]PlaybooksOnlyReadingRow, error) {
+	rows, err := q.db.Query(ctx, playbooksOnlyReading)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PlaybooksOnlyReadingRow
+	for rows.Next() {
+		var i PlaybooksOnlyReadingRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.AssigneeID,
+			&i.Route,
+			&i.Generation,
+			&i.Version,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const saveTask = `-- name: SaveTask :exec
 update tasks set status = $1, cause = $2, version = $3, updated_at = $4, waiting_since = $5,
     generation = $6, epoch = $7, deadline = $8, last_write = $9, attempt = $10,
