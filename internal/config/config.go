@@ -15,6 +15,9 @@ import (
 	"github.com/kelseyhightower/envconfig"
 )
 
+// mostStreamReplicas is JetStream's limit.
+const mostStreamReplicas = 5
+
 // Config is the server's settings. Each is named in full, so that envconfig
 // never falls back to a bare name such as USER.
 type Config struct {
@@ -73,8 +76,12 @@ func (s *Subnet) UnmarshalText(text []byte) (err error) {
 func Load() (Config, error) {
 	var config Config
 	for field := range reflect.TypeFor[Config]().Fields() {
-		if name := field.Tag.Get("envconfig"); strings.TrimSpace(os.Getenv(name)) == "" {
+		name := field.Tag.Get("envconfig")
+		// A file of settings that was saved on Windows ends each value with a carriage return.
+		if value := strings.TrimSuffix(os.Getenv(name), "\r"); strings.TrimSpace(value) == "" {
 			_ = os.Unsetenv(name)
+		} else {
+			_ = os.Setenv(name, value)
 		}
 	}
 	if err := envconfig.Process("", &config); err != nil {
@@ -96,14 +103,22 @@ func expected(typeName string) string {
 }
 
 func (c Config) check() error {
-	public, err := url.Parse(c.PublicURL)
 	switch {
-	case c.PublicURL != "" && (err != nil || (public.Scheme != "http" && public.Scheme != "https") || public.Host == "" || public.Path != ""):
+	case c.PublicURL != "" && !isOrigin(c.PublicURL):
 		return errors.New("AMBIT_PUBLIC_URL must be an address with no path, such as https://ambit.example.com")
 	case (c.TLSCert == "") != (c.TLSKey == ""):
 		return errors.New("AMBIT_TLS_CERT and AMBIT_TLS_KEY go together: set both or neither")
 	case c.RequestTimeout <= 0 || c.WorkerStaleAfter <= 0:
 		return errors.New("AMBIT_REQUEST_TIMEOUT and AMBIT_WORKER_STALE_AFTER must be above zero")
+	case c.AuditReplicas < 1 || c.AuditReplicas > mostStreamReplicas:
+		return fmt.Errorf("AMBIT_AUDIT_REPLICAS must be from 1 to %d", mostStreamReplicas)
 	}
 	return nil
+}
+
+// isOrigin reports whether a path can be appended to the address.
+func isOrigin(address string) bool {
+	parsed, err := url.Parse(address)
+	return err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Hostname() != "" &&
+		strings.EqualFold(address, parsed.Scheme+"://"+parsed.Host)
 }
