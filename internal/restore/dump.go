@@ -6,16 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/ambitworks/ambit/internal/pg"
-	"github.com/ambitworks/ambit/internal/privatepg"
+	"github.com/ambitworks/ambit/internal/secretfile"
 )
 
 var errNotOwner = errors.New("this needs the login of the database's owner in AMBIT_DATABASE_URL")
@@ -42,15 +38,7 @@ func Dump(ctx context.Context, address, file, binDir string) error {
 	if err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(file), filepath.Base(file)+".*.partial")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	if err := errors.Join(run(ctx, binDir, "pg_dump", address, nil, draft, arguments...), draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), file)
+	return secretfile.Fill(file, func(out io.Writer) error { return run(ctx, binDir, "pg_dump", address, nil, out, arguments...) })
 }
 
 func requireOwned(schemas []schema) error {
@@ -94,28 +82,4 @@ func Load(ctx context.Context, address, file, binDir string) error {
 		}
 		return run(ctx, binDir, "pg_restore", address, backup, io.Discard, "--single-transaction")
 	})
-}
-
-// run gives the program its password in the environment, where other users cannot read it.
-func run(ctx context.Context, binDir, program, address string, in io.Reader, out io.Writer, arguments ...string) error {
-	target, err := url.Parse(address)
-	if err != nil || target.Scheme == "" {
-		return errors.New("AMBIT_DATABASE_URL must have the form postgres://USER:PASSWORD@HOST:5432/DATABASE")
-	}
-	environment := os.Environ()
-	if password, given := target.User.Password(); given {
-		environment, target.User = append(environment, "PGPASSWORD="+password), url.User(target.User.Username())
-	}
-	// A machine that uses an external database may have only the clients, on its PATH.
-	path := program
-	if installed, err := privatepg.Find(binDir, 0); err == nil {
-		path = filepath.Join(installed.Dir, program)
-	}
-	command := exec.CommandContext(ctx, path, append(arguments, "--no-password", "--dbname="+target.String())...) //nolint:gosec // The operator's own programs.
-	var complaints strings.Builder
-	command.Env, command.Stdin, command.Stdout, command.Stderr = environment, in, out, &complaints
-	if err := command.Run(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", program, err, strings.TrimSpace(complaints.String()))
-	}
-	return nil
 }

@@ -1,24 +1,43 @@
-// Package secretfile stores generated secrets.
+// Package secretfile writes files that hold secrets: whole or not at all, and for this user alone.
 package secretfile
 
 import (
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 )
 
-// Write stores a secret, whole or not at all, where only this user can read it.
+// Write stores one line, and makes the folder if it must.
 func Write(path, secret string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
+	return Fill(path, func(file io.Writer) error {
+		_, err := io.WriteString(file, secret+"\n")
+		return err
+	})
+}
+
+// Fill stores what write produces. If that fails, path is as it was and nothing is left beside it.
+func Fill(path string, write func(io.Writer) error) error {
+	folder, err := os.Open(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
-	_, err = draft.WriteString(secret + "\n")
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+	defer folder.Close()
+	draft, err := os.CreateTemp(folder.Name(), filepath.Base(path)+".*.partial")
+	if err != nil {
 		return err
 	}
-	return os.Rename(draft.Name(), path)
+	defer os.Remove(draft.Name())
+	if err := errors.Join(write(draft), draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(draft.Name(), path); err != nil {
+		return err
+	}
+	// Otherwise a power cut could lose a key and keep the data that it opens. Windows cannot sync a folder.
+	_ = folder.Sync()
+	return nil
 }
