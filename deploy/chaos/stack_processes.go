@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -58,8 +57,6 @@ type processStack struct {
 	ports       map[string]string
 	processes   map[string]*process
 	database    *privatepg.Server
-	// socket is the database's folder. The path in its own URL changes with each start.
-	socket string
 }
 
 type process struct {
@@ -76,7 +73,7 @@ func (s *processStack) start(context.Context) (*addresses, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.ports, s.processes, s.socket = map[string]string{}, map[string]*process{}, filepath.Join(s.dir, "database", "cluster")
+	s.ports, s.processes = map[string]string{}, map[string]*process{}
 	for i, member := range append(s.members(), "websocket") {
 		s.ports[member] = "127.0.0.1:" + ports[i]
 	}
@@ -91,9 +88,11 @@ func (s *processStack) start(context.Context) (*addresses, error) {
 	if err := errors.Join(err, s.launch(postgres)); err != nil {
 		return nil, err
 	}
+	// The socket's path in the database's own URL changes with each start.
+	socket := filepath.Dir(privatepg.DataPath(filepath.Join(s.dir, "database")))
 	login, _, _ := strings.Cut(s.database.URL(), "?")
 	s.environment = []string{
-		"AMBIT_DATABASE_URL=" + login + "?host=" + s.socket, "AMBIT_ENCRYPTION_KEYS=" + seal.NewKey(), "AMBIT_ADMIN_PASSWORD=" + at.adminPassword,
+		"AMBIT_DATABASE_URL=" + login + "?host=" + socket, "AMBIT_ENCRYPTION_KEYS=" + seal.NewKey(), "AMBIT_ADMIN_PASSWORD=" + at.adminPassword,
 		"AMBIT_NATS_URL=" + at.nats, "AMBIT_NATS_SECRET=" + secret, "AMBIT_NATS_WEBSOCKET_URL=ws://" + s.ports["websocket"],
 		"AMBIT_PUBLIC_URL=" + at.gateways[0], "AMBIT_WORKER_STALE_AFTER=" + staleAfter, "GORACE=atexit_sleep_ms=0",
 	}
@@ -164,17 +163,8 @@ func (s *processStack) kill(member string) (func() error, error) {
 	if member != postgres {
 		return heal, s.end(member, os.Kill)
 	}
-	facts, err := os.ReadFile(filepath.Join(s.socket, "data", "postmaster.pid"))
-	if err != nil {
-		return nil, err
-	}
-	firstLine, _, _ := strings.Cut(string(facts), "\n")
-	pid, err := strconv.Atoi(firstLine)
-	if err != nil {
-		return nil, err
-	}
 	// This ends every backend at once and with no checkpoint, as a crash does.
-	err = syscall.Kill(pid, syscall.SIGQUIT)
+	err := s.database.Signal(syscall.SIGQUIT)
 	time.Sleep(20 * time.Millisecond)
 	s.database.Stop()
 	s.database = nil

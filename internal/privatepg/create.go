@@ -20,7 +20,7 @@ const hostAccess = "local all " + owner + " scram-sha-256\n"
 
 // ensureCluster finds the programs that suit the cluster, and creates it if there is none.
 func (s *Server) ensureCluster(ctx context.Context) error {
-	stored, err := os.ReadFile(filepath.Join(s.cluster, "data", "PG_VERSION"))
+	stored, err := os.ReadFile(filepath.Join(s.cluster, dataFolder, "PG_VERSION"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -30,7 +30,7 @@ func (s *Server) ensureCluster(ctx context.Context) error {
 	}
 
 	// The cluster gets its name last, so that a start that was cut short leaves none that is half made.
-	const draft = "data.new"
+	const draft = dataFolder + ".new"
 	if err := os.RemoveAll(filepath.Join(s.cluster, draft)); err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (s *Server) ensureCluster(ctx context.Context) error {
 	if err := os.WriteFile(filepath.Join(s.cluster, draft, "pg_hba.conf"), []byte(hostAccess), 0o600); err != nil {
 		return err
 	}
-	return os.Rename(filepath.Join(s.cluster, draft), filepath.Join(s.cluster, "data"))
+	return os.Rename(filepath.Join(s.cluster, draft), filepath.Join(s.cluster, dataFolder))
 }
 
 func (s *Server) command(ctx context.Context, program string, arguments ...string) *exec.Cmd {

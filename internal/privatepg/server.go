@@ -21,6 +21,8 @@ import (
 
 const (
 	owner = "ambit"
+	// The cluster's folder holds the socket, and PostgreSQL's own folder inside it.
+	clusterFolder, dataFolder = "cluster", "data"
 	// longestStart allows for recovery after a crash.
 	longestStart = 2 * time.Minute
 	// quickFailures allows for an earlier server that is still shutting down.
@@ -57,7 +59,7 @@ type Server struct {
 }
 
 func open(options Options) (*Server, error) {
-	s := &Server{options: options, cluster: filepath.Join(options.Dir, "cluster")}
+	s := &Server{options: options, cluster: filepath.Join(options.Dir, clusterFolder)}
 	err := os.MkdirAll(s.cluster, 0o700)
 	if err == nil {
 		s.place, err = openPlace(s.cluster)
@@ -65,13 +67,20 @@ func open(options Options) (*Server, error) {
 	return s, err
 }
 
+// DataPath is PostgreSQL's own folder for a server in dir. It exists once the cluster is whole.
+func DataPath(dir string) string { return filepath.Join(dir, clusterFolder, dataFolder) }
+
 // Attach reaches the server that another process of this user runs in dir.
 func Attach(dir string) (*Server, error) {
 	s, err := open(Options{Dir: dir})
 	if err != nil {
 		return nil, err
 	}
-	return s, s.readURL()
+	if err := s.readURL(); err != nil {
+		s.Stop()
+		return nil, err
+	}
+	return s, nil
 }
 
 // Start starts the server, creating its cluster the first time, and restarts it if it dies.
@@ -146,19 +155,31 @@ func (s *Server) ping(ctx context.Context) error {
 	return conn.Close(ctx)
 }
 
+// Signal sends a signal to the cluster's main process, whoever started it.
+func (s *Server) Signal(signal os.Signal) error {
+	facts, err := os.ReadFile(filepath.Join(s.cluster, dataFolder, "postmaster.pid"))
+	if err != nil {
+		return err
+	}
+	firstLine, _, _ := strings.Cut(string(facts), "\n")
+	pid, err := strconv.Atoi(firstLine)
+	if err != nil || pid <= 1 {
+		return errors.New("postmaster.pid names no server")
+	}
+	process, err := os.FindProcess(pid)
+	if err != nil {
+		return err
+	}
+	return process.Signal(signal)
+}
+
 // stopLeftover stops a server that outlived its Ambit. That it takes our password shows that the pid is its own.
 func (s *Server) stopLeftover(ctx context.Context) {
-	content, err := os.ReadFile(filepath.Join(s.cluster, "data", "postmaster.pid"))
-	if err != nil || s.ping(ctx) != nil {
+	if s.ping(ctx) != nil || s.Signal(os.Interrupt) != nil {
 		return
 	}
-	firstLine, _, _ := strings.Cut(string(content), "\n")
-	if pid, err := strconv.Atoi(firstLine); err == nil && pid > 1 {
-		if process, err := os.FindProcess(pid); err == nil && process.Signal(os.Interrupt) == nil {
-			for started := time.Now(); s.ping(ctx) == nil && time.Since(started) < quickFailures; {
-				time.Sleep(10 * time.Millisecond)
-			}
-		}
+	for started := time.Now(); s.ping(ctx) == nil && time.Since(started) < quickFailures; {
+		time.Sleep(10 * time.Millisecond)
 	}
 }
 
@@ -189,7 +210,7 @@ func (s *Server) serve(life context.Context) error {
 	if err != nil {
 		return err
 	}
-	arguments := []string{"-D", filepath.Join(s.place.forServer(), "data"), "-k", strconv.Quote(s.place.forServer())}
+	arguments := []string{"-D", filepath.Join(s.place.forServer(), dataFolder), "-k", strconv.Quote(s.place.forServer())}
 	for _, setting := range settings {
 		arguments = append(arguments, "-c", setting)
 	}

@@ -5,10 +5,8 @@ package server
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"io"
 	"log/slog"
-	"net"
 	"net/http"
 	"slices"
 	"sync"
@@ -18,7 +16,6 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/broker"
 	"github.com/ambitworks/ambit/internal/config"
-	"github.com/ambitworks/ambit/internal/restore"
 	"github.com/ambitworks/ambit/internal/seal"
 	"github.com/ambitworks/ambit/internal/service"
 	"github.com/ambitworks/ambit/internal/transit"
@@ -114,62 +111,6 @@ func (s *Server) start(ctx context.Context) error {
 	}
 	s.http = s.serveHTTP(listener, s.tls, handler)
 	return s.serveMetrics(ctx)
-}
-
-func (s *Server) startInfrastructure(ctx context.Context) (err error) {
-	stores := len(definitionsOf(s.options.Services)) > 0
-	ownDatabase, ownNATS := stores && s.Config.DatabaseURL == "", s.Config.NATSURL == ""
-	if len(s.options.Services) < len(AllServices) && (ownDatabase || ownNATS) {
-		return errors.New("a single service runs against external servers: set AMBIT_NATS_URL and, except for the gateway, AMBIT_DATABASE_URL")
-	}
-	var natsAddress *net.TCPAddr
-	if ownNATS {
-		// NATS opens its own listener; trying the address first gives a quick and plain refusal.
-		var probe net.Listener
-		if probe, natsAddress, err = listen(ctx, "AMBIT_NATS_ADDR", s.Config.NATSAddr); err != nil {
-			return err
-		}
-		_ = probe.Close()
-		if err := s.checkListener("AMBIT_NATS_ADDR", natsAddress); err != nil {
-			return err
-		}
-		if _, port, _ := net.SplitHostPort(s.Config.NATSAddr); port == "0" {
-			natsAddress.Port = broker.AnyPort
-		}
-	}
-	var dir string
-	if ownDatabase || ownNATS {
-		var unlock func()
-		if dir, unlock, err = lockDataFolder(s.Config); err != nil {
-			return err
-		}
-		s.onStop(unlock)
-	}
-	if stores {
-		if s.ring, err = loadRing(s.Config, dir); err != nil {
-			return err
-		}
-	}
-	if ownDatabase {
-		database, err := startPrivateDatabase(ctx, s.Config, dir, s.options.Log)
-		if err != nil {
-			return err
-		}
-		s.onStop(database.Stop)
-		s.Config.DatabaseURL = database.URL()
-	}
-	if stores {
-		if err := Migrate(ctx, s.Config.DatabaseURL, s.options.Services...); err != nil {
-			return err
-		}
-		if err := restore.RefuseCopy(ctx, s.Config.DatabaseURL); err != nil {
-			return err
-		}
-	}
-	if !ownNATS {
-		return nil
-	}
-	return s.embedNATS(natsAddress, dir)
 }
 
 func (s *Server) startReplica(ctx context.Context, definition service.Definition) (err error) {
