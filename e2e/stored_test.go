@@ -18,6 +18,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
 	"github.com/ambitworks/ambit/internal/config"
+	"github.com/ambitworks/ambit/internal/restore"
 )
 
 // A release that changes the schema adds its own data set with
@@ -118,6 +119,8 @@ func loadDump(t *testing.T, path string, age time.Duration) string {
 	must(t, err)
 	_, err = conn.Exec(t.Context(), strings.ReplaceAll(string(dump), "{owner}", conn.Config().User)+"; reset all")
 	must(t, err)
+	// The data stands for the original, and not for a restored backup.
+	must(t, restore.Adopt(t.Context(), url))
 	rows, _ := conn.Query(t.Context(), `
 		select format('update %I.%I set %s', table_schema, table_name, string_agg(format('%I = %1$I + $1::interval', column_name), ', '))
 		from information_schema.columns where data_type = 'timestamp with time zone' and table_schema not in ('pg_catalog', 'information_schema')
@@ -160,8 +163,7 @@ func writeDataSet(t *testing.T, path string) {
 	}
 	record(api.ListAudit.Spec, map[string][]string{"actor": {"mei"}, "limit": {"200"}}, s.Admin.Client.Token)
 
-	// Without the schemas' comments, the data counts as the original and not as a restored backup.
-	dump, err := exec.Command("pg_dump", "--no-owner", "--no-comments", "--enable-row-security", "--rows-per-insert=100", s.Config.DatabaseURL).Output()
+	dump, err := exec.Command("pg_dump", "--no-owner", "--enable-row-security", "--rows-per-insert=100", s.Config.DatabaseURL).Output()
 	must(t, err)
 	dump = regexp.MustCompile(`(?m)^(--|\\|SET (default_|\w+_timeout)).*\n|^\n`).ReplaceAll(dump, nil)
 	dump = regexp.MustCompile(` TO `+s.SQL().Config().User).ReplaceAll(dump, []byte(" TO {owner}"))

@@ -11,16 +11,33 @@ import (
 	"github.com/ambitworks/ambit/internal/pg"
 )
 
-// Each schema's comment names the server and the object id under which it was
-// created. A dump carries the comment to a place where it is no longer true.
+// Each schema holds a type, origin, from which an attribute has been dropped.
+// A dump leaves that attribute out. pg_upgrade keeps it, because it keeps the
+// data files and must describe them as they are. So the gap tells the two apart,
+// where the server's identifier and the objects' ids would not. The lock is for
+// replicas that start together.
+const markOrigin = `
+	select pg_advisory_xact_lock(hashtext('ambit mark'));
+	drop type if exists %[1]s.origin;
+	create type %[1]s.origin as (gap boolean, kept boolean);
+	alter type %[1]s.origin drop attribute gap`
+
+// A schema without the type may have a comment instead, which names where it was created.
+const readSchemas = `
+	select nspname, pg_get_userbyid(nspowner) = session_user, origin.oid is not null,
+		case when origin.oid is not null then not exists (select from pg_attribute where attrelid = origin.oid and attisdropped)
+		else coalesce(obj_description(n.oid, 'pg_namespace') <> format('Ambit, on server %s as %s', system_identifier, n.oid), false) end
+	from pg_control_system(), pg_namespace n
+	left join pg_class origin on origin.relnamespace = n.oid and origin.relname = 'origin'
+	where nspname = any ($1) order by nspname`
 
 // ErrCopy refuses a database that came from a dump.
 var ErrCopy = errors.New("this database was restored from a dump, so it could repeat ERP writes and revive what was revoked since: " +
 	"run `ambit restore`, as the database's owner, before serving it")
 
 type schema struct {
-	Name, Mark, TrueMark string
-	Owned                bool
+	Name                  string
+	Owned, Marked, Copied bool
 }
 
 func schemaNames() (names []string) {
@@ -37,11 +54,7 @@ func withSchemas(ctx context.Context, url string, work func(*pgx.Conn, []schema)
 		return err
 	}
 	defer conn.Close(ctx)
-	rows, _ := conn.Query(ctx, `
-		select nspname, coalesce(obj_description(oid, 'pg_namespace'), ''),
-			format('Ambit, on server %s as %s', (select system_identifier from pg_control_system()), oid),
-			pg_get_userbyid(nspowner) = session_user
-		from pg_namespace where nspname = any ($1) order by nspname`, schemaNames())
+	rows, _ := conn.Query(ctx, readSchemas, schemaNames())
 	schemas, err := pgx.CollectRows(rows, pgx.RowToStructByPos[schema])
 	if err != nil {
 		return err
@@ -53,9 +66,7 @@ func mark(ctx context.Context, url string, chosen func(schema) bool) error {
 	return withSchemas(ctx, url, func(conn *pgx.Conn, schemas []schema) error {
 		for _, s := range schemas {
 			if s.Owned && chosen(s) {
-				// The lock keeps replicas that start together from writing one comment at once.
-				statement := fmt.Sprintf("select pg_advisory_xact_lock(hashtext('ambit mark')); comment on schema %s is '%s'", s.Name, s.TrueMark)
-				if _, err := conn.Exec(ctx, statement); err != nil {
+				if _, err := conn.Exec(ctx, fmt.Sprintf(markOrigin, s.Name)); err != nil {
 					return err
 				}
 			}
@@ -66,7 +77,7 @@ func mark(ctx context.Context, url string, chosen func(schema) bool) error {
 
 // MarkOriginal marks the schemas that have just been created.
 func MarkOriginal(ctx context.Context, url string) error {
-	return mark(ctx, url, func(s schema) bool { return s.Mark == "" })
+	return mark(ctx, url, func(s schema) bool { return !s.Marked && !s.Copied })
 }
 
 // Adopt marks a restored database as fit to serve.
@@ -78,7 +89,7 @@ func Adopt(ctx context.Context, url string) error {
 func RefuseCopy(ctx context.Context, url string) error {
 	return withSchemas(ctx, url, func(_ *pgx.Conn, schemas []schema) error {
 		for _, s := range schemas {
-			if s.Mark != "" && s.Mark != s.TrueMark {
+			if s.Copied {
 				return ErrCopy
 			}
 		}

@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"net"
 
@@ -58,4 +59,13 @@ func checkDatabase(settings config.Config) error {
 		return fmt.Errorf("AMBIT_DATABASE_URL: %w", err)
 	}
 	return nil
+}
+
+// explainCertificate adds the remedy to a refusal of the database's certificate.
+func explainCertificate(err error) error {
+	if _, refused := errors.AsType[*tls.CertificateVerificationError](err); !refused {
+		return err
+	}
+	return fmt.Errorf("%w\nAMBIT_DATABASE_URL must name a host that is in PostgreSQL's certificate, "+
+		"and a private authority with sslrootcert=FILE. AMBIT_CA_FILE does not apply to it", err)
 }

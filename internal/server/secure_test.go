@@ -1,14 +1,19 @@
 package server_test
 
 import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
 	"crypto/x509"
+	"crypto/x509/pkix"
 	"encoding/pem"
 	"io"
-	"net/http/httptest"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
@@ -21,17 +26,31 @@ import (
 	"github.com/ambitworks/ambit/internal/transit"
 )
 
-// loopbackCertificate writes out the self-signed one of net/http/httptest.
-func loopbackCertificate(t *testing.T) (certFile, keyFile string) {
+// issueCertificate makes a private authority, and has it sign a certificate for 127.0.0.1.
+func issueCertificate(t *testing.T, dir string) (authorityFile, certFile, keyFile string) {
 	t.Helper()
-	source := httptest.NewTLSServer(nil)
-	source.Close()
-	key, err := x509.MarshalPKCS8PrivateKey(source.TLS.Certificates[0].PrivateKey)
+	write := func(name, kind string, content []byte, err error) string {
+		must(t, err)
+		must(t, os.WriteFile(filepath.Join(dir, name), pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: content}), 0o600))
+		return filepath.Join(dir, name)
+	}
+	authorityKey, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	must(t, err)
-	certFile, keyFile = filepath.Join(t.TempDir(), "cert.pem"), filepath.Join(t.TempDir(), "key.pem")
-	must(t, os.WriteFile(certFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: source.Certificate().Raw}), 0o600))
-	must(t, os.WriteFile(keyFile, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
-	return certFile, keyFile
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	must(t, err)
+	from, until := time.Now().Add(-time.Hour), time.Now().Add(time.Hour)
+	authority := &x509.Certificate{
+		Subject: pkix.Name{CommonName: "authority " + rand.Text()}, NotBefore: from, NotAfter: until,
+		IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
+	}
+	leaf := &x509.Certificate{Subject: pkix.Name{CommonName: "server"}, NotBefore: from, NotAfter: until, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
+
+	content, err := x509.CreateCertificate(rand.Reader, authority, authority, authorityKey.Public(), authorityKey)
+	authorityFile = write("authority.pem", "CERTIFICATE", content, err)
+	content, err = x509.CreateCertificate(rand.Reader, leaf, authority, key.Public(), authorityKey)
+	certFile = write("cert.pem", "CERTIFICATE", content, err)
+	content, err = x509.MarshalPKCS8PrivateKey(key)
+	return authorityFile, certFile, write("key.pem", "PRIVATE KEY", content, err)
 }
 
 func TestTLSCarriesCallsWorkersAndReplicas(t *testing.T) {
@@ -40,11 +59,12 @@ func TestTLSCarriesCallsWorkersAndReplicas(t *testing.T) {
 	b.Stop()
 	settings := b.Config
 	settings.HTTPAddr, settings.NATSURL, settings.NATSWebSocketURL, settings.PublicURL = "127.0.0.1:0", "", "", ""
-	settings.TLSCert, settings.TLSKey = loopbackCertificate(t)
+	var authority string
+	authority, settings.TLSCert, settings.TLSKey = issueCertificate(t, t.TempDir())
 	secured, err := server.Start(t.Context(), server.Options{Config: settings, Log: quiet, Notices: io.Discard})
 	must(t, err)
 	defer secured.Stop()
-	policy, err := transit.New(false, settings.TLSCert)
+	policy, err := transit.New(false, authority)
 	must(t, err)
 
 	// The only scopes left joins over TLS.
@@ -54,11 +74,18 @@ func TestTLSCarriesCallsWorkersAndReplicas(t *testing.T) {
 	if _, err := server.Start(t.Context(), replica); err == nil || !strings.Contains(err.Error(), "certificate") {
 		t.Fatalf("a replica that does not know the authority: %v", err)
 	}
-	replica.Config.CAFile = settings.TLSCert
+	replica.Config.CAFile = authority
 	joined, err := server.Start(t.Context(), replica)
 	must(t, err)
 	defer joined.Stop()
 	ambittest.Call(t, &client.Client{URL: secured.URL, Token: b.ida.Client.Token, HTTP: policy.HTTP()}, api.GetTodo, api.TodoID{ID: b.todo})
+	stranger, _, _ := issueCertificate(t, t.TempDir())
+	misled, err := transit.New(false, stranger)
+	must(t, err)
+	_, err = client.Call(t.Context(), &client.Client{URL: secured.URL, Token: b.ida.Client.Token, HTTP: misled.HTTP()}, api.GetMe, api.Empty{})
+	if err == nil || !strings.Contains(err.Error(), "unknown authority") {
+		t.Errorf("a client with the wrong authority: %v", err)
+	}
 
 	for _, address := range []string{secured.Config.NATSURL, strings.Replace(secured.URL, "https", "wss", 1)} {
 		conn, err := nats.Connect(address, nats.Token(b.worker.Token), policy.NATS(address), nats.Timeout(ambittest.Patience))
@@ -67,6 +94,10 @@ func TestTLSCarriesCallsWorkersAndReplicas(t *testing.T) {
 			t.Errorf("%s: %v", address, err)
 		}
 		conn.Close()
+		_, err = nats.Connect(address, nats.Token(b.worker.Token), misled.NATS(address), nats.Timeout(ambittest.Patience))
+		if err == nil || !strings.Contains(err.Error(), "unknown authority") {
+			t.Errorf("%s with the wrong authority: %v", address, err)
+		}
 	}
 	if status, _ := get(t, strings.Replace(secured.URL, "https", "http", 1)+"/readyz", nil); status != 400 {
 		t.Errorf("plain HTTP got %d", status)

@@ -34,7 +34,7 @@ func definitionsOf(names []api.Service) []service.Definition {
 func Migrate(ctx context.Context, url string, names ...api.Service) error {
 	for _, definition := range definitionsOf(names) {
 		if err := pg.Migrate(ctx, url, definition.Name, definition.Migrations); err != nil {
-			return fmt.Errorf("prepare the database: %w", err)
+			return fmt.Errorf("prepare the database: %w", explainCertificate(err))
 		}
 	}
 	return restore.MarkOriginal(ctx, url)
