@@ -51,6 +51,7 @@ var CreateAccount = define[NewAccount, Account](Spec{
 type AccountQuery struct {
 	Page
 	Username string `json:"-" query:"username" doc:"Only the account with this username."`
+	IDs      string `json:"-" query:"ids" doc:"Only the accounts with these ids: up to 200, with commas between them."`
 	Search   string `json:"-" query:"search" maxLength:"200" doc:"Only accounts whose username, name or ERP account contains this."`
 }
 

@@ -29,7 +29,10 @@ func (s *authz) createAccount(ctx context.Context, caller *api.Caller, in *api.N
 }
 
 func (s *authz) newAccount(ctx context.Context, in *api.NewAccount) (row store.InsertAccountParams, err error) {
-	row = store.InsertAccountParams{ID: api.NewID(), Role: string(in.Role), UsernameKey: names.Fold(in.Username), ErpKey: names.Fold(in.ERPAccount)}
+	row = store.InsertAccountParams{
+		ID: api.NewID(), Role: string(in.Role),
+		UsernameKey: names.Fold(in.Username), DisplayKey: names.Fold(in.DisplayName), ErpKey: names.Fold(in.ERPAccount),
+	}
 	if row.Username, err = oneLine("username", in.Username); err != nil {
 		return row, err
 	}
@@ -68,16 +71,6 @@ func (s *authz) getAccount(ctx context.Context, _ *api.Caller, in *api.ByID) (*a
 func (s *authz) getMe(ctx context.Context, caller *api.Caller, _ *api.Empty) (*api.Me, error) {
 	account, err := s.getAccount(ctx, caller, &api.ByID{ID: caller.Account.ID})
 	return &api.Me{Account: *account, Permissions: caller.Permissions}, err
-}
-
-func (s *authz) listAccounts(ctx context.Context, _ *api.Caller, in *api.AccountQuery) (*api.List[api.Account], error) {
-	rows, err := store.New(s.DB.With(lookingUp)).ListAccounts(ctx, store.ListAccountsParams{
-		Before: in.Before(), RowLimit: in.Fetch(), UsernameKey: names.Fold(in.Username), Search: names.Fold(in.Search),
-	})
-	if err != nil {
-		return nil, err
-	}
-	return api.Paginate(in.Page, rows, func(row store.Account) (api.Account, uuid.UUID, error) { return *viewAccount(row), row.ID, nil })
 }
 
 func viewAccount(row store.Account) *api.Account {

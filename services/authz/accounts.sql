@@ -1,6 +1,6 @@
 -- name: InsertAccount :one
-insert into accounts (id, username, username_key, display_name, role, erp_account, erp_key, password_hash)
-values (@id, @username, @username_key, @display_name, @role, @erp_account, @erp_key, @password_hash)
+insert into accounts (id, username, username_key, display_name, display_key, role, erp_account, erp_key, password_hash)
+values (@id, @username, @username_key, @display_name, @display_key, @role, @erp_account, @erp_key, @password_hash)
 returning *;
 
 -- name: GetAccount :one
@@ -16,9 +16,13 @@ select * from accounts where username_key = @username_key;
 select * from accounts
 where id < @before
   and (@username_key::text = '' or username_key = @username_key)
-  and (@search::text = '' or strpos(username_key || ' ' || erp_key || ' ' || lower(display_name) || ' ' || display_name, @search) > 0)
+  and (sqlc.narg(ids)::uuid[] is null or id = any (sqlc.narg(ids)::uuid[]))
+  and (@search::text = '' or strpos(username_key, @search) > 0 or strpos(erp_key, @search) > 0 or strpos(display_key, @search) > 0)
 order by id desc
 limit @row_limit;
+
+-- name: SearchSuffixes :many
+select account_id from account_suffixes where starts_with(suffix, cut_suffix(@search::text)) order by suffix limit @row_limit;
 
 -- name: HasAccounts :one
 select exists (select from accounts);
@@ -28,7 +32,7 @@ select exists (select from accounts where role = 'admin' and active and id <> @i
 
 -- name: UpdateAccount :exec
 update accounts
-set role = @role, active = @active, display_name = @display_name, erp_account = @erp_account, erp_key = @erp_key,
+set role = @role, active = @active, display_name = @display_name, display_key = @display_key, erp_account = @erp_account, erp_key = @erp_key,
     generation = @generation, ended_at = case when generation <> @generation then clock_timestamp() else ended_at end
 where id = @id;
 

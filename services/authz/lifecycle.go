@@ -39,7 +39,7 @@ func (s *authz) updateAccount(ctx context.Context, caller *api.Caller, in *api.A
 			}
 		}
 		if err := writes.UpdateAccount(ctx, store.UpdateAccountParams{
-			ID: in.ID, Role: after.Role, Active: after.Active, DisplayName: after.DisplayName,
+			ID: in.ID, Role: after.Role, Active: after.Active, DisplayName: after.DisplayName, DisplayKey: names.Fold(after.DisplayName),
 			ErpAccount: after.ErpAccount, ErpKey: after.ErpKey, Generation: after.Generation,
 		}); err != nil {
 			return err

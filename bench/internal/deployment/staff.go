@@ -79,7 +79,8 @@ func (d *Deployment) Hire(ctx context.Context, count int) error {
 	}
 	id, name := EmployeeSQL("c.n"), `'employee-' || c.n`
 	err = d.Clone(ctx, Copies{Table: "authz.accounts", Of: "t.username = 'admin'", Count: count, Set: map[string]string{
-		"id": id, "role": "'user'", "username": name, "username_key": name, "erp_account": name, "erp_key": name, "display_name": `'Employee ' || c.n`,
+		"id": id, "role": "'user'", "username": name, "username_key": name, "erp_account": name, "erp_key": name,
+		"display_name": `'Employee ' || c.n`, "display_key": `'employee ' || c.n`,
 	}}, Copies{Table: "authz.credentials", Of: "not t.personal", Count: count, Set: map[string]string{
 		"account_id": id, "hash": fmt.Sprintf(`sha256(convert_to('%s' || %s, 'UTF8'))`, d.tokenPrefix(), id),
 	}})
@@ -92,6 +93,6 @@ func (d *Deployment) Hire(ctx context.Context, count int) error {
 	if err != nil {
 		return err
 	}
-	_, err = d.DB.Exec(ctx, `vacuum analyze authz.accounts, authz.credentials, authz.route_grants`)
+	_, err = d.DB.Exec(ctx, `vacuum analyze authz.accounts, authz.account_suffixes, authz.credentials, authz.route_grants`)
 	return err
 }

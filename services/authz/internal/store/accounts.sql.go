@@ -12,7 +12,7 @@ import (
 )
 
 const findAccount = `-- name: FindAccount :one
-select id, organization_id, username, username_key, display_name, role, active, erp_account, erp_key, generation, ended_at, password_hash, password_reset_at, created_at from accounts where username_key = $1
+select id, organization_id, username, username_key, display_name, role, active, erp_account, erp_key, generation, ended_at, password_hash, password_reset_at, created_at, display_key from accounts where username_key = $1
 `
 
 func (q *Queries) FindAccount(ctx context.Context, usernameKey string) (Account, error) {
@@ -33,12 +33,13 @@ func (q *Queries) FindAccount(ctx context.Context, usernameKey string) (Account,
 		&i.PasswordHash,
 		&i.PasswordResetAt,
 		&i.CreatedAt,
+		&i.DisplayKey,
 	)
 	return i, err
 }
 
 const getAccount = `-- name: GetAccount :one
-select id, organization_id, username, username_key, display_name, role, active, erp_account, erp_key, generation, ended_at, password_hash, password_reset_at, created_at from accounts where id = $1
+select id, organization_id, username, username_key, display_name, role, active, erp_account, erp_key, generation, ended_at, password_hash, password_reset_at, created_at, display_key from accounts where id = $1
 `
 
 func (q *Queries) GetAccount(ctx context.Context, id uuid.UUID) (Account, error) {
@@ -59,6 +60,7 @@ func (q *Queries) GetAccount(ctx context.Context, id uuid.UUID) (Account, error)
 		&i.PasswordHash,
 		&i.PasswordResetAt,
 		&i.CreatedAt,
+		&i.DisplayKey,
 	)
 	return i, err
 }
@@ -86,9 +88,9 @@ func (q *Queries) HasOtherAdministrator(ctx context.Context, id uuid.UUID) (bool
 }
 
 const insertAccount = `-- name: InsertAccount :one
-insert into accounts (id, username, username_key, display_name, role, erp_account, erp_key, password_hash)
-values ($1, $2, $3, $4, $5, $6, $7, $8)
-returning id, organization_id, username, username_key, display_name, role, active, erp_account, erp_key, generation, ended_at, password_hash, password_reset_at, created_at
+insert into accounts (id, username, username_key, display_name, display_key, role, erp_account, erp_key, password_hash)
+values ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+returning id, organization_id, username, username_key, display_name, role, active, erp_account, erp_key, generation, ended_at, password_hash, password_reset_at, created_at, display_key
 `
 
 type InsertAccountParams struct {
@@ -96,6 +98,7 @@ type InsertAccountParams struct {
 	Username     string
 	UsernameKey  string
 	DisplayName  string
+	DisplayKey   string
 	Role         string
 	ErpAccount   string
 	ErpKey       string
@@ -108,6 +111,7 @@ func (q *Queries) InsertAccount(ctx context.Context, arg InsertAccountParams) (A
 		arg.Username,
 		arg.UsernameKey,
 		arg.DisplayName,
+		arg.DisplayKey,
 		arg.Role,
 		arg.ErpAccount,
 		arg.ErpKey,
@@ -129,22 +133,25 @@ func (q *Queries) InsertAccount(ctx context.Context, arg InsertAccountParams) (A
 		&i.PasswordHash,
 		&i.PasswordResetAt,
 		&i.CreatedAt,
+		&i.DisplayKey,
 	)
 	return i, err
 }
 
 const listAccounts = `-- name: ListAccounts :many
-select id, organization_id, username, username_key, display_name, role, active, erp_account, erp_key, generation, ended_at, password_hash, password_reset_at, created_at from accounts
+select id, organization_id, username, username_key, display_name, role, active, erp_account, erp_key, generation, ended_at, password_hash, password_reset_at, created_at, display_key from accounts
 where id < $1
   and ($2::text = '' or username_key = $2)
-  and ($3::text = '' or strpos(username_key || ' ' || erp_key || ' ' || lower(display_name) || ' ' || display_name, $3) > 0)
+  and ($3::uuid[] is null or id = any ($3::uuid[]))
+  and ($4::text = '' or strpos(username_key, $4) > 0 or strpos(erp_key, $4) > 0 or strpos(display_key, $4) > 0)
 order by id desc
-limit $4
+limit $5
 `
 
 type ListAccountsParams struct {
 	Before      uuid.UUID
 	UsernameKey string
+	Ids         []uuid.UUID
 	Search      string
 	RowLimit    int32
 }
@@ -153,6 +160,7 @@ func (q *Queries) ListAccounts(ctx context.Context, arg ListAccountsParams) ([]A
 	rows, err := q.db.Query(ctx, listAccounts,
 		arg.Before,
 		arg.UsernameKey,
+		arg.Ids,
 		arg.Search,
 		arg.RowLimit,
 	)
@@ -178,6 +186,7 @@ func (q *Queries) ListAccounts(ctx context.Context, arg ListAccountsParams) ([]A
 			&i.PasswordHash,
 			&i.PasswordResetAt,
 			&i.CreatedAt,
+			&i.DisplayKey,
 		); err != nil {
 			return nil, err
 		}
@@ -190,7 +199,7 @@ func (q *Queries) ListAccounts(ctx context.Context, arg ListAccountsParams) ([]A
 }
 
 const lockAccount = `-- name: LockAccount :one
-select id, organization_id, username, username_key, display_name, role, active, erp_account, erp_key, generation, ended_at, password_hash, password_reset_at, created_at from accounts where id = $1 for no key update
+select id, organization_id, username, username_key, display_name, role, active, erp_account, erp_key, generation, ended_at, password_hash, password_reset_at, created_at, display_key from accounts where id = $1 for no key update
 `
 
 func (q *Queries) LockAccount(ctx context.Context, id uuid.UUID) (Account, error) {
@@ -211,8 +220,38 @@ func (q *Queries) LockAccount(ctx context.Context, id uuid.UUID) (Account, error
 		&i.PasswordHash,
 		&i.PasswordResetAt,
 		&i.CreatedAt,
+		&i.DisplayKey,
 	)
 	return i, err
+}
+
+const searchSuffixes = `-- name: SearchSuffixes :many
+select account_id from account_suffixes where starts_with(suffix, cut_suffix($1::text)) order by suffix limit $2
+`
+
+type SearchSuffixesParams struct {
+	Search   string
+	RowLimit int32
+}
+
+func (q *Queries) SearchSuffixes(ctx context.Context, arg SearchSuffixesParams) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, searchSuffixes, arg.Search, arg.RowLimit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var account_id uuid.UUID
+		if err := rows.Scan(&account_id); err != nil {
+			return nil, err
+		}
+		items = append(items, account_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const setPassword = `-- name: SetPassword :exec
@@ -234,15 +273,16 @@ func (q *Queries) SetPassword(ctx context.Context, arg SetPasswordParams) error 
 
 const updateAccount = `-- name: UpdateAccount :exec
 update accounts
-set role = $1, active = $2, display_name = $3, erp_account = $4, erp_key = $5,
-    generation = $6, ended_at = case when generation <> $6 then clock_timestamp() else ended_at end
-where id = $7
+set role = $1, active = $2, display_name = $3, display_key = $4, erp_account = $5, erp_key = $6,
+    generation = $7, ended_at = case when generation <> $7 then clock_timestamp() else ended_at end
+where id = $8
 `
 
 type UpdateAccountParams struct {
 	Role        string
 	Active      bool
 	DisplayName string
+	DisplayKey  string
 	ErpAccount  string
 	ErpKey      string
 	Generation  int64
@@ -254,6 +294,7 @@ func (q *Queries) UpdateAccount(ctx context.Context, arg UpdateAccountParams) er
 		arg.Role,
 		arg.Active,
 		arg.DisplayName,
+		arg.DisplayKey,
 		arg.ErpAccount,
 		arg.ErpKey,
 		arg.Generation,

@@ -59,7 +59,7 @@ from (
            unnest($2::text[]) as username_key, unnest($3::text[]) as route
 ) q
 cross join lateral (
-    select id, organization_id, username, username_key, display_name, role, active, erp_account, erp_key, generation, ended_at, password_hash, password_reset_at, created_at from accounts
+    select id, organization_id, username, username_key, display_name, role, active, erp_account, erp_key, generation, ended_at, password_hash, password_reset_at, created_at, display_key from accounts
     where accounts.id = case when q.username_key = '' then q.id else (select n.id from accounts n where n.username_key = q.username_key) end
     limit 1
 ) a
@@ -122,7 +122,7 @@ select q.place::int as place, c.id as credential_id, c.personal, c.name, c.permi
        (select paused from settings)::boolean as paused
 from unnest($1::bytea[]) with ordinality as q (hash, place)
 cross join lateral (select id, organization_id, account_id, personal, hash, name, permissions, created_at, expires_at from credentials where credentials.hash = q.hash limit 1) c
-cross join lateral (select id, organization_id, username, username_key, display_name, role, active, erp_account, erp_key, generation, ended_at, password_hash, password_reset_at, created_at from accounts where accounts.id = c.account_id limit 1) a
+cross join lateral (select id, organization_id, username, username_key, display_name, role, active, erp_account, erp_key, generation, ended_at, password_hash, password_reset_at, created_at, display_key from accounts where accounts.id = c.account_id limit 1) a
 where a.active and c.expires_at > now()
 `
 

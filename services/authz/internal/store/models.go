@@ -25,6 +25,7 @@ type Account struct {
 	PasswordHash    string
 	PasswordResetAt *time.Time
 	CreatedAt       time.Time
+	DisplayKey      string
 }
 
 type Credential struct {
