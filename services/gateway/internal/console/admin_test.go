@@ -41,6 +41,8 @@ func TestAnAdministratorSetsUpAnEmployee(t *testing.T) {
 	b.press("#new-channel", "Create")
 	b.sees("table", "Not bound", "Disabled")
 	b.press("table", "Edit")
+	b.fill("dialog[open]", "employee", "OA")
+	b.until(`[...document.querySelectorAll("#employees option")].map(option => option.value).join() === "noah"`)
 	b.fill("dialog[open]", "employee", "noah")
 	b.press("dialog[open]", "Save")
 	b.sees("table", "noah", "Enabled")

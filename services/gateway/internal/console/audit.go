@@ -1,6 +1,8 @@
 package console
 
 import (
+	"cmp"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -8,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/sync/errgroup"
+	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/services/gateway/internal/auditlog"
@@ -26,23 +28,20 @@ func showAudit(v *visit) error {
 	if err != nil {
 		return err
 	}
-	var calls errgroup.Group
-	accounts := startAll(&calls, v, api.ListAccounts, api.AccountQuery{})
-	var events *api.List[api.Event]
-	calls.Go(func() (err error) {
-		events, err = auditlog.List(v.r.Context(), v.bus, v.from, query)
-		return err
-	})
-	if err := calls.Wait(); err != nil {
+	events, err := auditlog.List(v.r.Context(), v.bus, v.from, query)
+	if err != nil {
 		return err
 	}
-	names := map[string]string{"system": v.t("System")}
-	for _, account := range accounts.Items {
-		names[account.ID.String()] = nameOf(account)
+	names, err := v.namesIn(events.Items)
+	if err != nil {
+		return err
 	}
 	rows := make([]auditRow, len(events.Items))
 	for i, event := range events.Items {
-		facts := auditFacts(event.Data, names)
+		facts := auditFacts(event.Data)
+		for field, text := range facts {
+			facts[field] = cmp.Or(names[text], text)
+		}
 		about := slices.DeleteFunc([]string{names[event.Subject], facts["route"], facts["slug"]}, func(name string) bool { return name == "" })
 		rows[i] = auditRow{event, names[event.Actor], strings.Join(about, " · "), facts}
 	}
@@ -72,7 +71,28 @@ func (v *visit) auditQuery() (api.AuditQuery, url.Values, error) {
 	return query, export.Params, err
 }
 
-func auditFacts(data jsontext.Value, names map[string]string) map[string]string {
+// namesIn gives the name of each account that the events mention, by its id.
+func (v *visit) namesIn(events []api.Event) (map[string]string, error) {
+	var ids []string
+	for _, event := range events {
+		ids = slices.AppendSeq(append(ids, event.Actor, event.Subject), maps.Values(auditFacts(event.Data)))
+	}
+	ids = slices.DeleteFunc(ids, func(text string) bool { return uuid.Validate(text) != nil })
+	slices.Sort(ids)
+	names := map[string]string{"system": v.t("System")}
+	for some := range slices.Chunk(slices.Compact(ids), api.MaxPageSize) {
+		accounts, err := call(v, api.ListAccounts, api.AccountQuery{Page: api.Page{Limit: len(some)}, IDs: strings.Join(some, ",")})
+		if err != nil {
+			return nil, err
+		}
+		for _, account := range accounts.Items {
+			names[account.ID.String()] = nameOf(account)
+		}
+	}
+	return names, nil
+}
+
+func auditFacts(data jsontext.Value) map[string]string {
 	var fields map[string]jsontext.Value
 	_ = json.Unmarshal(data, &fields)
 	facts := map[string]string{}
@@ -80,9 +100,6 @@ func auditFacts(data jsontext.Value, names map[string]string) map[string]string 
 		text := string(value)
 		if value.Kind() == '"' {
 			_ = json.Unmarshal(value, &text)
-		}
-		if name, isAccount := names[text]; isAccount {
-			text = name
 		}
 		if value.Kind() != 'n' && text != "" {
 			facts[field] = text

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/ambitworks/ambit/api"
 )
@@ -14,13 +13,17 @@ func showChannels(v *visit) error {
 	if err != nil {
 		return err
 	}
-	var calls errgroup.Group
-	accounts := startAll(&calls, v, api.ListAccounts, api.AccountQuery{})
-	if err := calls.Wait(); err != nil {
+	return v.show("channels", v.t("Channels"), view{"Channels": channels.Items, "Pager": v.pager(channels.NextCursor)})
+}
+
+// suggestEmployees offers those to whom a channel can be bound, for what has been typed so far.
+func suggestEmployees(v *visit) error {
+	accounts, err := call(v, api.ListAccounts, api.AccountQuery{Search: v.field("search")})
+	if err != nil {
 		return err
 	}
 	bindable := slices.DeleteFunc(accounts.Items, func(a api.Account) bool { return !a.Active || a.Role == api.RoleAdmin || a.ERPAccount == "" })
-	return v.show("channels", v.t("Channels"), view{"Channels": channels.Items, "Pager": v.pager(channels.NextCursor), "Employees": bindable})
+	return v.result("employee-options", bindable)
 }
 
 // chosenEmployee returns the account that the form names, or nil if it names none.

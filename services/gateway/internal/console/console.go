@@ -120,9 +120,10 @@ var pagesByPermission = map[api.Permission]map[string]handler{
 		"POST /routes/{key}": saveRoute,
 	},
 	api.ChannelManage: {
-		"GET /channels":       showChannels,
-		"POST /channels":      createChannel,
-		"POST /channels/{id}": updateChannel,
+		"GET /channels":           showChannels,
+		"GET /channels/employees": suggestEmployees,
+		"POST /channels":          createChannel,
+		"POST /channels/{id}":     updateChannel,
 	},
 	api.SettingsManage: {
 		"GET /settings":        showSettings,

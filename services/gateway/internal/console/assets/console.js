@@ -4,8 +4,10 @@ import { startControls } from "./controls.js";
 import { startForms } from "./forms.js";
 import { startInbox } from "./inbox.js";
 import { startLive } from "./live.js";
+import { startSuggestions } from "./suggestions.js";
 
 startControls();
 startForms();
 startInbox();
 startLive();
+startSuggestions();
