@@ -139,6 +139,8 @@ type Wait struct {
 	For time.Duration
 	// Topics wake the poll. So does any change to the caller's account.
 	Topics []string
+	// Also is a further channel that wakes the poll. Of the polls that share it, each signal wakes one.
+	Also <-chan struct{}
 	// Every tries again this often as well, for what changes with time alone. Zero never does.
 	Every time.Duration
 }
@@ -170,6 +172,7 @@ func (s *Signals) Poll(ctx context.Context, caller *api.Caller, wait Wait, try f
 		}
 		select {
 		case <-signalled:
+		case <-wait.Also:
 		case <-time.After(left):
 		case <-s.stopped:
 			end = time.Now()

@@ -3,8 +3,6 @@ package scopes
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -16,7 +14,7 @@ import (
 	"github.com/ambitworks/ambit/services/scopes/internal/store"
 )
 
-// claimRecheck makes up for a lost signal.
+// claimRecheck ends the wait of an endpoint whose revocation it did not hear.
 const claimRecheck = 10 * time.Second
 
 // claim is one endpoint's wish for todos.
@@ -29,7 +27,7 @@ type claim struct {
 // claimed is a claim's share of a batch.
 type claimed struct {
 	todos []store.LeaseTodosRow
-	// crowdedOut is set if todos were ready, but the batch had no room for their bytes.
+	// crowdedOut is set if it got nothing because the batch had no room for more bytes.
 	crowdedOut bool
 }
 
@@ -43,20 +41,11 @@ func (s *scopes) claimTodos(ctx context.Context, caller *api.Caller, in *api.Tod
 		queue: queueKey{caller.Account.ID, in.Queue}, endpoint: caller.CredentialID,
 		count: cmp.Or(in.Max, 1), leaseSeconds: cmp.Or(in.LeaseSeconds, int(api.DefaultTodoLease.Seconds())),
 	}
-	wait := bus.Wait{For: time.Duration(in.WaitSeconds) * time.Second, Topics: []string{wish.queue.topic(), bus.SettingsTopic}, Every: claimRecheck}
-	answer := &api.ClaimedTodos{}
-	var share claimed
-	err := s.Signals.Poll(ctx, caller, wait, func(caller *api.Caller) (done bool, err error) {
-		answer.Paused = caller.Paused
-		for again := !caller.Paused; again; again = share.crowdedOut {
-			share, err = s.claims.Do(ctx, wish)
-		}
-		return len(share.todos) > 0, err
-	})
+	share, paused, err := s.awaitTodos(ctx, caller, wish, time.Duration(in.WaitSeconds)*time.Second)
 	if err != nil {
 		return nil, err
 	}
-	answer.Items = make([]api.ClaimedTodo, len(share.todos))
+	answer := &api.ClaimedTodos{Paused: paused, Items: make([]api.ClaimedTodo, len(share.todos))}
 	for i, todo := range share.todos {
 		payload, err := s.openPayload(todo.ID, todo.Format, todo.Payload)
 		if err != nil {
@@ -69,64 +58,70 @@ func (s *scopes) claimTodos(ctx context.Context, caller *api.Caller, in *api.Tod
 	return answer, nil
 }
 
-// claimBatch locks as many ready todos as each queue's claims ask for, shares them out, and leases them.
-func (s *scopes) claimBatch(ctx context.Context, calls []*claimCall) error {
-	wanted := store.LockReadyTodosParams{MaxAttempts: api.MaxTodoAttempts}
-	places := map[queueKey]int32{}
-	for _, call := range calls {
-		queue := call.In.queue
-		if _, known := places[queue]; !known {
-			places[queue] = small(len(places))
-			wanted.OwnerIds, wanted.Queues, wanted.Counts = append(wanted.OwnerIds, queue.owner), append(wanted.Queues, queue.name), append(wanted.Counts, 0)
-		}
-		wanted.Counts[places[queue]] += small(call.In.count)
+func (s *scopes) awaitTodos(ctx context.Context, caller *api.Caller, wish claim, patience time.Duration) (share claimed, paused bool, err error) {
+	wait := bus.Wait{For: patience, Topics: []string{bus.SettingsTopic}, Every: claimRecheck}
+	if patience > 0 {
+		var leave func()
+		wait.Also, leave = s.waiters.join(s.Signals, wish.queue)
+		defer leave()
 	}
-	return s.DB.Tx(ctx, pg.As(wanted.OwnerIds...), func(tx *pg.Tx) error {
-		locked, err := store.New(tx).LockReadyTodos(ctx, wanted)
-		if err != nil || len(locked) == 0 {
-			return err
+	looks := 0
+	err = s.Signals.Poll(ctx, caller, wait, func(caller *api.Caller) (done bool, err error) {
+		looks, paused = looks+1, caller.Paused
+		for again := !paused; again; again = share.crowdedOut {
+			share, err = s.claims.Do(ctx, wish)
 		}
-		ready := map[queueKey][]store.LockReadyTodosRow{}
-		for _, todo := range locked {
-			queue := queueKey{wanted.OwnerIds[todo.Place], wanted.Queues[todo.Place]}
-			ready[queue] = append(ready[queue], todo)
-		}
-		leases, takers := shareOut(calls, ready)
-		leased, err := store.New(tx).LeaseTodos(ctx, leases)
-		for _, todo := range leased {
-			taker := takers[todo.ID]
-			taker.Out.todos = append(taker.Out.todos, todo)
-		}
-		if len(leased) < len(locked) {
-			// Another replica's claim may have skipped these while they were locked here.
-			tx.AfterCommit(func() { s.wake(slices.Collect(maps.Keys(ready))) })
-		}
-		return err
+		return len(share.todos) > 0, err
 	})
+	if patience > 0 && err != nil || looks > 1 && len(share.todos) == wish.count {
+		// It may have used up a signal and left todos behind.
+		// Waking two for one lets a burst of todos reach many claims in a few rounds.
+		s.Signals.Notify(wish.queue.topic(), wish.queue.topic())
+	}
+	return share, paused, err
 }
 
-// shareOut gives each claim, in order of arrival, the next todos that fit its count and the limits on bytes.
-func shareOut(calls []*claimCall, ready map[queueKey][]store.LockReadyTodosRow) (store.LeaseTodosParams, map[uuid.UUID]*claimCall) {
-	var leases store.LeaseTodosParams
-	takers := map[uuid.UUID]*claimCall{}
-	total := 0
+// claimBatch gives each claim the next ready todos of its queue, in order of arrival.
+func (s *scopes) claimBatch(ctx context.Context, calls []*claimCall) error {
+	wanted, calls := lineUp(calls)
+	rows, err := store.New(s.DB.With(pg.As(wanted.OwnerIds...))).LeaseTodos(ctx, wanted)
+	var passedOver []queueKey
+	cut := false
+	for _, todo := range rows {
+		if call := calls[todo.Place]; todo.Attempt > 0 {
+			call.Out.todos = append(call.Out.todos, todo)
+		} else {
+			passedOver, cut = append(passedOver, call.In.queue), cut || !todo.Fits
+		}
+	}
 	for _, call := range calls {
-		wish, todos := call.In, ready[call.In.queue]
-		if total >= batchBytes {
-			call.Out.crowdedOut = len(todos) > 0
+		call.Out.crowdedOut = cut && len(call.Out.todos) == 0
+	}
+	// Another replica's claim may have skipped these while they were locked here.
+	s.wake(passedOver)
+	return err
+}
+
+// lineUp puts the claims on each queue side by side, and numbers a slot for each todo that they ask for.
+func lineUp(calls []*claimCall) (wanted store.LeaseTodosParams, ordered []*claimCall) {
+	wanted.MaxAttempts, wanted.MaxBytes = api.MaxTodoAttempts, api.MaxClaimBytes
+	byQueue := map[queueKey][]*claimCall{}
+	for _, call := range calls {
+		byQueue[call.In.queue] = append(byQueue[call.In.queue], call)
+	}
+	var slot int32
+	for _, first := range calls {
+		queue, start := first.In.queue, slot
+		if byQueue[queue][0] != first {
 			continue
 		}
-		taken, bytes := 0, 0
-		for _, todo := range todos[:min(len(todos), wish.count)] {
-			if taken > 0 && bytes+int(todo.Size) > api.MaxClaimBytes {
-				break
-			}
-			taken, bytes, takers[todo.ID] = taken+1, bytes+int(todo.Size), call
-			leases.Ids, leases.LeaseTokens = append(leases.Ids, todo.ID), append(leases.LeaseTokens, uuid.New())
-			leases.OwnerIds, leases.EndpointIds = append(leases.OwnerIds, wish.queue.owner), append(leases.EndpointIds, wish.endpoint)
-			leases.LeaseSeconds = append(leases.LeaseSeconds, small(wish.leaseSeconds))
+		for _, call := range byQueue[queue] {
+			ordered, wanted.ClaimStarts = append(ordered, call), append(wanted.ClaimStarts, slot)
+			wanted.EndpointIds, wanted.LeaseSeconds = append(wanted.EndpointIds, call.In.endpoint), append(wanted.LeaseSeconds, small(call.In.leaseSeconds))
+			slot += small(call.In.count)
 		}
-		ready[wish.queue], total = todos[taken:], total+bytes
+		wanted.OwnerIds, wanted.Queues = append(wanted.OwnerIds, queue.owner), append(wanted.Queues, queue.name)
+		wanted.QueueStarts, wanted.Counts = append(wanted.QueueStarts, start), append(wanted.Counts, slot-start)
 	}
-	return leases, takers
+	return wanted, ordered
 }

@@ -2,40 +2,46 @@
 -- index looks cheap. Two spellings leave the look-up by key as the only plan: a join on
 -- = any (array[x]) cannot use an index's order, and state || '' proves no index's predicate.
 
+-- Each queue has a run of slots, which its ready todos fill, and each claim has part of its queue's run.
 -- A lease that has ended makes its todo ready again without any write.
--- name: LockReadyTodos :many
-select wanted.place::integer as place, ready.id, ready.size
-from (
-    select unnest(@owner_ids::uuid[]) as owner_id, unnest(@queues::text[]) as queue, unnest(@counts::integer[]) as count,
-        generate_subscripts(@counts::integer[], 1) - 1 as place
-) wanted, lateral (
-    select t.id, t.size from todos t
-    where t.owner_id = wanted.owner_id and t.queue = wanted.queue and t.state in ('pending', 'leased')
-        and t.due_at <= statement_timestamp() and t.attempt < @max_attempts::integer
-    order by t.due_at, t.id limit wanted.count
-    for update skip locked
-) ready;
-
 -- The lock on the endpoint keeps a claim from slipping in behind a revocation that has given its claims back.
+-- A todo that was locked but not leased is returned too, with attempt 0.
 -- name: LeaseTodos :many
 with active as (
     select e.id from endpoints e where e.id = any (@endpoint_ids::uuid[]) and e.state || '' = 'active' for key share skip locked
-), claim as (
-    select unnest(@owner_ids::uuid[]) as owner_id, unnest(@ids::uuid[]) as id, unnest(@endpoint_ids::uuid[]) as endpoint_id,
-        unnest(@lease_tokens::uuid[]) as lease_token, unnest(@lease_seconds::integer[]) as seconds
+), offered as (
+    select ready.id, ready.owner_id, claim.place,
+        row_number() over slots = 1 or sum(ready.size) over slots <= @max_bytes::integer as fits,
+        array_position(array(select active.id from active), (@endpoint_ids::uuid[])[claim.place]) is not null as allowed
+    from (
+        select unnest(@owner_ids::uuid[]) as owner_id, unnest(@queues::text[]) as queue,
+            unnest(@queue_starts::integer[]) as start, unnest(@counts::integer[]) as count
+    ) wanted, lateral (
+        select locked.id, locked.owner_id, locked.size, wanted.start + row_number() over ()::integer - 1 as slot from (
+            select t.id, t.owner_id, t.size from todos t
+            where t.owner_id = wanted.owner_id and t.queue = wanted.queue and t.state in ('pending', 'leased')
+                and t.due_at <= statement_timestamp() and t.attempt < @max_attempts::integer
+            order by t.due_at, t.id limit wanted.count
+            for update skip locked
+        ) locked
+    ) ready, lateral (select width_bucket(ready.slot, @claim_starts::integer[]) as place) claim
+    window slots as (order by ready.slot rows unbounded preceding)
 ), leased as (
     update todos t
-    set state = 'leased', attempt = t.attempt + 1, endpoint_id = claim.endpoint_id, lease_token = claim.lease_token,
-        lease_seconds = claim.seconds, due_at = clock_timestamp() + make_interval(secs => claim.seconds), settled_by = ''
-    from claim
-    where t.id = any (array[claim.id]) and t.owner_id = claim.owner_id
-        and array_position(array(select active.id from active), claim.endpoint_id) is not null
-    returning t.id, t.webhook_id, claim.lease_token, t.attempt, t.due_at, t.event
+    set state = 'leased', attempt = t.attempt + 1, endpoint_id = (@endpoint_ids::uuid[])[offered.place], lease_token = gen_random_uuid(),
+        lease_seconds = (@lease_seconds::integer[])[offered.place], settled_by = '',
+        due_at = clock_timestamp() + make_interval(secs => (@lease_seconds::integer[])[offered.place])
+    from offered
+    where t.id = any (array[offered.id]) and t.owner_id = offered.owner_id and offered.fits and offered.allowed
+    returning offered.place, t.id, t.webhook_id, t.lease_token, t.attempt, t.due_at, t.event
 )
-select leased.id, leased.lease_token::uuid as lease_token, leased.attempt, leased.due_at, leased.event, d.format, d.payload
+select (leased.place - 1)::integer as place, true as fits, leased.id, leased.lease_token::uuid as lease_token, leased.attempt, leased.due_at, leased.event,
+    d.format, d.payload
 from leased, lateral (
     select format, payload from deliveries where deliveries.webhook_id = leased.webhook_id and deliveries.id = leased.id offset 0
-) d;
+) d
+union all
+select offered.place - 1, offered.fits, offered.id, offered.id, 0, now(), '', '', null from offered where not (offered.fits and offered.allowed);
 
 -- Completes, fails, releases or extends each lease that is still held. Seconds of -1 mean the verb's usual wait.
 -- name: SettleTodos :many
@@ -70,12 +76,11 @@ select distinct owner_id from todos where state = 'leased' and attempt >= @max_a
 update todos set state = 'dead'
 where state = 'leased' and attempt >= @max_attempts::integer and due_at <= now() and array_position(@owner_ids::uuid[], owner_id) is not null;
 
--- Queues on which a back-off or a lease has just ended, which no write announces.
--- name: QueuesJustDue :many
-select claimed.owner_id, claimed.queue::text as queue
-from (select distinct e.owner_id, unnest(e.scope_queues) as queue from endpoints e where e.state = 'active') claimed, lateral (
+-- name: QueuesWithReadyTodos :many
+select awaited.owner_id::uuid as owner_id, awaited.queue::text as queue
+from (select unnest(@owner_ids::uuid[]) as owner_id, unnest(@queues::text[]) as queue) awaited, lateral (
     select 1 from todos t
-    where t.owner_id = claimed.owner_id and t.queue = claimed.queue and t.state in ('pending', 'leased')
-        and t.due_at <= now() and t.due_at > now() - make_interval(secs => sqlc.arg(window_seconds)::float8)
+    where t.owner_id = awaited.owner_id and t.queue = awaited.queue and t.state in ('pending', 'leased')
+        and t.due_at <= now() and t.attempt < @max_attempts::integer
     order by t.due_at desc limit 1
-) due;
+) ready;

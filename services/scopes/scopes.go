@@ -5,7 +5,6 @@ package scopes
 import (
 	"context"
 	"embed"
-	"encoding/hex"
 
 	"github.com/google/uuid"
 
@@ -26,8 +25,9 @@ var Definition = service.Definition{Name: api.Scopes, Migrations: migrations, St
 
 type scopes struct {
 	*service.Env
+	waiters waiters
 
-	// The hot paths. Each is one set-based statement, or two, for all who are waiting.
+	// The hot paths. Each is one set-based statement for all who are waiting.
 	tokens      *coalesce.Coalescer[string, *api.Caller]
 	hooks       *coalesce.Coalescer[uuid.UUID, *hook]
 	admissions  *coalesce.Coalescer[*arrival, api.DeliveryOutcome]
@@ -36,7 +36,7 @@ type scopes struct {
 	settlements *coalesce.Coalescer[[]settlement, []*api.TodoStatus]
 }
 
-// batchBytes bounds the payloads that one statement moves.
+// batchBytes bounds the payloads that one statement stores.
 const batchBytes = 8 << 20
 
 // The purposes for which the migrations open rows across owners.
@@ -46,7 +46,7 @@ var (
 )
 
 func start(_ context.Context, env *service.Env) error {
-	s := &scopes{Env: env}
+	s := &scopes{Env: env, waiters: waiters{watches: map[queueKey]*sharedWatch{}}}
 	s.tokens, s.hooks = coalesce.New(s.resolveTokens), coalesce.New(s.resolveHooks)
 	s.admissions, s.holds = coalesce.New(s.admitBatch), coalesce.New(s.holdBatch)
 	s.claims, s.settlements = coalesce.New(s.claimBatch), coalesce.New(s.settleBatch)
@@ -118,28 +118,6 @@ func (s *scopes) notifyAfter(tx *pg.Tx, topics ...string) {
 
 func (s *scopes) record(ctx context.Context, tx *pg.Tx, caller *api.Caller, event api.EventType, subject uuid.UUID, data audit.Data) error {
 	return s.Audit.Record(ctx, tx, audit.Entry{Type: event, Actor: caller.Account.ID, Subject: subject.String(), Data: data})
-}
-
-// queueKey names a queue, since queues are named per owner.
-type queueKey struct {
-	owner uuid.UUID
-	name  string
-}
-
-// topic is signalled when the queue may have a todo to claim.
-func (q queueKey) topic() string {
-	return "queue." + q.owner.String() + "." + hex.EncodeToString([]byte(q.name))
-}
-
-// wake signals each of the queues once.
-func (s *scopes) wake(queues []queueKey) {
-	woken := map[queueKey]bool{}
-	for _, queue := range queues {
-		if !woken[queue] {
-			woken[queue] = true
-			s.Signals.Notify(queue.topic())
-		}
-	}
 }
 
 // small converts a number that validation or a limit has already bounded.

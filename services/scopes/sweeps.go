@@ -19,21 +19,13 @@ const (
 
 func (s *scopes) startSweeps() {
 	s.OnEnding(s.revokeEnded)
-	s.Every(dueInterval, "wake the queues that have come due", s.wakeDue)
+	s.Every(dueInterval, "wake the claims whose queues have come due", s.wakeReady)
 	s.Every(dueInterval, "dead-letter lapsed last attempts", s.buryLapsed)
 	for name, prune := range map[string]func(context.Context, *pg.Tx) (int, error){
 		"prune finished todos": pruneTodos, "prune dropped deliveries": pruneDropped, "expire held deliveries": s.expireHeld,
 	} {
 		s.Every(pruneInterval, name, s.untilDone(prune))
 	}
-}
-
-func (s *scopes) wakeDue(ctx context.Context) error {
-	due, err := store.New(s.DB.With(sweeping)).QueuesJustDue(ctx, 2*dueInterval.Seconds())
-	for _, row := range due {
-		s.Signals.Notify(queueKey{row.OwnerID, row.Queue}.topic())
-	}
-	return err
 }
 
 func (s *scopes) buryLapsed(ctx context.Context) error {

@@ -44,35 +44,59 @@ func (q *Queries) GiveClaimsBack(ctx context.Context, arg GiveClaimsBackParams) 
 }
 
 const leaseTodos = `-- name: LeaseTodos :many
+
 with active as (
     select e.id from endpoints e where e.id = any ($1::uuid[]) and e.state || '' = 'active' for key share skip locked
-), claim as (
-    select unnest($2::uuid[]) as owner_id, unnest($3::uuid[]) as id, unnest($1::uuid[]) as endpoint_id,
-        unnest($4::uuid[]) as lease_token, unnest($5::integer[]) as seconds
+), offered as (
+    select ready.id, ready.owner_id, claim.place,
+        row_number() over slots = 1 or sum(ready.size) over slots <= $2::integer as fits,
+        array_position(array(select active.id from active), ($1::uuid[])[claim.place]) is not null as allowed
+    from (
+        select unnest($3::uuid[]) as owner_id, unnest($4::text[]) as queue,
+            unnest($5::integer[]) as start, unnest($6::integer[]) as count
+    ) wanted, lateral (
+        select locked.id, locked.owner_id, locked.size, wanted.start + row_number() over ()::integer - 1 as slot from (
+            select t.id, t.owner_id, t.size from todos t
+            where t.owner_id = wanted.owner_id and t.queue = wanted.queue and t.state in ('pending', 'leased')
+                and t.due_at <= statement_timestamp() and t.attempt < $7::integer
+            order by t.due_at, t.id limit wanted.count
+            for update skip locked
+        ) locked
+    ) ready, lateral (select width_bucket(ready.slot, $8::integer[]) as place) claim
+    window slots as (order by ready.slot rows unbounded preceding)
 ), leased as (
     update todos t
-    set state = 'leased', attempt = t.attempt + 1, endpoint_id = claim.endpoint_id, lease_token = claim.lease_token,
-        lease_seconds = claim.seconds, due_at = clock_timestamp() + make_interval(secs => claim.seconds), settled_by = ''
-    from claim
-    where t.id = any (array[claim.id]) and t.owner_id = claim.owner_id
-        and array_position(array(select active.id from active), claim.endpoint_id) is not null
-    returning t.id, t.webhook_id, claim.lease_token, t.attempt, t.due_at, t.event
+    set state = 'leased', attempt = t.attempt + 1, endpoint_id = ($1::uuid[])[offered.place], lease_token = gen_random_uuid(),
+        lease_seconds = ($9::integer[])[offered.place], settled_by = '',
+        due_at = clock_timestamp() + make_interval(secs => ($9::integer[])[offered.place])
+    from offered
+    where t.id = any (array[offered.id]) and t.owner_id = offered.owner_id and offered.fits and offered.allowed
+    returning offered.place, t.id, t.webhook_id, t.lease_token, t.attempt, t.due_at, t.event
 )
-select leased.id, leased.lease_token::uuid as lease_token, leased.attempt, leased.due_at, leased.event, d.format, d.payload
+select (leased.place - 1)::integer as place, true as fits, leased.id, leased.lease_token::uuid as lease_token, leased.attempt, leased.due_at, leased.event,
+    d.format, d.payload
 from leased, lateral (
     select format, payload from deliveries where deliveries.webhook_id = leased.webhook_id and deliveries.id = leased.id offset 0
 ) d
+union all
+select offered.place - 1, offered.fits, offered.id, offered.id, 0, now(), '', '', null from offered where not (offered.fits and offered.allowed)
 `
 
 type LeaseTodosParams struct {
 	EndpointIds  []uuid.UUID
+	MaxBytes     int32
 	OwnerIds     []uuid.UUID
-	Ids          []uuid.UUID
-	LeaseTokens  []uuid.UUID
+	Queues       []string
+	QueueStarts  []int32
+	Counts       []int32
+	MaxAttempts  int32
+	ClaimStarts  []int32
 	LeaseSeconds []int32
 }
 
 type LeaseTodosRow struct {
+	Place      int32
+	Fits       bool
 	ID         uuid.UUID
 	LeaseToken uuid.UUID
 	Attempt    int32
@@ -82,13 +106,23 @@ type LeaseTodosRow struct {
 	Payload    []byte
 }
 
+// Coalesced statements are planned once, perhaps on empty tables, where reading a whole
+// index looks cheap. Two spellings leave the look-up by key as the only plan: a join on
+// = any (array[x]) cannot use an index's order, and state || ” proves no index's predicate.
+// Each queue has a run of slots, which its ready todos fill, and each claim has part of its queue's run.
+// A lease that has ended makes its todo ready again without any write.
 // The lock on the endpoint keeps a claim from slipping in behind a revocation that has given its claims back.
+// A todo that was locked but not leased is returned too, with attempt 0.
 func (q *Queries) LeaseTodos(ctx context.Context, arg LeaseTodosParams) ([]LeaseTodosRow, error) {
 	rows, err := q.db.Query(ctx, leaseTodos,
 		arg.EndpointIds,
+		arg.MaxBytes,
 		arg.OwnerIds,
-		arg.Ids,
-		arg.LeaseTokens,
+		arg.Queues,
+		arg.QueueStarts,
+		arg.Counts,
+		arg.MaxAttempts,
+		arg.ClaimStarts,
 		arg.LeaseSeconds,
 	)
 	if err != nil {
@@ -99,6 +133,8 @@ func (q *Queries) LeaseTodos(ctx context.Context, arg LeaseTodosParams) ([]Lease
 	for rows.Next() {
 		var i LeaseTodosRow
 		if err := rows.Scan(
+			&i.Place,
+			&i.Fits,
 			&i.ID,
 			&i.LeaseToken,
 			&i.Attempt,
@@ -107,63 +143,6 @@ func (q *Queries) LeaseTodos(ctx context.Context, arg LeaseTodosParams) ([]Lease
 			&i.Format,
 			&i.Payload,
 		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const lockReadyTodos = `-- name: LockReadyTodos :many
-
-select wanted.place::integer as place, ready.id, ready.size
-from (
-    select unnest($1::uuid[]) as owner_id, unnest($2::text[]) as queue, unnest($3::integer[]) as count,
-        generate_subscripts($3::integer[], 1) - 1 as place
-) wanted, lateral (
-    select t.id, t.size from todos t
-    where t.owner_id = wanted.owner_id and t.queue = wanted.queue and t.state in ('pending', 'leased')
-        and t.due_at <= statement_timestamp() and t.attempt < $4::integer
-    order by t.due_at, t.id limit wanted.count
-    for update skip locked
-) ready
-`
-
-type LockReadyTodosParams struct {
-	OwnerIds    []uuid.UUID
-	Queues      []string
-	Counts      []int32
-	MaxAttempts int32
-}
-
-type LockReadyTodosRow struct {
-	Place int32
-	ID    uuid.UUID
-	Size  int32
-}
-
-// Coalesced statements are planned once, perhaps on empty tables, where reading a whole
-// index looks cheap. Two spellings leave the look-up by key as the only plan: a join on
-// = any (array[x]) cannot use an index's order, and state || ” proves no index's predicate.
-// A lease that has ended makes its todo ready again without any write.
-func (q *Queries) LockReadyTodos(ctx context.Context, arg LockReadyTodosParams) ([]LockReadyTodosRow, error) {
-	rows, err := q.db.Query(ctx, lockReadyTodos,
-		arg.OwnerIds,
-		arg.Queues,
-		arg.Counts,
-		arg.MaxAttempts,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []LockReadyTodosRow
-	for rows.Next() {
-		var i LockReadyTodosRow
-		if err := rows.Scan(&i.Place, &i.ID, &i.Size); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -198,31 +177,36 @@ func (q *Queries) OwnersOfLapsedLastAttempts(ctx context.Context, maxAttempts in
 	return items, nil
 }
 
-const queuesJustDue = `-- name: QueuesJustDue :many
-select claimed.owner_id, claimed.queue::text as queue
-from (select distinct e.owner_id, unnest(e.scope_queues) as queue from endpoints e where e.state = 'active') claimed, lateral (
+const queuesWithReadyTodos = `-- name: QueuesWithReadyTodos :many
+select awaited.owner_id::uuid as owner_id, awaited.queue::text as queue
+from (select unnest($1::uuid[]) as owner_id, unnest($2::text[]) as queue) awaited, lateral (
     select 1 from todos t
-    where t.owner_id = claimed.owner_id and t.queue = claimed.queue and t.state in ('pending', 'leased')
-        and t.due_at <= now() and t.due_at > now() - make_interval(secs => $1::float8)
+    where t.owner_id = awaited.owner_id and t.queue = awaited.queue and t.state in ('pending', 'leased')
+        and t.due_at <= now() and t.attempt < $3::integer
     order by t.due_at desc limit 1
-) due
+) ready
 `
 
-type QueuesJustDueRow struct {
+type QueuesWithReadyTodosParams struct {
+	OwnerIds    []uuid.UUID
+	Queues      []string
+	MaxAttempts int32
+}
+
+type QueuesWithReadyTodosRow struct {
 	OwnerID uuid.UUID
 	Queue   string
 }
 
-// Queues on which a back-off or a lease has just ended, which no write announces.
-func (q *Queries) QueuesJustDue(ctx context.Context, windowSeconds float64) ([]QueuesJustDueRow, error) {
-	rows, err := q.db.Query(ctx, queuesJustDue, windowSeconds)
+func (q *Queries) QueuesWithReadyTodos(ctx context.Context, arg QueuesWithReadyTodosParams) ([]QueuesWithReadyTodosRow, error) {
+	rows, err := q.db.Query(ctx, queuesWithReadyTodos, arg.OwnerIds, arg.Queues, arg.MaxAttempts)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []QueuesJustDueRow
+	var items []QueuesWithReadyTodosRow
 	for rows.Next() {
-		var i QueuesJustDueRow
+		var i QueuesWithReadyTodosRow
 		if err := rows.Scan(&i.OwnerID, &i.Queue); err != nil {
 			return nil, err
 		}
