@@ -17,6 +17,7 @@ func (t *Tour) accounts() {
 	call(t, t.admin, api.ListAccounts, api.AccountQuery{}, "account", "list")
 	call(t.with("by username"), t.admin, api.ListAccounts, api.AccountQuery{Username: name})
 	call(t.with("search"), t.admin, api.ListAccounts, api.AccountQuery{Search: "admin"})
+	call(t.with("search with many matches"), t.admin, api.ListAccounts, api.AccountQuery{Search: "employee"})
 	call(t, t.admin, api.GetAccount, byID(id), "account", "show", name)
 	call(t, t.admin, api.UpdateAccount, api.AccountChange{ID: id, DisplayName: &name}, "account", "update", name, "--name", name)
 	call(t, t.admin, api.GrantRoute, api.AccountRoute{ID: id, Key: key}, "account", "grant", name, key)
@@ -37,6 +38,8 @@ func (t *Tour) accounts() {
 	call(t, person, api.SignOut, api.Empty{})
 	call(t, t.admin, api.RevokeSessions, byID(id), "account", "sign-out", name)
 	call(t.with("deactivate"), t.admin, api.UpdateAccount, api.AccountChange{ID: id, Active: new(false)}, "account", "deactivate", name)
+	// Three services now tidy up after the account, and would be timed as part of the next calls.
+	time.Sleep(100 * time.Millisecond)
 }
 
 func (t *Tour) administration() {
@@ -52,7 +55,7 @@ func (t *Tour) administration() {
 	call(t.with("after a change"), t.admin, api.MatchRoute, api.RouteSample{Text: deployment.Order(0)})
 	call(t, t.admin, api.MatchRoute, api.RouteSample{Text: deployment.Order(0)}, "route", "match", deployment.Order(0))
 	call(t, t.admin, api.GetRouteFailures, api.ByRouteKey{Key: key}, "route", "failures", key)
-	t.pages(t.admin, key, "/settings", "/routes", "/routes/{id}", "/channels", "/audit")
+	t.pages(t.admin, key, "/settings", "/routes", "/routes/{id}", "/channels", "/channels/employees", "/audit")
 
 	question := api.Evaluation{Subject: api.Entity{Type: "account", ID: self.String()}, Action: api.AccessAction{Name: "execute"}, Resource: api.Entity{Type: "route", ID: key}}
 	t.expect(call(t, t.admin, api.Evaluate, question).Decision, "a granted route to be allowed")

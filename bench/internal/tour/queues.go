@@ -74,7 +74,7 @@ func (t *Tour) todos() {
 	call(t.with("dead letters"), t.agent, api.ListTodos, api.TodoQuery{State: api.TodoDead})
 	call(t, t.agent, api.ListTodos, api.TodoQuery{}, "todo", "list")
 	call(t, t.agent, api.GetTodo, id, "todo", "show", id.ID)
-	call(t, t.agent, api.ListQueues, api.Empty{}, "todo", "stats")
+	call(t, t.agent, api.ListQueues, api.QueueQuery{}, "todo", "stats")
 	t.pages(t.employee, id.ID, "/queues", "/todos/{id}")
 	call(t, t.agent, api.RequeueTodo, id, "todo", "requeue", id.ID)
 	lease = t.claimTodo(workQueue)

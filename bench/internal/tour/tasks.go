@@ -69,6 +69,7 @@ func (t *Tour) dashboard() {
 	one := api.DashboardFilter{Employee: deployment.EmployeeName(1), From: time.Now().Add(-historySpan).Format(time.DateOnly)}
 	call(t, t.employee, api.GetDashboard, api.DashboardQuery{}, "dashboard")
 	call(t.with("one employee's year"), t.employee, api.GetDashboard, api.DashboardQuery{DashboardFilter: one})
+	call(t.with("everyone's year"), t.employee, api.GetDashboard, api.DashboardQuery{DashboardFilter: api.DashboardFilter{From: one.From}})
 	call(t, t.employee, api.ExportDashboard, one, "dashboard", "export", "--employee", one.Employee, "--from", one.From)
 }
 
