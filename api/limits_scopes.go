@@ -42,6 +42,8 @@ const (
 	MaxTodoAttempts = 5
 	// FirstTodoBackoff is the wait after a todo's first failure. Each later one is four times as long.
 	FirstTodoBackoff = 5 * time.Second
+	// DefaultQueueCount is where each of a queue's counts stops, unless the call asks for more.
+	DefaultQueueCount = 1000
 	// FinishedTodoLifetime is how long a done or discarded todo, or a dropped delivery, is kept.
 	FinishedTodoLifetime = 7 * 24 * time.Hour
 )

@@ -217,6 +217,11 @@ var DiscardTodo = define[TodoID, Todo](Spec{
 	Summary: "Give up a dead or pending todo", Callers: People, Permission: EndpointWrite, Errors: []Code{Conflict},
 })
 
+// QueueQuery is the input of ListQueues.
+type QueueQuery struct {
+	CountUpTo int `json:"-" query:"count_up_to" minimum:"1" maximum:"10000000" doc:"Where each count stops; 1000 unless given. Counting further takes longer."`
+}
+
 // QueueStats counts the unfinished todos of one queue.
 type QueueStats struct {
 	Queue       string     `json:"queue"`
@@ -224,13 +229,14 @@ type QueueStats struct {
 	Delayed     int        `json:"delayed" doc:"Waiting out a back-off."`
 	Leased      int        `json:"leased" doc:"Being worked on."`
 	Dead        int        `json:"dead" doc:"Dead letters."`
+	Capped      bool       `json:"capped" doc:"A count has reached count_up_to, so there may be more than it says. The lower counts are exact."`
 	OldestReady *time.Time `json:"oldest_ready" doc:"Since when the next todo has been ready."`
 	Claimable   bool       `json:"claimable" doc:"Whether an active endpoint may claim from it."`
 }
 
 // ListQueues counts the todos of an owner's queues, or of an endpoint's, in the order of their names.
-var ListQueues = define[Empty, Batch[QueueStats]](Spec{
+var ListQueues = define[QueueQuery, Batch[QueueStats]](Spec{
 	Name: "queue.stats", Service: Scopes, Method: "GET", Path: "/api/v1/queues",
-	Summary: "Count the todos on each queue", Description: "For each of your queues: how many todos are ready, delayed, leased and dead.",
+	Summary: "Count the todos on each queue", Description: "For each of your queues: how many todos are ready, delayed, leased and dead. Each count stops at count_up_to.",
 	Callers: People | EndpointToken, Permission: EndpointRead, Verb: "queue_stats", Tool: "queue_stats",
 })

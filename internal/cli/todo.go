@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"time"
@@ -20,7 +21,7 @@ func (a *app) todoCommand() *cobra.Command {
 					"Received", when(t.CreatedAt), "Due", when(t.DueAt), "Note", t.Note, "Payload", string(t.Payload))
 			})
 		}),
-		command("stats", "Count the todos on each queue", a.todoStats),
+		a.todoStats(),
 		commandOnID("requeue ID", "Put a dead letter back on its queue", func(ctx context.Context, id uuid.UUID, _ []string) error {
 			return perform(ctx, a, api.RequeueTodo, api.TodoID{ID: id}, func(t *api.Todo) { a.say("The todo is back on %s.", t.Queue) })
 		}),
@@ -48,16 +49,26 @@ func (a *app) todoList() *cobra.Command {
 	return cmd
 }
 
-func (a *app) todoStats(ctx context.Context, _ []string) error {
+func (a *app) todoStats() *cobra.Command {
+	var in api.QueueQuery
+	count := func(todos int) string {
+		if todos == in.CountUpTo {
+			return strconv.Itoa(todos) + "+"
+		}
+		return strconv.Itoa(todos)
+	}
 	columns := table[api.QueueStats]{
 		header: "QUEUE,READY,DELAYED,LEASED,DEAD,CLAIMABLE,READY SINCE", empty: "You have no queue. `ambit endpoint vend` names them.",
 		row: func(q api.QueueStats) []string {
-			return []string{
-				q.Queue, strconv.Itoa(q.Ready), strconv.Itoa(q.Delayed), strconv.Itoa(q.Leased), strconv.Itoa(q.Dead), yesNo(q.Claimable), whenIf(q.OldestReady),
-			}
+			return []string{q.Queue, count(q.Ready), count(q.Delayed), count(q.Leased), count(q.Dead), yesNo(q.Claimable), whenIf(q.OldestReady)}
 		},
 	}
-	return perform(ctx, a, api.ListQueues, api.Empty{}, func(queues *api.Batch[api.QueueStats]) { columns.print(a, queues.Items) })
+	cmd := command("stats", "Count the todos on each queue", func(ctx context.Context, _ []string) error {
+		in.CountUpTo = cmp.Or(in.CountUpTo, api.DefaultQueueCount)
+		return perform(ctx, a, api.ListQueues, in, func(queues *api.Batch[api.QueueStats]) { columns.print(a, queues.Items) })
+	})
+	cmd.Flags().IntVar(&in.CountUpTo, "count-up-to", api.DefaultQueueCount, "where each count stops")
+	return cmd
 }
 
 func (a *app) todoClaim() *cobra.Command {

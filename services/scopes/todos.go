@@ -3,8 +3,6 @@ package scopes
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 
 	"github.com/google/uuid"
 
@@ -86,41 +84,6 @@ func (s *scopes) moveTodo(ctx context.Context, caller *api.Caller, id uuid.UUID,
 		return nil, err
 	}
 	return s.viewTodo(moved)
-}
-
-func (s *scopes) listQueues(ctx context.Context, caller *api.Caller, _ *api.Empty) (*api.Batch[api.QueueStats], error) {
-	q := s.read(caller)
-	names, queues, err := visibleQueues(ctx, q, caller)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := q.CountTodos(ctx, store.CountTodosParams{OwnerID: caller.Account.ID, Queues: names})
-	list := &api.Batch[api.QueueStats]{}
-	for _, row := range rows {
-		stats := api.QueueStats{
-			Queue: row.Queue, Ready: int(row.Open - row.Delayed - row.Leased), Delayed: int(row.Delayed), Leased: int(row.Leased),
-			Dead: int(row.Dead), Claimable: queues[row.Queue].Claimable,
-		}
-		if stats.Ready > 0 {
-			stats.OldestReady = &row.OldestReady
-		}
-		if queues[row.Queue].Live || row.Open+row.Dead > 0 {
-			list.Items = append(list.Items, stats)
-		}
-	}
-	return list, err
-}
-
-// visibleQueues gives the names, in order, of the queues that the caller may see, and the facts of each.
-func visibleQueues(ctx context.Context, q *store.Queries, caller *api.Caller) ([]string, map[string]store.OwnerQueuesRow, error) {
-	rows, err := q.OwnerQueues(ctx, store.OwnerQueuesParams{OwnerID: caller.Account.ID, Generation: caller.Account.Generation})
-	queues := map[string]store.OwnerQueuesRow{}
-	for _, row := range rows {
-		if reachesQueue(caller, row.Queue) {
-			queues[row.Queue] = row
-		}
-	}
-	return slices.Sorted(maps.Keys(queues)), queues, err
 }
 
 func findTodo(ctx context.Context, q *store.Queries, caller *api.Caller, id uuid.UUID) (store.Todo, error) {

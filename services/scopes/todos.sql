@@ -25,20 +25,28 @@ update todos set state = 'discarded', due_at = now(), lease_token = null
 where owner_id = @owner_id and id = @id and state in ('pending', 'dead')
 returning *;
 
+-- Each count stops at the most that was asked for. The orders name the index that finds its rows first.
 -- name: CountTodos :many
-select q.queue::text as queue, counted.open, counted.dead, later.delayed, later.leased,
-    coalesce((
+select q.queue::text as queue, ready.todos as ready, coalesce(ready.oldest, now())::timestamptz as oldest_ready,
+    (select count(*) from (
+        select from todos t where t.owner_id = @owner_id and t.queue = q.queue and t.state = 'pending' and t.due_at > now()
+        order by t.due_at limit @most::bigint
+    ) counted) as delayed,
+    (select count(*) from (
+        select from todos t where t.owner_id = @owner_id and t.queue = q.queue and t.state = 'leased' and t.due_at > now()
+        order by t.id limit @most::bigint
+    ) counted) as leased,
+    (select count(*) from (
+        select from todos t where t.owner_id = @owner_id and t.queue = q.queue and t.state = 'dead'
+        order by t.id limit @most::bigint
+    ) counted) as dead
+from (select unnest(@queues::text[]) as queue) q, lateral (
+    select count(*) as todos, min(counted.due_at) as oldest from (
         select t.due_at from todos t
         where t.owner_id = @owner_id and t.queue = q.queue and t.state in ('pending', 'leased') and t.due_at <= now()
-        order by t.due_at limit 1
-    ), now())::timestamptz as oldest_ready
-from (select unnest(@queues::text[]) as queue) q, lateral (
-    select count(*) filter (where t.state <> 'dead') as open, count(*) filter (where t.state = 'dead') as dead from todos t
-    where t.state in ('pending', 'leased', 'dead') and t.queue = q.queue and t.owner_id = @owner_id
-) counted, lateral (
-    select count(*) filter (where t.state = 'pending') as delayed, count(*) filter (where t.state = 'leased') as leased from todos t
-    where t.owner_id = @owner_id and t.queue = q.queue and t.state in ('pending', 'leased') and t.due_at > now()
-) later;
+        order by t.due_at limit @most::bigint
+    ) counted
+) ready;
 
 -- name: PruneTodos :many
 delete from todos where id in (

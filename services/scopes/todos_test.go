@@ -2,6 +2,7 @@ package scopes_test
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"sync/atomic"
@@ -123,6 +124,32 @@ func TestWaitingClaimsOnTwoReplicasGetEachTodoOnce(t *testing.T) {
 	equal(t, "claimed and done at the first attempt", []int{int(done.Load()), l.count("scopes.todos where state = 'done' and attempt = 1")}, []int{todos, todos})
 }
 
+func TestClaimsThatWaitTogetherEachGetTheirOwnShare(t *testing.T) {
+	const claims = 16
+	first := startLane(t)
+	lanes := []*lane{first, newLane(t, first.stack, first.stack.Employee("other"), "lane")}
+	for _, l := range lanes {
+		l.widen(api.Widening{AddWebhookQueues: []string{"extra"}})
+	}
+	together(t, 2*claims, nil, func(i int) error {
+		l, queue := lanes[i%2], []string{"work", "extra"}[i/2%2]
+		if i >= claims {
+			_, err := client.Call(t.Context(), l.stack.Client(""), api.Deliver, l.signed(queue, strconv.Itoa(i)))
+			return err
+		}
+		claimed, err := client.Call(t.Context(), l.agent, api.ClaimTodos, api.TodoClaim{Queue: queue, WaitSeconds: 60, LeaseSeconds: 1000 + i})
+		if err != nil || len(claimed.Items) != 1 {
+			return fmt.Errorf("claim %d got %v, %w", i, claimed, err)
+		}
+		sent, err := strconv.Atoi(string(claimed.Items[0].Payload))
+		own := fmt.Sprintf("scopes.todos where id = '%s' and endpoint_id = '%s' and lease_seconds = %d", claimed.Items[0].ID, l.endpoint.ID, 1000+i)
+		if sent%4 != i%4 || l.count(own) != 1 {
+			t.Errorf("claim %d got delivery %d, or another's lease", i, sent)
+		}
+		return err
+	})
+}
+
 func TestAWaitingClaimGetsATodoWhoseBackoffEnds(t *testing.T) {
 	l := startLane(t)
 	l.deliver("1")
@@ -162,10 +189,14 @@ func TestListsAndCountsKeepToTheCallersQueues(t *testing.T) {
 	ambittest.Refused(t, api.NotGranted, l.agent, api.ListTodos, api.TodoQuery{Queue: "hidden"})
 	ambittest.Refused(t, api.NotGranted, l.agent, api.ClaimTodos, api.TodoClaim{Queue: "hidden"})
 
-	stats := ambittest.Call(t, l.owner.Client, api.ListQueues, api.Empty{}).Items
-	equal(t, "the endpoint's share", ambittest.Call(t, l.agent, api.ListQueues, api.Empty{}).Items, []api.QueueStats{stats[0], stats[2]})
+	stats := ambittest.Call(t, l.owner.Client, api.ListQueues, api.QueueQuery{}).Items
+	equal(t, "the endpoint's share", ambittest.Call(t, l.agent, api.ListQueues, api.QueueQuery{}).Items, []api.QueueStats{stats[0], stats[2]})
 	equal(t, "counts", stats[1:], []api.QueueStats{
 		{Queue: "hidden", Ready: 1, OldestReady: new(ambittest.Call(t, l.owner.Client, api.GetTodo, api.TodoID{ID: *hidden.TodoID}).DueAt)},
 		{Queue: "work", Ready: 2, Delayed: 1, Leased: 1, Dead: 1, OldestReady: stats[2].OldestReady, Claimable: true},
+	})
+	l.deliver("10")
+	equal(t, "counts up to 2", ambittest.Call(t, l.owner.Client, api.ListQueues, api.QueueQuery{CountUpTo: 2}).Items[1:], []api.QueueStats{
+		stats[1], {Queue: "work", Ready: 2, Delayed: 1, Leased: 1, Dead: 1, Capped: true, OldestReady: stats[2].OldestReady, Claimable: true},
 	})
 }

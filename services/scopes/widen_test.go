@@ -116,9 +116,9 @@ func TestConcurrentWideningsAllCount(t *testing.T) {
 
 func TestAWidenedVerbWorksOnTheNextCall(t *testing.T) {
 	l := startLane(t)
-	ambittest.Refused(t, api.Forbidden, l.agent, api.ListQueues, api.Empty{})
+	ambittest.Refused(t, api.Forbidden, l.agent, api.ListQueues, api.QueueQuery{})
 	l.widen(api.Widening{AddScopeVerbs: []string{"queue_stats"}})
-	ambittest.Call(t, l.agent, api.ListQueues, api.Empty{})
+	ambittest.Call(t, l.agent, api.ListQueues, api.QueueQuery{})
 	self := ambittest.Call(t, l.agent, api.GetEndpoint, api.EndpointRef{Ref: api.SelfRef})
 	equal(t, "verbs", self.ScopeVerbs, append(slices.Clone(api.DefaultVerbs), "queue_stats"))
 }

@@ -95,7 +95,7 @@ func TestAnEndpointIsVendedWidenedAndFed(t *testing.T) {
 	b.press(".tabs", "Quarantine")
 	b.press("table", "Release")
 	b.sees("main", "Nothing is held")
-	equal(t, ambittest.Call(t, o.mia.Client, api.ListQueues, api.Empty{}).Items[0].Ready, 2)
+	equal(t, ambittest.Call(t, o.mia.Client, api.ListQueues, api.QueueQuery{}).Items[0].Ready, 2)
 
 	b.open("/endpoints/desk")
 	b.pressAndConfirm(".heading", "Revoke")

@@ -12,7 +12,7 @@ import (
 
 func showQueues(v *visit) error {
 	var calls errgroup.Group
-	queues := start(&calls, v, api.ListQueues, api.Empty{})
+	queues := start(&calls, v, api.ListQueues, api.QueueQuery{})
 	todos := start(&calls, v, api.ListTodos, api.TodoQuery{Page: v.page(), Queue: v.field("queue"), State: v.field("state")})
 	if err := calls.Wait(); err != nil {
 		return err
@@ -21,6 +21,14 @@ func showQueues(v *visit) error {
 		"Queues": queues.Items, "Todos": todos.Items, "Pager": v.pager(todos.NextCursor),
 		"States": []string{api.TodoPending, api.TodoLeased, api.TodoDone, api.TodoDead, api.TodoDiscarded},
 	})
+}
+
+// countTodos marks a count that stopped at its limit.
+func countTodos(todos int) string {
+	if todos == api.DefaultQueueCount {
+		return count(todos) + "+"
+	}
+	return count(todos)
 }
 
 // shownPayload is a payload as a person can read it.

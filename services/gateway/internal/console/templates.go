@@ -38,7 +38,7 @@ func (l locale) functions() template.FuncMap {
 	return template.FuncMap{
 		"t": l.language.Say, "quote": l.language.Quote, "term": l.language.Term, "reveal": words.Reveal,
 		"step": l.describeStep, "action": l.describeAction,
-		"when": l.when, "clock": l.clock, "ago": l.ago, "day": l.day, "count": count, "size": size,
+		"when": l.when, "clock": l.clock, "ago": l.ago, "day": l.day, "count": count, "countTodos": countTodos, "size": size,
 		"secondsUntil": secondsUntil, "minutesUntil": minutesUntil, "initial": initial,
 		"join": strings.Join, "has": slices.Contains[[]string],
 		"list":  func(items ...any) []any { return items },

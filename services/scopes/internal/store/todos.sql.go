@@ -13,37 +13,46 @@ import (
 )
 
 const countTodos = `-- name: CountTodos :many
-select q.queue::text as queue, counted.open, counted.dead, later.delayed, later.leased,
-    coalesce((
+select q.queue::text as queue, ready.todos as ready, coalesce(ready.oldest, now())::timestamptz as oldest_ready,
+    (select count(*) from (
+        select from todos t where t.owner_id = $1 and t.queue = q.queue and t.state = 'pending' and t.due_at > now()
+        order by t.due_at limit $2::bigint
+    ) counted) as delayed,
+    (select count(*) from (
+        select from todos t where t.owner_id = $1 and t.queue = q.queue and t.state = 'leased' and t.due_at > now()
+        order by t.id limit $2::bigint
+    ) counted) as leased,
+    (select count(*) from (
+        select from todos t where t.owner_id = $1 and t.queue = q.queue and t.state = 'dead'
+        order by t.id limit $2::bigint
+    ) counted) as dead
+from (select unnest($3::text[]) as queue) q, lateral (
+    select count(*) as todos, min(counted.due_at) as oldest from (
         select t.due_at from todos t
         where t.owner_id = $1 and t.queue = q.queue and t.state in ('pending', 'leased') and t.due_at <= now()
-        order by t.due_at limit 1
-    ), now())::timestamptz as oldest_ready
-from (select unnest($2::text[]) as queue) q, lateral (
-    select count(*) filter (where t.state <> 'dead') as open, count(*) filter (where t.state = 'dead') as dead from todos t
-    where t.state in ('pending', 'leased', 'dead') and t.queue = q.queue and t.owner_id = $1
-) counted, lateral (
-    select count(*) filter (where t.state = 'pending') as delayed, count(*) filter (where t.state = 'leased') as leased from todos t
-    where t.owner_id = $1 and t.queue = q.queue and t.state in ('pending', 'leased') and t.due_at > now()
-) later
+        order by t.due_at limit $2::bigint
+    ) counted
+) ready
 `
 
 type CountTodosParams struct {
 	OwnerID uuid.UUID
+	Most    int64
 	Queues  []string
 }
 
 type CountTodosRow struct {
 	Queue       string
-	Open        int64
-	Dead        int64
+	Ready       int64
+	OldestReady time.Time
 	Delayed     int64
 	Leased      int64
-	OldestReady time.Time
+	Dead        int64
 }
 
+// Each count stops at the most that was asked for. The orders name the index that finds its rows first.
 func (q *Queries) CountTodos(ctx context.Context, arg CountTodosParams) ([]CountTodosRow, error) {
-	rows, err := q.db.Query(ctx, countTodos, arg.OwnerID, arg.Queues)
+	rows, err := q.db.Query(ctx, countTodos, arg.OwnerID, arg.Most, arg.Queues)
 	if err != nil {
 		return nil, err
 	}
@@ -53,11 +62,11 @@ func (q *Queries) CountTodos(ctx context.Context, arg CountTodosParams) ([]Count
 		var i CountTodosRow
 		if err := rows.Scan(
 			&i.Queue,
-			&i.Open,
-			&i.Dead,
+			&i.Ready,
+			&i.OldestReady,
 			&i.Delayed,
 			&i.Leased,
-			&i.OldestReady,
+			&i.Dead,
 		); err != nil {
 			return nil, err
 		}
