@@ -21,6 +21,9 @@ const (
 	workerVerbs api.Service = "workers"
 )
 
+// readiness waits no longer than the gateway's own check, and keeps no connection that a fault could leave dead.
+var readiness = &http.Client{Timeout: 2 * time.Second, Transport: &http.Transport{DisableKeepAlives: true}}
+
 // caller makes the clients' calls, and notes how the stack answers.
 type caller struct {
 	findings
@@ -94,29 +97,29 @@ func (c *caller) noteServed(service api.Service, began time.Time) {
 	}
 }
 
-// awaitService returns how long it took until every gateway was ready, and the
-// clients had a new call to each service and a new worker's verb succeed.
-func (c *caller) awaitService() (time.Duration, error) {
+// awaitService returns how long it took until every gateway was ready, and the clients
+// had a new call to each service and a new worker's verb succeed. last is what took longest.
+func (c *caller) awaitService() (took time.Duration, last string, err error) {
 	return c.await(append([]api.Service{workerVerbs}, api.StoringServices...))
 }
 
-func (c *caller) await(services []api.Service) (time.Duration, error) {
+func (c *caller) await(services []api.Service) (took time.Duration, last string, err error) {
 	for since := time.Now(); ; {
 		missing := c.unserved(services, since)
 		if missing == "" {
-			return time.Since(since), nil
+			return time.Since(since), last, nil
 		}
-		if !pause(c.ctx, retryTime/2) || time.Since(since) > longestOutage {
-			return 0, fmt.Errorf("gave up waiting for %s", missing)
+		if last = missing; !pause(c.ctx, retryTime/2) || time.Since(since) > longestOutage {
+			return 0, last, fmt.Errorf("gave up waiting for %s", missing)
 		}
 	}
 }
 
 func (c *caller) unserved(services []api.Service, since time.Time) string {
-	for _, gateway := range c.at.gateways {
-		response, err := c.http.Get(gateway + "/readyz")
+	for i, gateway := range c.at.gateways {
+		response, err := readiness.Get(gateway + "/readyz")
 		if err != nil || response.Body.Close() != nil || response.StatusCode != http.StatusOK {
-			return gateway
+			return fmt.Sprintf("the readiness of gateway %d", i+1)
 		}
 	}
 	c.timing.Lock()

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -18,6 +19,10 @@ func main() {
 	flag.Uint64Var(&p.seed, "seed", 1, "chooses the faults, their order and the workload's moves")
 	flag.IntVar(&p.faults, "faults", 200, "how many faults to inject")
 	flag.DurationVar(&p.within, "within", time.Hour, "inject no more faults after this long")
+	flag.Func("only", "inject just these faults, in this order, as in 'kill nats-2,rolling restart'", func(names string) error {
+		p.only = strings.Split(names, ",")
+		return nil
+	})
 	shape := flag.String("stack", "scaled", "scaled or single under compose, or processes without Docker")
 	flag.Parse()
 	p.progress = os.Stdout
@@ -45,10 +50,16 @@ func launch(p plan, shape string) error {
 	}
 	result, err := run(ctx, p, target)
 	if err == nil {
-		if result.print(os.Stdout); len(result.violations) == 0 {
+		result.print(os.Stdout)
+		switch {
+		case len(result.violations) > 0:
+			err = fmt.Errorf("%d violations", len(result.violations))
+		case result.slowRecoveries() > 0:
+			fmt.Println("The servers' logs are in", dir)
+			return nil
+		default:
 			return os.RemoveAll(dir)
 		}
-		err = fmt.Errorf("%d violations", len(result.violations))
 	}
 	return fmt.Errorf("%w; the servers' logs are in %s", err, dir)
 }

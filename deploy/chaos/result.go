@@ -9,6 +9,9 @@ import (
 	"time"
 )
 
+// recoveryTarget is how soon after a fault all should be served again.
+const recoveryTarget = 5 * time.Second
+
 // result is what a run found.
 type result struct {
 	// recoveries are the times from the end of each fault until all was served again, by kind of fault.
@@ -41,6 +44,17 @@ func (f *findings) violate(format string, args ...any) {
 	f.violations = append(f.violations, fmt.Sprintf(format, args...))
 }
 
+func (r *result) slowRecoveries() (count int) {
+	for _, times := range r.recoveries {
+		for _, took := range times {
+			if took > recoveryTarget {
+				count++
+			}
+		}
+	}
+	return count
+}
+
 func (r *result) print(out io.Writer) {
 	const mostShown = 20
 	fmt.Fprintf(out, "\n%-36s %6s %7s %7s %7s\n", "Seconds", "count", "median", "p99", "most")
@@ -58,6 +72,7 @@ func (r *result) print(out io.Writer) {
 	for _, what := range slices.Sorted(maps.Keys(r.counts)) {
 		fmt.Fprintf(out, "%8d %s\n", r.counts[what], what)
 	}
+	fmt.Fprintf(out, "%8d recoveries that took more than %s\n", r.slowRecoveries(), recoveryTarget)
 	fmt.Fprintf(out, "%8d violations\n", len(r.violations))
 	for _, violation := range r.violations[:min(len(r.violations), mostShown)] {
 		fmt.Fprintln(out, "  "+violation)

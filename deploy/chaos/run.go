@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -52,7 +53,11 @@ func run(ctx context.Context, p plan, target stack) (*result, error) {
 	}
 	r := &result{recoveries: map[string][]time.Duration{}}
 	random, end := p.random(0), time.Now().Add(p.within)
-	for i, f := range p.choose(random, faultsOf(target, w)) {
+	faults, err := p.choose(random, faultsOf(target, w))
+	if err != nil {
+		return nil, err
+	}
+	for i, f := range faults {
 		if time.Now().After(end) {
 			break
 		}
@@ -65,12 +70,12 @@ func run(ctx context.Context, p plan, target stack) (*result, error) {
 		if err := heal(); err != nil {
 			return nil, err
 		}
-		took, err := w.awaitService()
+		took, last, err := w.awaitService()
 		if err != nil {
 			return nil, fmt.Errorf("after %s: %w", f.name(), err)
 		}
 		r.recoveries[f.kind] = append(r.recoveries[f.kind], took)
-		fmt.Fprintf(p.progress, "%s %3d %-26s served again after %.2f s\n", time.Now().UTC().Format(time.TimeOnly), i+1, f.name(), took.Seconds())
+		fmt.Fprintf(p.progress, "%s %3d %-26s served again after %5.2f s; waited last for %s\n", time.Now().UTC().Format(time.TimeOnly), i+1, f.name(), took.Seconds(), cmp.Or(last, "nothing"))
 		pause(ctx, 300*time.Millisecond)
 	}
 	return r, w.finish(r)
@@ -100,15 +105,19 @@ func faultsOf(target stack, w *workload) []fault {
 }
 
 // choose deals the faults like a deck of cards, so that each comes up equally often.
-func (p plan) choose(random *rand.Rand, deck []fault) (chosen []fault) {
+func (p plan) choose(random *rand.Rand, deck []fault) (chosen []fault, err error) {
 	for _, name := range p.only {
-		chosen = append(chosen, deck[slices.IndexFunc(deck, func(f fault) bool { return f.name() == name })])
+		i := slices.IndexFunc(deck, func(f fault) bool { return f.name() == strings.TrimSpace(name) })
+		if i < 0 {
+			return nil, fmt.Errorf("this stack has no fault named %q", name)
+		}
+		chosen = append(chosen, deck[i])
 	}
-	for len(chosen) < p.faults {
+	for p.only == nil && len(chosen) < p.faults {
 		random.Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
 		chosen = append(chosen, deck[:min(len(deck), p.faults-len(chosen))]...)
 	}
-	return chosen
+	return chosen, nil
 }
 
 // pause waits, and reports whether ctx is still live.

@@ -80,7 +80,13 @@ func (s *composeStack) cutOff(member string) (func() error, error) {
 }
 
 func (s *composeStack) restart(member string) error {
-	return s.docker("restart", s.containers[member].id)
+	id := s.containers[member].id
+	if err := s.docker("restart", id); err != nil {
+		return err
+	}
+	// As in a real rolling restart, the next replica keeps running until this one is ready.
+	return s.docker("exec", id, "timeout", fmt.Sprint(longestOutage.Seconds()),
+		"sh", "-c", "until wget -qO /dev/null http://127.0.0.1:9464/readyz; do sleep 0.1; done")
 }
 
 func (s *composeStack) stop() {

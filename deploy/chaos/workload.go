@@ -69,7 +69,7 @@ func (w *workload) bounded(what string, work func()) error {
 }
 
 func (w *workload) begin() error {
-	if _, err := w.await(nil); err != nil {
+	if _, _, err := w.await(nil); err != nil {
 		return err
 	}
 	err := w.bounded("set up", func() {
@@ -86,7 +86,7 @@ func (w *workload) begin() error {
 		}
 	})
 	if err == nil {
-		_, err = w.awaitService()
+		_, _, err = w.awaitService()
 	}
 	return err
 }
