@@ -17,10 +17,16 @@ x-routes: &routes
     ["nats://route:${NATS_ROUTE_PASSWORD}@nats:6222", "nats://route:${NATS_ROUTE_PASSWORD}@nats-2:6222",
     "nats://route:${NATS_ROUTE_PASSWORD}@nats-3:6222"]
 
+# As in compose.yaml, whose anchors do not reach this file.
+x-confined: &confined
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  dns: ["${DNS_SERVER:-127.0.0.1}"]
+
 x-nats: &nats
+  <<: *confined
   image: ${NATS_IMAGE:-nats:2.15.3-alpine}
   user: "65532:65532"
-  cap_drop: [ALL]
   restart: unless-stopped
   command: [-c, /etc/ambit/cluster.conf]
   healthcheck:
@@ -43,11 +49,10 @@ services:
 
   # A service of its own, since replicas cannot share a published port.
   gateway-2:
+    <<: *confined
     image: ${AMBIT_IMAGE:-ambit:local}
     command: [serve, gateway]
     read_only: true
-    cap_drop: [ALL]
-    security_opt: ["no-new-privileges:true"]
     restart: unless-stopped
     stop_grace_period: 20s
     ports: ["127.0.0.1:${HTTP_PORT_2:-8081}:8080"]

@@ -1,10 +1,16 @@
 # Ambit as five services, with PostgreSQL and NATS. `make up` generates .env and starts it.
 
-x-image: &image
-  image: ${AMBIT_IMAGE:-ambit:local}
-  read_only: true
+x-confined: &confined
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
+  # Docker passes the name of a container that is down to this server. A real one could
+  # answer late, or with a stranger's address. The default refuses at once.
+  dns: ["${DNS_SERVER:-127.0.0.1}"]
+
+x-image: &image
+  <<: *confined
+  image: ${AMBIT_IMAGE:-ambit:local}
+  read_only: true
 
 x-service: &service
   <<: *image
@@ -101,16 +107,17 @@ services:
     <<: *image
     entrypoint: [sh, -ec, "umask 077; cd /var/lib/ambit; ambit nats-config >draft; mv draft access.conf"]
     network_mode: none
+    dns: []
     volumes: ["nats-access:/var/lib/ambit"]
     environment:
       AMBIT_NATS_SECRET: ${AMBIT_NATS_SECRET}
       AMBIT_NATS_AUDIT_PASSWORD: ${AMBIT_NATS_AUDIT_PASSWORD:-}
 
   nats:
+    <<: *confined
     image: ${NATS_IMAGE:-nats:2.15.3-alpine}
     command: [-c, /etc/ambit/server.conf]
     user: "65532:65532"
-    cap_drop: [ALL]
     restart: unless-stopped
     ports: ["127.0.0.1:${NATS_PORT:-14222}:4222"]
     volumes:
@@ -126,13 +133,14 @@ services:
       nats-config: {condition: service_completed_successfully}
 
   postgres:
+    <<: *confined
     image: ${POSTGRES_IMAGE:-postgres:17}
+    # The TCP settings free the locks of a replica that has been cut off for five seconds.
     command: >-
       postgres -c max_connections=200 -c shared_buffers=256MB -c max_wal_size=4GB -c random_page_cost=1.1
       -c autovacuum_naptime=10s -c log_min_error_statement=panic -c log_error_verbosity=terse
-      -c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3
+      -c tcp_keepalives_idle=2 -c tcp_keepalives_interval=1 -c tcp_keepalives_count=3 -c tcp_user_timeout=5s
     user: postgres
-    cap_drop: [ALL]
     restart: unless-stopped
     shm_size: 256mb
     volumes:
@@ -152,6 +160,7 @@ services:
       start_period: 120s
 
   collector:
+    <<: *confined
     profiles: [tracing]
     image: ${COLLECTOR_IMAGE:-otel/opentelemetry-collector:0.165.0}
     command: [--config=/etc/ambit/collector.yaml]
@@ -159,6 +168,7 @@ services:
     volumes: ["./tracing/collector.yaml:/etc/ambit/collector.yaml:ro"]
 
   jaeger:
+    <<: *confined
     profiles: [tracing]
     image: ${JAEGER_IMAGE:-jaegertracing/jaeger:2.12.0}
     restart: unless-stopped

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds stand-ins for the official images from Debian's packages and Go modules. It needs a Debian host.
+# `build.sh [IMAGE...]` builds stand-ins for the official images from Debian's packages and Go modules.
+# It needs a Debian host.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 work=$(mktemp -d)
@@ -68,16 +69,35 @@ CMD ["postgres"]
 DOCKERFILE
 }
 
+# package IMAGE PROGRAM makes an image of $work/IMAGE/PROGRAM.
+package() {
+  printf '%s\n' 'FROM ambit-offline/base' "COPY $2 /usr/local/bin/" 'USER 65532:65532' "ENTRYPOINT [\"$2\"]" >"$work/$1/Dockerfile"
+  docker build -q -t "ambit-offline/$1" "$work/$1" >/dev/null
+}
+
 # The server is the version that ambit embeds.
 build_nats() {
-  mkdir "$work/nats"
-  go build -C "$here" -o "$work/nats/nats-server" github.com/nats-io/nats-server/v2
-  printf '%s\n' 'FROM ambit-offline/base' 'COPY nats-server /usr/local/bin/' 'ENTRYPOINT ["nats-server"]' >"$work/nats/Dockerfile"
-  docker build -q -t ambit-offline/nats "$work/nats" >/dev/null
+  CGO_ENABLED=0 go build -C "$here" -o "$work/nats/nats-server" github.com/nats-io/nats-server/v2
+  package nats nats-server
+}
+
+# This module is Jaeger 2.12, which is built on the OpenTelemetry collector and so stands in for that too.
+# It lacks the web pages, which need npm. A module of its own keeps it out of Ambit's go.mod, and
+# leaving out the optimizer shortens a long build.
+build_jaeger() {
+  local program=github.com/jaegertracing/jaeger/cmd/jaeger
+  mkdir "$work/module"
+  (
+    cd "$work/module"
+    go mod init jaeger
+    go get -tool "$program@v1.75.0"
+    CGO_ENABLED=0 go build -gcflags='all=-N -l -dwarf=false' -ldflags='-s -w' -o "$work/jaeger/jaeger" "$program"
+  ) 2>"$work/module.log" || { tail -20 "$work/module.log" >&2; exit 1; }
+  package jaeger jaeger
 }
 
 apt-cache show postgresql >/dev/null 2>&1 || apt-get update -qq
-[ $# -gt 0 ] || set -- base postgres nats
+[ $# -gt 0 ] || set -- base postgres nats $([ "${TRACING:-}" != 1 ] || echo jaeger)
 for image; do
   echo "Building ambit-offline/$image"
   "build_$image"

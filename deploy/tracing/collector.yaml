@@ -3,7 +3,8 @@ receivers:
     protocols:
       http: {endpoint: "0.0.0.0:4318"}
 exporters:
-  otlp_http: {endpoint: "http://jaeger:4318"}
+  # Newer collectors prefer the name otlp_http, which the offline image does not know.
+  otlphttp: {endpoint: "http://jaeger:4318"}
 service:
   pipelines:
-    traces: {receivers: [otlp], exporters: [otlp_http]}
+    traces: {receivers: [otlp], exporters: [otlphttp]}
