@@ -51,7 +51,7 @@ func Read[T any](source io.Reader) (value T, err error) {
 	if err = read(text, &value); err != nil {
 		for _, suspect := range pastedIn {
 			if at := suspect.pattern.FindIndex(text); at != nil {
-				return value, fmt.Errorf("%w (line %d has %s)", err, lineAt(text, int64(at[0])), suspect.name)
+				return value, fmt.Errorf("line %d has %s (the parser says: %w)", lineAt(text, int64(at[0])), suspect.name, err)
 			}
 		}
 	}

@@ -18,13 +18,14 @@ type template struct {
 	value *string
 	// escape keeps a value from being read as the field's syntax.
 	escape func(string) string
-	// misplaced says why no escaping is safe after the given text, if so.
-	misplaced func(before string) string
+	// misplaced says why no escaping is safe after the given text, if so. Otherwise it returns a
+	// short text that ends in the same place once a value is there, so that none is read twice.
+	misplaced func(before string) (problem, standIn string)
 }
 
 func templates(s *api.Step) []template {
 	verbatim := func(value string) string { return value }
-	anywhere := func(string) string { return "" }
+	anywhere := func(string) (_, _ string) { return "", "" }
 	return []template{
 		{"url", &s.URL, escapeURL, misplacedInURL},
 		{"selector", &s.Selector, escapeCSS, misplacedInCSS},
@@ -78,11 +79,11 @@ var (
 	vanishingPiece = regexp.MustCompile(`(?i)^(\.|%2e){0,2}$`)
 )
 
-func misplacedInURL(before string) string {
+func misplacedInURL(before string) (problem, standIn string) {
 	if !pastTheHost.MatchString(before) || openEscape.MatchString(before) {
-		return "may stand only in the path, query or fragment, and not inside a % escape"
+		return "may stand only in the path, query or fragment, and not inside a % escape", ""
 	}
-	return ""
+	return "", "https://host/x"
 }
 
 // reshapesPath reports whether a value made a segment of the path, or of a
@@ -119,15 +120,19 @@ func escapeCSS(value string) string {
 }
 
 var (
-	closedCSS     = regexp.MustCompile(`(?s)^(?:[^"'\\]|\\.|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')*$`)
+	closedCSS     = regexp.MustCompile(`(?s)^(?:[^"'\\]|\\.|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')*`)
 	idOrClass     = regexp.MustCompile(`[#.][\w-]*$`)
 	openCSSEscape = regexp.MustCompile(`\\[0-9A-Fa-f]{0,6}$`)
 )
 
-func misplacedInCSS(before string) string {
-	quoted := !closedCSS.MatchString(before)
-	if openCSSEscape.MatchString(before) || !quoted && !idOrClass.MatchString(before) {
-		return `may stand only inside quotes, as in [data-sku="{{sku}}"], or in an id or class, as in #row-{{id}}`
+func misplacedInCSS(before string) (problem, standIn string) {
+	openString := before[len(closedCSS.FindString(before)):]
+	switch {
+	case openCSSEscape.MatchString(before):
+	case openString != "":
+		return "", openString[:1] + "x"
+	case idOrClass.MatchString(before):
+		return "", "#x"
 	}
-	return ""
+	return `may stand only inside quotes, as in [data-sku="{{sku}}"], or in an id or class, as in #row-{{id}}`, ""
 }

@@ -40,6 +40,7 @@ type Route struct {
 var (
 	keyPattern  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 	namePattern = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,63}$`)
+	oddSpace    = regexp.MustCompile(`\p{Zs}`)
 )
 
 // Compile checks a route and fills in its defaults. Its errors are *FieldError.
@@ -131,7 +132,8 @@ func compilePattern(field, source string) (*regexp.Regexp, error) {
 	if strings.ContainsAny(source, "\b\x00") {
 		return nil, fieldError(field, `holds a control character; inside double quotes, write \b as \\b`)
 	}
-	pattern, err := regexp.Compile(source)
+	// Requests have only plain spaces, so one that came along from a web page would never match.
+	pattern, err := regexp.Compile(oddSpace.ReplaceAllString(source, " "))
 	if err != nil {
 		return nil, fieldError(field, "is not an RE2 pattern: %s", strings.TrimPrefix(err.Error(), "error parsing regexp: "))
 	}

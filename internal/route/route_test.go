@@ -76,6 +76,9 @@ func TestCompileNamesTheWrongField(t *testing.T) {
 		{"steps[0].url", func(r *api.Route) { r.Steps[0].URL = "/items" }},
 		{"steps[1].text", func(r *api.Route) { r.Steps[1].Text = "{{cuont}}" }},
 		{"steps[1].text", func(r *api.Route) { r.Steps[1].Text = "{{count}" }},
+		{"steps[1].selector", func(r *api.Route) { r.Steps[1].Selector = `[a='{{item}}"{{item}}'] {{item}}` }},
+		{"steps[1].selector", func(r *api.Route) { r.Steps[1].Selector = `#a{{item}}-{{item}}:{{item}}` }},
+		{"steps[0].url", func(r *api.Route) { r.Steps[0].URL = "https://stock.example.com/{{item}}%{{item}}" }},
 		{"steps[1].selector", func(r *api.Route) { r.Steps[1].Selector = `[a="b"] {{item}}` }},
 		{"steps[1].selector", func(r *api.Route) { r.Steps[1].Selector = `[a="\{{item}}"]` }},
 		{"steps[1].selector", func(r *api.Route) { r.Steps[1].Role = "textbox" }},
@@ -141,4 +144,12 @@ func TestFullWidthTextMatchesLikePlainText(t *testing.T) {
 			t.Fatalf("%q: got %v, %v; want %v", wide, got, err, want)
 		}
 	})
+}
+
+func TestAPatternMayHoldAPastedSpace(t *testing.T) {
+	definition := restock()
+	definition.Match = []string{"^restock\u00a0all\u3000bins$"}
+	if !mustCompile(t, definition).Matches(NewMessage("restock all bins")) {
+		t.Error("it does not match")
+	}
 }

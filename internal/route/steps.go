@@ -109,6 +109,8 @@ func (r *Route) checkTemplates(at string, s api.Step) error {
 		if strings.Contains(placeholder.ReplaceAllString(source, "x"), "{{") {
 			return fieldError(where, "has a {{ that does not start a parameter such as {{customer}}")
 		}
+		var problem, standIn string
+		from := 0
 		for _, span := range placeholder.FindAllStringSubmatchIndex(source, -1) {
 			name := source[span[2]:span[3]]
 			p := r.param(name)
@@ -116,9 +118,10 @@ func (r *Route) checkTemplates(at string, s api.Step) error {
 				return fieldError(where, "{{%s}} is not among the route's params", name)
 			}
 			p.optional = false
-			if problem := field.misplaced(placeholder.ReplaceAllString(source[:span[0]], "x")); problem != "" {
+			if problem, standIn = field.misplaced(standIn + source[from:span[0]]); problem != "" {
 				return fieldError(where, "{{%s}} %s", name, problem)
 			}
+			from = span[1]
 		}
 	}
 	if s.Do != api.StepNavigate {
