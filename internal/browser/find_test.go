@@ -67,3 +67,24 @@ func TestRefusesToGuess(t *testing.T) {
 	_, err = v.Find(v.ctx, css("]["))
 	wantError(t, err, "not a valid selector")
 }
+
+func TestAMissNamesWhatWasProbablyMeant(t *testing.T) {
+	v := open(t, `<label>Tool <input></label><label>Days * <input type=number></label>`)
+	_, err := v.Find(v.ctx, browser.Query{Role: "textbox", Name: "days"})
+	wantError(t, err, `only spinbutton "Days *"`)
+	_, err = v.Find(v.ctx, browser.Query{Role: "textbox", Name: "Shelf"})
+	wantError(t, err, `only "Tool"`)
+}
+
+func TestALabelIsReadAfresh(t *testing.T) {
+	v := open(t, `<label for=a>Name</label><input id=a value=a><input id=b value=b>
+		<button onclick="document.querySelector('label').htmlFor = 'b'">Move</button>`)
+	for _, want := range []string{"a", "b"} {
+		field, err := v.Find(v.ctx, browser.Query{Role: "textbox", Name: "Name"})
+		must(t, err)
+		if got, _ := field.Text(v.ctx); got != want {
+			t.Errorf("the label names %q, want %q", got, want)
+		}
+		must(t, v.click(button("Move")))
+	}
+}

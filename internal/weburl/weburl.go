@@ -5,8 +5,10 @@
 package weburl
 
 import (
+	"cmp"
 	"errors"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -103,10 +105,14 @@ func (u *URL) FirstSegment() string {
 	return u.Path
 }
 
+// untilPath matches an address up to where its host has surely ended.
+var untilPath = regexp.MustCompile(`^https?://[^\s/\\?#]+[/?#]`)
+
 // Origin returns the origin of an absolute http or https address, and
 // ErrInvalid for anything else.
 func Origin(address string) (string, error) {
-	u, err := Parse(address)
+	// A page may ask for an address of megabytes, and the parser's time grows with the square of a path's segments.
+	u, err := Parse(cmp.Or(untilPath.FindString(address), address))
 	if err != nil || !u.IsWeb() {
 		return "", ErrInvalid
 	}

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/ambitworks/ambit/internal/weburl"
 )
 
@@ -80,4 +82,17 @@ func TestOriginsWithAliases(t *testing.T) {
 	if want := "https://ambit.example.com http://0.0.0.0:81 http://localhost:81 http://127.0.0.1:81 http://[::1]:81"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
+}
+
+func TestOriginAgreesWithParsingTheWholeAddress(t *testing.T) {
+	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"a.example", "b", "/", `\`, "?", "#", "@", ":", "81", "\t", " ", "%2f", "[::1]"}), 1, 8)
+	rapid.Check(t, func(t *rapid.T) {
+		address, want := "https://"+strings.Join(pieces.Draw(t, "pieces"), ""), ""
+		if u, err := weburl.Parse(address); err == nil {
+			want = u.Origin()
+		}
+		if got, _ := weburl.Origin(address); got != want {
+			t.Fatalf("%q has the origin %q, want %q", address, got, want)
+		}
+	})
 }

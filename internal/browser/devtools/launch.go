@@ -68,7 +68,7 @@ func Launch(ctx context.Context, path string, args []string) (*Conn, error) {
 	defer cancel()
 	if _, err := Call(ctx, conn.Session(""), browser.GetVersion, cdp.Empty{}); err != nil {
 		conn.Close()
-		return nil, fmt.Errorf("the browser did not start (is its profile open in another browser?): %w\n%s", err, output)
+		return nil, fmt.Errorf("the browser did not start (if a worker or another browser has its profile open, stop that or give another --profile): %w\n%s", err, output)
 	}
 	return conn, nil
 }

@@ -1,6 +1,6 @@
 // @ts-check
 // What the worker can ask of a document. A thrown Error is a plain reason for doing nothing.
-/* global acted, aim, aimThrough, attributeOf, closestOf, drawnText, everyElement, factsOf, feltPointer, focusedElement, isClickable, isSecret,
+/* global acted, aim, aimThrough, attributeOf, closestOf, drawnText, everyElement, factsOf, feltPointer, focusedElement, isClickable, isControl, isSecret,
    isVisible, nameOf, nextHost, openShadow, optionIndex, pageFacts, pick, prepareKey, prepareTyping, recall, rejected, remember,
    roleOf, scrollAround, selectOption, squeeze, outlinePage */
 /* exported commands */
@@ -16,21 +16,31 @@ function findElements(query) {
     const role = roleOf(element);
     if (query.role) return role === query.role.toLowerCase();
     return !(element instanceof HTMLLabelElement) && (role !== '' || isClickable(element));
-  }).filter((element) => isVisible(element) && !closestOf(element, (e) => attributeOf(e, 'aria-hidden') === 'true'));
+  }).filter(isExposed);
   const named = candidates.filter((element) => !wanted || nameOf(element).normalize() === wanted);
   // Without a role, a cell that holds only a button has the button's name, and is not a second match.
   const matches = query.role || named.length > MAX_OTHERS ? named
     : named.filter((outer) => !named.some((inner) => inner !== outer && outer.contains(inner)));
-  return summarise(matches, query.role ? candidates.slice(0, MAX_OTHERS) : []);
+  if (matches.length > 0) return summarise(matches, []);
+
+  // The usual mistakes are a near miss, such as "Days" for "Days *", and the wrong role.
+  const alike = everyElement('*').filter((e) => wanted && roleOf(e) && isControl(e))
+    .filter((e) => nameOf(e).toLowerCase().includes(wanted.toLowerCase()) && isExposed(e));
+  const others = (alike.length > 0 || !query.role ? alike : candidates).slice(0, MAX_OTHERS);
+  return summarise([], others.map((other) => {
+    const role = roleOf(other) === query.role.toLowerCase() ? '' : roleOf(other);
+    return `${role} ${JSON.stringify(nameOf(other).slice(0, 60))}`.trim();
+  }));
 }
 
-/** @param {Element[]} matches @param {Element[]} others */
+/** @param {Element} element */
+function isExposed(element) {
+  return isVisible(element) && !closestOf(element, (e) => attributeOf(e, 'aria-hidden') === 'true');
+}
+
+/** @param {Element[]} matches @param {string[]} others */
 function summarise(matches, others) {
-  return {
-    first: matches.length > 0 ? remember(matches[0]) : 0,
-    count: matches.length,
-    others: others.map((other) => JSON.stringify(nameOf(other).slice(0, 60))),
-  };
+  return { first: matches.length > 0 ? remember(matches[0]) : 0, count: matches.length, others };
 }
 
 /** @param {Element} element */

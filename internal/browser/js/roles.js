@@ -1,6 +1,6 @@
 // @ts-check
 // Roles and accessible names, after HTML-AAM and Accessible Name Computation 1.2.
-/* global attributeOf, childrenOf, closestOf, isDrawn, squeeze */
+/* global attributeOf, childrenOf, closestOf, isDrawn, labelsOf, squeeze */
 /* exported isChecked, isControl, isDisabled, isClickable, labelsFor, nameOf, referencedBy, roleOf, contentName, NAMED_BY_CONTENT */
 
 /** @type {Map<string, string>} */
@@ -79,10 +79,8 @@ function referencedBy(element, attribute) {
 
 /** @param {Element} element @returns {Element[]} */
 function labelsFor(element) {
-  const labels = /** @type {HTMLInputElement} */ (element).labels;
-  if (labels instanceof NodeList) return Array.from(labels);
   const caption = /^(fieldset|table)$/.test(element.localName) && element.querySelector(':scope > legend, :scope > caption');
-  return caption ? [caption] : [];
+  return caption ? [caption] : labelsOf(element);
 }
 
 /** @param {Element} element */

@@ -2,7 +2,7 @@
 // The page as it is drawn: shadow roots in place, and elements known by number.
 // All files here share one scope, in an isolated world that the page cannot reach.
 /* exported attributeOf, childrenOf, closestOf, everyElement, elementAt, focusedElement, isDrawn,
-   isVisible, nextHost, openShadow, recall, remember, squeeze, drawnText */
+   isVisible, labelsOf, nextHost, openShadow, recall, remember, squeeze, drawnText */
 
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
@@ -75,13 +75,53 @@ function childrenOf(element) {
   return nodeProperty(shadowOf(element) || element, 'childNodes');
 }
 
+/**
+ * Keeps an index of a tree until the running script ends. Asking the browser
+ * about each element in turn would search the whole tree each time.
+ * @template Index
+ * @param {(root: ParentNode) => Index} build
+ * @returns {(root: ParentNode) => Index}
+ */
+function indexed(build) {
+  /** @type {Map<ParentNode, Index>} */
+  const indexes = new Map();
+  return (root) => {
+    if (indexes.size === 0) queueMicrotask(() => indexes.clear());
+    const index = indexes.get(root) || build(root);
+    indexes.set(root, index);
+    return index;
+  };
+}
+
+const slotsIn = indexed((root) => {
+  /** @type {Map<Node, Element>} */
+  const slots = new Map();
+  root.querySelectorAll('slot').forEach((slot) => slot.assignedNodes().forEach((node) => slots.set(node, slot)));
+  return slots;
+});
+
+const labelsIn = indexed((root) => {
+  /** @type {Map<Element, Element[]>} */
+  const labels = new Map();
+  root.querySelectorAll('label').forEach((label) => {
+    if (label.control) labels.set(label.control, [...(labels.get(label.control) || []), label]);
+  });
+  return labels;
+});
+
+/** @param {Element} element */
+function labelsOf(element) {
+  const root = /** @type {Document | ShadowRoot} */ (Node.prototype.getRootNode.call(element));
+  return 'labels' in element ? labelsIn(root).get(element) || [] : [];
+}
+
 /** @param {Element} element @returns {Element | null} */
 function parentOf(element) {
   const parent = nodeProperty(element, 'parentNode');
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
-  const slots = Array.from(shadowOf(parent) ? /** @type {ShadowRoot} */ (shadowOf(parent)).querySelectorAll('slot') : []);
-  return slots.find((slot) => slot.assignedNodes().includes(element)) || parent;
+  const shadow = shadowOf(parent);
+  return (shadow && slotsIn(shadow).get(element)) || parent;
 }
 
 /**
@@ -94,18 +134,20 @@ function closestOf(element, test) {
   return element;
 }
 
-/**
- * @param {string} selector
- * @param {Document | ShadowRoot} root
- * @returns {Element[]}
- */
-function everyElement(selector, root = document) {
-  let found = Array.from(root.querySelectorAll(selector));
-  root.querySelectorAll('*').forEach((element) => {
-    const shadow = shadowOf(element);
-    if (shadow) found = found.concat(everyElement(selector, shadow));
-  });
-  return found;
+/** @param {string} selector */
+function everyElement(selector) {
+  /** @type {(Document | ShadowRoot)[]} */
+  const roots = [];
+  /** @param {Document | ShadowRoot} root */
+  const add = (root) => {
+    roots.push(root);
+    root.querySelectorAll('*').forEach((element) => {
+      const shadow = shadowOf(element);
+      if (shadow) add(shadow);
+    });
+  };
+  add(document);
+  return roots.flatMap((root) => Array.from(root.querySelectorAll(selector)));
 }
 
 /** @param {number} x @param {number} y */
@@ -141,7 +183,7 @@ function isVisible(element) {
   if (isDrawn(element) && getComputedStyle(element).visibility === 'visible') return true;
   // A styled checkbox is often hidden behind its label.
   return element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type) &&
-    Array.from(element.labels || []).some(isVisible);
+    labelsOf(element).some(isVisible);
 }
 
 /**
