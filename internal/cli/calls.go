@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -20,7 +21,7 @@ func call[In, Out any](ctx context.Context, a *app, op api.Op[In, Out], in In) (
 		return nil, err
 	}
 	out, err := client.Call(ctx, c, op, in)
-	return out, explainUnreachable(c, err)
+	return out, advise(ctx, c, op.Spec, err)
 }
 
 // perform calls an operation and prints its output: as JSON, or with human.
@@ -45,7 +46,7 @@ func download[In any](ctx context.Context, a *app, op api.Op[In, api.File], in I
 	}
 	body, err := client.Open(ctx, c, op, in)
 	if err != nil {
-		return explainUnreachable(c, err)
+		return advise(ctx, c, op.Spec, err)
 	}
 	defer body.Close()
 	_, err = io.Copy(w, body)
@@ -64,7 +65,7 @@ func everyItem[In, Item any, Paged interface {
 	}
 	for item, err := range client.All[In, Item, Paged](ctx, c, op, in) {
 		if err != nil {
-			return nil, explainUnreachable(c, err)
+			return nil, advise(ctx, c, op.Spec, err)
 		}
 		items = append(items, item)
 	}
@@ -95,6 +96,20 @@ func idByName[Item any](ctx context.Context, a *app, list api.Op[api.Page, api.L
 		return found[0], nil
 	}
 	return uuid.Nil, usagef("%d %ss are named %q: give the id", len(found), noun, idOrName)
+}
+
+// advise adds to a failure what the person can do about it.
+func advise(ctx context.Context, c *client.Client, spec *api.Spec, err error) error {
+	switch {
+	case api.KindOf(c.Token) != api.Session:
+	case errors.Is(err, api.Unauthenticated):
+		return fmt.Errorf("%w: run `ambit login`", err)
+	case errors.Is(err, api.Forbidden) && spec.Permission != "":
+		if me, _ := client.Call(ctx, c, api.GetMe, api.Empty{}); me != nil && !slices.Contains(me.Permissions, spec.Permission) {
+			return fmt.Errorf("%w: you are signed in as %s, and the role %s does not have it", err, me.Username, me.Role)
+		}
+	}
+	return explainUnreachable(c, err)
 }
 
 func explainUnreachable(c *client.Client, err error) error {

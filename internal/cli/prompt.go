@@ -91,6 +91,6 @@ func interruptible(ctx context.Context, read func() (string, error)) (string, er
 	case err := <-done:
 		return text, err
 	case <-ctx.Done():
-		return "", errors.New("interrupted")
+		return "", errInterrupted
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -21,6 +22,8 @@ const (
 	exitRefused
 	exitUsage
 )
+
+var errInterrupted = errors.New("interrupted")
 
 // app is what every command shares.
 type app struct {
@@ -42,10 +45,13 @@ func Main() int {
 		return exitOK
 	}
 	if failed, ok := errors.AsType[refusal](err); ok {
+		if ctx.Err() != nil && errors.Is(failed.error, context.Cause(ctx)) {
+			failed.error = errInterrupted
+		}
 		a.explain(failed.error)
 		return exitRefused
 	}
-	fmt.Fprintf(a.err, "ambit: %s\nSee `%s --help`.\n", printable(err.Error()), command.CommandPath())
+	fmt.Fprintf(a.err, "ambit: %s\nSee `%s --help`.\n", printableLines(strings.TrimSpace(err.Error())), command.CommandPath())
 	return exitUsage
 }
 

@@ -19,7 +19,7 @@ func (a *app) routeCommand() *cobra.Command {
 		a.routeApply(),
 		a.routeTry(),
 		listCommand(a, "list", "List the routes, or as an employee those granted to you", api.ListRoutes, nil, table[api.Route]{
-			header: "KEY,TITLE,KIND,ENABLED,ORIGINS", empty: "There is no route for you. An administrator adds one with `ambit route apply -f FILE`, and grants it.",
+			header: "KEY,TITLE,KIND,ENABLED,ORIGINS", empty: "There is no route for you. An administrator adds one with `ambit route apply FILE`, and grants it.",
 			row: func(r api.Route) []string {
 				return []string{r.Key, r.Title, string(r.Kind), yesNo(*r.Enabled), commas(r.Origins)}
 			},
@@ -40,7 +40,10 @@ func (a *app) routeApply() *cobra.Command {
 	var files []string
 	var key string
 	var dryRun bool
-	cmd := command("apply", "Create or replace routes from JSON or YAML files", func(ctx context.Context, _ []string) error {
+	cmd := command("apply [FILE...]", "Create or replace routes from JSON or YAML files", func(ctx context.Context, args []string) error {
+		if files = append(files, args...); len(files) == 0 {
+			return usagef("FILE is missing")
+		}
 		if key != "" && len(files) > 1 {
 			return usagef("--key takes a single file")
 		}
@@ -77,7 +80,6 @@ func (a *app) routeApply() *cobra.Command {
 	cmd.Flags().StringArrayVarP(&files, "file", "f", nil, "a route file, or - for standard input; may be repeated")
 	cmd.Flags().StringVar(&key, "key", "", "the route's key, in place of the file's key or name")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only check the files, with no server")
-	_ = cmd.MarkFlagRequired("file")
 	_ = cmd.MarkFlagFilename("file", "json", "yaml", "yml")
 	return cmd
 }

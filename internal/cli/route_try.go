@@ -121,7 +121,7 @@ func (a *app) playTrial(ctx context.Context, tab *browser.Tab, steps []api.Step)
 			a.say("Every step passed, and none is a write.")
 		default:
 			if page, err := tab.Page(ctx); err == nil {
-				a.note("The browser is at %s (%s).", page.URL, page.Title)
+				a.note("The browser is at %s (%s). If that asks for a sign-in, add --sign-in.", page.URL, page.Title)
 			}
 		}
 	}))

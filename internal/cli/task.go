@@ -160,7 +160,7 @@ func (a *app) taskWait(ctx context.Context, task *api.Task, _ []string) (err err
 	const pollSeconds = 30
 	for shown := api.TaskStatus(""); !task.Status.Finished() && task.Status != api.TaskBlocked && task.Status != api.TaskOutcomeUnknown; {
 		if task.Status != shown && !a.json {
-			a.note("Task %d is %s.", task.Number, task.Status)
+			a.note("%s", standing(task))
 		}
 		shown = task.Status
 		if task, err = a.watchTask(ctx, api.TaskWatch{ID: task.ID, Version: task.Version, WaitSeconds: pollSeconds}); err != nil {

@@ -17,8 +17,12 @@ func (a *app) printStatus(task *api.Task) {
 	case task.Archived:
 		a.say("Task %d is archived.", task.Number)
 	default:
-		a.say("Task %d is %s. %s", task.Number, task.Status, nextMove(task))
+		a.say("%s", standing(task))
 	}
+}
+
+func standing(task *api.Task) string {
+	return strings.TrimSpace(fmt.Sprintf("Task %d is %s. %s", task.Number, task.Status, nextMove(task)))
 }
 
 // nextMove tells the employee what a task needs from them, if anything.
@@ -26,6 +30,8 @@ func nextMove(task *api.Task) string {
 	switch task.Status {
 	case api.TaskAwaitingConfirmation:
 		return fmt.Sprintf("`ambit task confirm %d` runs it.", task.Number)
+	case api.TaskQueued:
+		return "Your worker runs it in its turn; `ambit worker list` shows whether one is ready."
 	case api.TaskOutcomeUnknown:
 		return fmt.Sprintf("Look in the ERP, then run `ambit task reconcile %d succeeded` or `failed`.", task.Number)
 	case api.TaskBlocked:
