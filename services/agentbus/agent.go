@@ -3,7 +3,6 @@ package agentbus
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/bus"
@@ -111,7 +110,7 @@ func (s *agentBus) finishTask(ctx context.Context, caller *api.Caller, in *api.F
 			return err
 		}
 		if t.status() == api.TaskRunning {
-			return errors.Join(store.New(tx.Later()).NoteWorkerFree(ctx, owner), s.finish(ctx, tx, t, result))
+			return s.finish(ctx, tx, t, result)
 		}
 		if t.Reported == string(in.Outcome) && (t.status().Finished() || t.status() == api.TaskOutcomeUnknown) {
 			return nil // A repeat.

@@ -80,6 +80,7 @@ func boundAccount(row store.Channel) uuid.UUID {
 	return *row.AccountID
 }
 
+// applyChannelChange checks the employee only if the change binds or enables the channel.
 func (s *agentBus) applyChannelChange(ctx context.Context, row *store.Channel, in *api.ChannelChange) error {
 	before := *row
 	if in.Name != nil {

@@ -41,7 +41,7 @@ func (s *agentBus) result(ctx context.Context, caller *api.Caller, in *api.Resul
 		case t.status() != api.TaskRunning || t.Epoch != in.Epoch:
 			return keep(notRunning(t), s.keepEvidence(ctx, tx, t, in))
 		}
-		return errors.Join(store.New(tx.Later()).NoteWorkerFree(ctx, l.AccountID), s.finish(ctx, tx, t, in))
+		return s.finish(ctx, tx, t, in)
 	})
 	if err != nil {
 		return nil, err
@@ -72,8 +72,11 @@ func (t *task) hasResult(in *api.ResultRequest) bool {
 	return t.Epoch == in.Epoch && t.Reported == string(in.Outcome)
 }
 
-// finish ends a running task with a result that boundResult has passed.
+// finish ends a running task with a result that boundResult has passed. The lease must be locked.
 func (s *agentBus) finish(ctx context.Context, tx *pg.Tx, t *task, in *api.ResultRequest) error {
+	if err := store.New(tx.Later()).NoteWorkerFree(ctx, t.AssigneeID); err != nil {
+		return err
+	}
 	t.Reported, t.report.Output = string(in.Outcome), in.Output
 	if in.Outcome == api.TaskSucceeded {
 		return s.move(ctx, tx, t, api.CauseWorkerSucceeded, t.AssigneeID)

@@ -48,7 +48,7 @@ func (v *visit) frame(page, title string) frame {
 	if v.me == nil {
 		return f
 	}
-	f.Name, f.Menu = cmp.Or(v.me.DisplayName, v.me.Username), v.menu()
+	f.Name, f.Menu = nameOf(v.me.Account), v.menu()
 	f.Employee, f.Live = v.can(api.TaskRead), !slices.Contains(stillPages, page)
 	if !f.Employee {
 		return f

@@ -21,6 +21,14 @@ const (
 // ownPage matches the addresses to which a sign-in may lead. None can be read as another host's.
 var ownPage = regexp.MustCompile(`^/[a-z][\w./?&=%+~-]*$`)
 
+// pageIn is the console's page that a field names, or else the home page.
+func (v *visit) pageIn(field string) string {
+	if page := v.field(field); ownPage.MatchString(page) {
+		return page
+	}
+	return "/"
+}
+
 func (v *visit) cookie(name string) string {
 	cookie, err := v.r.Cookie(name)
 	if err != nil {
@@ -47,11 +55,7 @@ func signIn(v *visit) error {
 		return reword(err, api.Unauthenticated, v.t("The username or password is wrong."))
 	}
 	v.setCookie(web.SessionCookie, session.Token, api.SessionLifetime)
-	next := v.field("next")
-	if !ownPage.MatchString(next) {
-		next = "/"
-	}
-	return v.doneAt(nil, next, "")
+	return v.doneAt(nil, v.pageIn("next"), "")
 }
 
 func signOut(v *visit) error {
@@ -72,11 +76,7 @@ func savePreferences(v *visit) error {
 	case "system":
 		v.setCookie(themeCookie, "", -time.Second)
 	}
-	back := v.field("back")
-	if !ownPage.MatchString(back) {
-		back = "/"
-	}
-	return v.doneAt(nil, back, "")
+	return v.doneAt(nil, v.pageIn("back"), "")
 }
 
 func showProfile(v *visit) error { return v.show("profile", v.t("Your account"), view{}) }

@@ -36,7 +36,7 @@ func (c *console) templatesFor(l locale) *template.Template {
 
 func (l locale) functions() template.FuncMap {
 	return template.FuncMap{
-		"t": l.language.Say, "quote": l.language.Quote, "term": l.language.Term, "reveal": words.Reveal,
+		"t": l.language.Say, "term": l.language.Term, "reveal": words.Reveal,
 		"step": l.describeStep, "action": l.describeAction,
 		"when": l.when, "clock": l.clock, "ago": l.ago, "day": l.day, "count": count, "countTodos": countTodos, "size": size,
 		"secondsUntil": secondsUntil, "minutesUntil": minutesUntil, "initial": initial,

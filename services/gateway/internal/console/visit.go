@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -120,75 +119,4 @@ func (v *visit) id() uuid.UUID {
 		return uuid.Max
 	}
 	return id
-}
-
-// page is the part of a list that the address asks for. A damaged cursor starts the list again.
-func (v *visit) page() api.Page {
-	var page api.Page
-	_ = page.Cursor.UnmarshalText([]byte(v.field("cursor")))
-	return page
-}
-
-// pager links a page of a list to the first page and to the next. An empty link has nowhere to go.
-type pager struct{ First, Next string }
-
-func (v *visit) pager(next api.Cursor) pager {
-	var links pager
-	if v.field("cursor") != "" {
-		links.First = v.link()
-	}
-	if !next.IsZero() {
-		links.Next = v.link("cursor", next.String())
-	}
-	return links
-}
-
-// link is this page's address, from its first page, with these names and values changed.
-func (v *visit) link(changes ...string) string {
-	query := v.r.URL.Query()
-	query.Del("cursor")
-	for pair := range slices.Chunk(changes, 2) {
-		query.Set(pair[0], pair[1])
-	}
-	return (&url.URL{Path: v.r.URL.Path, RawQuery: query.Encode()}).String()
-}
-
-func call[In, Out any](v *visit, op api.Op[In, Out], in In) (*Out, error) {
-	return bus.Call(v.r.Context(), v.bus, op, v.from, in)
-}
-
-// start calls an operation beside others. Its output is filled in once the group has been waited for.
-func start[In, Out any](calls *errgroup.Group, v *visit, op api.Op[In, Out], in In) *Out {
-	result := new(Out)
-	calls.Go(func() error {
-		out, err := call(v, op, in)
-		if err == nil {
-			*result = *out
-		}
-		return err
-	})
-	return result
-}
-
-// startAll is like start for every page of a list, up to api.MaxConsoleChoices items.
-func startAll[In, Item any, Paged interface {
-	*In
-	Paging() *api.Page
-}](calls *errgroup.Group, v *visit, op api.Op[In, api.List[Item]], in In) *api.List[Item] {
-	all := &api.List[Item]{}
-	calls.Go(func() error {
-		page := Paged(&in).Paging()
-		for page.Limit = api.MaxPageSize; len(all.Items) < api.MaxConsoleChoices; {
-			list, err := call(v, op, in)
-			if err != nil {
-				return err
-			}
-			all.Items, all.NextCursor = append(all.Items, list.Items...), list.NextCursor
-			if page.Cursor = list.NextCursor; page.Cursor.IsZero() {
-				break
-			}
-		}
-		return nil
-	})
-	return all
 }
