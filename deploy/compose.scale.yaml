@@ -22,6 +22,7 @@ x-confined: &confined
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   dns: ["${DNS_SERVER:-127.0.0.1}"]
+  dns_opt: ["timeout:1", "attempts:1"]
 
 x-nats: &nats
   <<: *confined

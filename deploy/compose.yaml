@@ -3,9 +3,10 @@
 x-confined: &confined
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
-  # Docker passes the name of a container that is down to this server. A real one could
-  # answer late, or with a stranger's address. The default refuses at once.
+  # Docker passes the name of a container that is down to this server, and a real one could answer
+  # with a stranger's address. Docker may also give no answer, which would hold up a reconnection.
   dns: ["${DNS_SERVER:-127.0.0.1}"]
+  dns_opt: ["timeout:1", "attempts:1"]
 
 x-image: &image
   <<: *confined
