@@ -61,8 +61,7 @@ func (s Setup) OpenFGA(ctx context.Context, e *Engine) error {
 	// Naming the model spares OpenFGA a look-up of the latest.
 	e.Path = base + "/check"
 	e.Question = [3]string{`{"authorization_model_id":"` + made.Model + `","tuple_key":{"user":"account:`, `","relation":"execute","object":"route:`, `"}}`}
-	err = s.writeGrants(ctx, e, base+"/write", `{"writes":{"tuple_keys":[%s]}}`, `{"user":"account:%s","relation":"execute","object":"route:%s"}`)
-	return errors.Join(err, analyze(ctx, database))
+	return s.writeGrants(ctx, e, database, base+"/write", `{"writes":{"tuple_keys":[%s]}}`, `{"user":"account:%s","relation":"execute","object":"route:%s"}`)
 }
 
 // SpiceDB starts SpiceDB into e, and asks it fully consistently.
@@ -97,9 +96,8 @@ func (s Setup) SpiceDB(ctx context.Context, e *Engine) error {
 	if _, err := e.post("/v1/schema/write", `{"schema":"definition account {}\ndefinition route {\n relation execute: account\n}"}`); err != nil {
 		return err
 	}
-	err = s.writeGrants(ctx, e, "/v1/relationships/write", `{"updates":[%s]}`, `{"operation":"OPERATION_CREATE","relationship":{
+	return s.writeGrants(ctx, e, database, "/v1/relationships/write", `{"updates":[%s]}`, `{"operation":"OPERATION_CREATE","relationship":{
 		"subject":{"object":{"objectType":"account","objectId":"%s"}},"relation":"execute","resource":{"objectType":"route","objectId":"%s"}}}`)
-	return errors.Join(err, analyze(ctx, database))
 }
 
 // OPA starts OPA into e, with the grants in memory as objects, which it looks up in constant time.

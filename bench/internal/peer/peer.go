@@ -5,7 +5,9 @@ package peer
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"math/bits"
 	"os"
 	"os/exec"
 	"path"
@@ -78,9 +80,15 @@ func (e *Engine) post(path, body string) ([]byte, error) {
 }
 
 // writeGrants posts the grants a thousand at a time. item takes an employee's id and a route's key, and body the items.
-func (s Setup) writeGrants(ctx context.Context, e *Engine, path, body, item string) error {
+func (s Setup) writeGrants(ctx context.Context, e *Engine, database, path, body, item string) error {
 	const employeesPerCall = 1000 / deployment.GrantsEach
-	return load.Each(ctx, (s.Employees+employeesPerCall-1)/employeesPerCall, 1, func(call int) error {
+	err := load.Each(ctx, (s.Employees+employeesPerCall-1)/employeesPerCall, 1, func(call int) error {
+		// With a plan that was made for an empty table, each write reads all the earlier ones.
+		if bits.OnesCount(uint(call)) == 1 { //nolint:gosec // Not negative.
+			if err := analyze(ctx, database); err != nil {
+				return err
+			}
+		}
 		var items []string
 		for n := call * employeesPerCall; n < min((call+1)*employeesPerCall, s.Employees); n++ {
 			for i := range deployment.GrantsEach {
@@ -90,4 +98,5 @@ func (s Setup) writeGrants(ctx context.Context, e *Engine, path, body, item stri
 		_, err := e.post(path, fmt.Sprintf(body, strings.Join(items, ",")))
 		return err
 	})
+	return errors.Join(err, analyze(ctx, database))
 }
