@@ -42,10 +42,14 @@ func (o outcome) microsecondsEach(used time.Duration) float64 {
 }
 
 // compare interleaves the systems' rounds, so that a slow minute of the machine costs each alike.
-// Ambit comes first, and PostgreSQL is its child.
+// Ambit comes first. PostgreSQL is its child, as another build's is that one's.
 func (b *bench) compare(ctx context.Context, title string, systems []*system) error {
+	var all process.Group
 	for _, s := range systems {
-		if err := s.measure(ctx, slices.Max(b.connections), b.round/2, systems[0].processes, new(outcome)); err != nil {
+		all = append(all, s.processes...)
+	}
+	for _, s := range systems {
+		if err := s.measure(ctx, slices.Max(b.connections), b.round/2, all, new(outcome)); err != nil {
 			return err
 		}
 	}
@@ -55,7 +59,7 @@ func (b *bench) compare(ctx context.Context, title string, systems []*system) er
 		for round := range b.rounds {
 			for turn := range systems {
 				i := (turn + round) % len(systems)
-				if err := systems[i].measure(ctx, connections, b.round, systems[0].processes, &outcomes[i]); err != nil {
+				if err := systems[i].measure(ctx, connections, b.round, all, &outcomes[i]); err != nil {
 					return fmt.Errorf("%s: %w", systems[i].name, err)
 				}
 			}

@@ -30,6 +30,8 @@ type bench struct {
 	scale         float64
 	peers         bool
 	separate      bool
+	// builds are other ambit programs to measure.
+	builds []string
 }
 
 type scenario struct {
@@ -111,6 +113,10 @@ func parseFlags() (b *bench, chosen []scenario, err error) {
 	flag.Float64Var(&b.scale, "scale", 1, "shrinks the stores and the number of workers, for a quick check")
 	flag.BoolVar(&b.peers, "peers", true, "measure the peers and baselines too")
 	flag.BoolVar(&b.separate, "separate", true, "measure separate services too")
+	flag.Func("beside", "another ambit `program` to measure in turn, such as an earlier build; may be repeated", func(program string) error {
+		b.builds = append(b.builds, program)
+		return nil
+	})
 	flag.Parse()
 
 	for name := range strings.SplitSeq(*only, ",") {
@@ -134,15 +140,24 @@ func parseFlags() (b *bench, chosen []scenario, err error) {
 // scaled is a full-size count under -scale.
 func (b *bench) scaled(count int) int { return max(int(float64(count)*b.scale), min(count, 100)) }
 
-// eachWay runs measure with the single process and, if they are wanted, separate services beside it.
+// eachWay runs measure with the single process and, if they are wanted, separate services and other builds beside it.
 func (b *bench) eachWay(ctx context.Context, ambit *deployment.Deployment, measure func([]*deployment.Deployment) error) error {
-	if !b.separate {
-		return measure([]*deployment.Deployment{ambit})
+	deployments := []*deployment.Deployment{ambit}
+	if b.separate {
+		separate, err := ambit.StartSeparate(ctx)
+		if err != nil {
+			return err
+		}
+		defer separate.Stop()
+		deployments = append(deployments, separate)
 	}
-	separate, err := ambit.StartSeparate(ctx)
-	if err != nil {
-		return err
+	for _, program := range b.builds {
+		other, err := deployment.Start(ctx, program)
+		if err != nil {
+			return err
+		}
+		defer other.Stop()
+		other.Name, deployments = filepath.Base(program), append(deployments, other)
 	}
-	defer separate.Stop()
-	return measure([]*deployment.Deployment{ambit, separate})
+	return measure(deployments)
 }
