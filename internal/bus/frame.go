@@ -2,35 +2,83 @@ package bus
 
 import (
 	"encoding/binary"
-	"errors"
-	"fmt"
-	"net/http"
+	"iter"
 	"time"
 
 	"github.com/ambitworks/ambit/api"
 )
 
-// request is a call between services. It is framed as length-prefixed fields
-// followed by the body, which NATS headers would carry at several times the cost.
+// Messages between services are numbers and length-prefixed fields, which NATS
+// headers would carry at several times the cost. An envelope is a deadline and
+// its calls. Each reply is its call's place in the envelope, a status and a body.
+
+// framingBytes is the most that a message adds to a lone call or to a reply's body.
+const framingBytes = 3 * binary.MaxVarintLen64
+
+// stillHeld is the place of a reply that says only that the envelope's long polls go on.
+const stillHeld = -1
+
+// request is a call between services.
 type request struct {
-	deadline    time.Time
 	from        From
 	traceparent string
 	input       api.Input
 }
 
 func (r request) marshal() []byte {
-	frame := make([]byte, 0, 256+len(r.input.Body))
-	frame = binary.AppendVarint(frame, r.deadline.UnixMilli())
+	frame := make([]byte, 0, 128+len(r.input.Body))
 	for _, field := range [...]string{r.from.Token, r.from.Address, r.traceparent} {
 		frame = appendField(frame, field)
 	}
 	frame = appendPairs(frame, r.input.Params)
 	frame = appendPairs(frame, r.input.Header)
-	return append(frame, r.input.Body...)
+	return appendField(frame, r.input.Body)
 }
 
-func appendField(frame []byte, field string) []byte {
+func marshalCalls(deadline time.Time, frames [][]byte) []byte {
+	size := framingBytes
+	for _, frame := range frames {
+		size += len(frame)
+	}
+	message := binary.AppendVarint(make([]byte, 0, size), deadline.UnixMilli())
+	for _, frame := range frames {
+		message = append(message, frame...)
+	}
+	return message
+}
+
+// unmarshalCalls returns no calls for a message that is malformed.
+func unmarshalCalls(message []byte) (deadline time.Time, calls []request) {
+	reader := frameReader{rest: message}
+	deadline = time.UnixMilli(reader.number())
+	for len(reader.rest) > 0 {
+		calls = append(calls, request{
+			from: From{Token: reader.text(), Address: reader.text()}, traceparent: reader.text(),
+			input: api.Input{Params: reader.pairs(), Header: reader.pairs(), Body: reader.field()},
+		})
+	}
+	if reader.broken {
+		return deadline, nil
+	}
+	return deadline, calls
+}
+
+func appendReply(message []byte, place int, reply Reply) []byte {
+	return appendField(binary.AppendVarint(binary.AppendVarint(message, int64(place)), int64(reply.Status)), reply.Body)
+}
+
+func unmarshalReplies(message []byte) iter.Seq2[int, Reply] {
+	return func(yield func(int, Reply) bool) {
+		for reader := (frameReader{rest: message}); len(reader.rest) > 0; {
+			place, reply := int(reader.number()), Reply{Status: int(reader.number()), Body: reader.field()}
+			if reader.broken || !yield(place, reply) {
+				return
+			}
+		}
+	}
+}
+
+func appendField[T string | []byte](frame []byte, field T) []byte {
 	return append(binary.AppendVarint(frame, int64(len(field))), field...)
 }
 
@@ -44,18 +92,6 @@ func appendPairs(frame []byte, pairs map[string][]string) []byte {
 		}
 	}
 	return appendField(frame, "")
-}
-
-func unmarshalRequest(frame []byte) (request, error) {
-	reader := frameReader{rest: frame}
-	r := request{deadline: time.UnixMilli(reader.number())}
-	r.from.Token, r.from.Address, r.traceparent = reader.field(), reader.field(), reader.field()
-	r.input.Params, r.input.Header = reader.pairs(), reader.pairs()
-	r.input.Body = reader.rest
-	if reader.broken {
-		return r, errors.New("malformed frame")
-	}
-	return r, nil
 }
 
 type frameReader struct {
@@ -73,65 +109,27 @@ func (f *frameReader) number() int64 {
 	return value
 }
 
-func (f *frameReader) field() string {
+// field has no spare capacity, so that appending to it cannot reach the next.
+func (f *frameReader) field() []byte {
 	length := f.number()
 	if length < 0 || length > int64(len(f.rest)) {
 		f.rest, f.broken = nil, true
-		return ""
+		return nil
 	}
-	field := string(f.rest[:length])
+	field := f.rest[:length:length]
 	f.rest = f.rest[length:]
 	return field
 }
 
+func (f *frameReader) text() string { return string(f.field()) }
+
 func (f *frameReader) pairs() map[string][]string {
 	var pairs map[string][]string
-	for name := f.field(); name != ""; name = f.field() {
+	for name := f.text(); name != ""; name = f.text() {
 		if pairs == nil {
 			pairs = map[string][]string{}
 		}
-		pairs[name] = append(pairs[name], f.field())
+		pairs[name] = append(pairs[name], f.text())
 	}
 	return pairs
-}
-
-// Reply is an operation's answer: an HTTP status, and the output or a problem.
-type Reply struct {
-	Status int
-	Body   []byte
-}
-
-// Refusal is the reply that carries a problem.
-func Refusal(problem *api.Error) Reply {
-	body, err := api.Marshal(problem)
-	if err != nil {
-		return Refusal(api.AsError(api.Internal))
-	}
-	return Reply{problem.Status, body}
-}
-
-// Failed reports whether the reply is a problem.
-func (r Reply) Failed() bool { return r.Status >= http.StatusBadRequest }
-
-// Err returns the reply's problem, or nil for a success.
-func (r Reply) Err() error {
-	if !r.Failed() {
-		return nil
-	}
-	if problem := api.DecodeError(r.Body); problem != nil {
-		return problem
-	}
-	return fmt.Errorf("unreadable answer with status %d", r.Status)
-}
-
-func (r Reply) marshal() []byte {
-	return append(binary.BigEndian.AppendUint16(make([]byte, 0, 2+len(r.Body)), uint16(r.Status)), r.Body...) //nolint:gosec // An HTTP status.
-}
-
-// unmarshalReply reads an empty message, which is how NATS says "no responders", as nobodyThere.
-func unmarshalReply(frame []byte) Reply {
-	if len(frame) < 2 {
-		return Reply{Status: nobodyThere}
-	}
-	return Reply{int(binary.BigEndian.Uint16(frame)), frame[2:]}
 }

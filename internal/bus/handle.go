@@ -1,6 +1,7 @@
 package bus
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,11 +22,13 @@ type Authenticator func(ctx context.Context, token string) (*api.Caller, error)
 type route struct {
 	spec   *api.Spec
 	handle func(context.Context, *api.Caller, api.Input) (Reply, error)
+	// read takes handle's place, and admits the caller itself.
+	read func(context.Context, *request) (Reply, error)
 }
 
 // Handle makes the server answer an operation. A handler with an Empty output may return nil for it.
 func Handle[In, Out any](s *Server, op api.Op[In, Out], handler Handler[In, Out]) {
-	s.routes[op.Subject()] = route{op.Spec, func(ctx context.Context, caller *api.Caller, raw api.Input) (Reply, error) {
+	s.routes[op.Subject()] = route{spec: op.Spec, handle: func(ctx context.Context, caller *api.Caller, raw api.Input) (Reply, error) {
 		in, err := op.Decode(raw)
 		if err != nil {
 			return Reply{}, err
@@ -36,6 +39,29 @@ func Handle[In, Out any](s *Server, op api.Op[In, Out], handler Handler[In, Out]
 		}
 		if out == nil {
 			out = new(Out)
+		}
+		return Success(op.Spec, out)
+	}}
+}
+
+// Reader is a Handler that changes nothing, and that resolves the token in the same round
+// trip to the database, as an Authenticator would. Its output is dropped unless the caller is admitted.
+type Reader[In, Out any] func(ctx context.Context, token string, in *In) (*api.Caller, *Out, error)
+
+// HandleRead makes the server answer an operation that takes a token, with a Reader.
+func HandleRead[In, Out any](s *Server, op api.Op[In, Out], reader Reader[In, Out]) {
+	s.routes[op.Subject()] = route{spec: op.Spec, read: func(ctx context.Context, call *request) (Reply, error) {
+		in, invalid := op.Decode(call.input)
+		var out *Out
+		_, err := s.admit(ctx, op.Spec, call.from, func(ctx context.Context, token string) (caller *api.Caller, err error) {
+			if invalid != nil {
+				return s.authenticate(ctx, token)
+			}
+			caller, out, err = reader(ctx, token, in)
+			return caller, err
+		})
+		if err := cmp.Or(err, invalid); err != nil {
+			return Reply{}, err
 		}
 		return Success(op.Spec, out)
 	}}
@@ -52,7 +78,7 @@ func Success(spec *api.Spec, out any) (reply Reply, err error) {
 	} else if reply.Body, err = api.Marshal(out); err != nil {
 		return reply, err
 	}
-	if len(reply.Body) > api.MaxMessageBytes-2 {
+	if len(reply.Body) > api.MaxMessageBytes-framingBytes {
 		return reply, api.TooLarge.Errorf("the answer would be above %d MiB; ask for fewer items", api.MaxMessageBytes>>20)
 	}
 	return reply, nil
@@ -67,8 +93,12 @@ func (s *Server) Authenticate(kinds api.Kind, authenticator Authenticator) {
 	}
 }
 
+func (s *Server) authenticate(ctx context.Context, token string) (*api.Caller, error) {
+	return s.authenticators[api.KindOf(token)](ctx, token)
+}
+
 // admit identifies the caller and checks that the operation is open to it.
-func (s *Server) admit(ctx context.Context, spec *api.Spec, from From) (*api.Caller, error) {
+func (s *Server) admit(ctx context.Context, spec *api.Spec, from From, authenticate Authenticator) (*api.Caller, error) {
 	if spec.Callers == api.Anyone || spec.Callers == api.Peer {
 		return &api.Caller{Kind: spec.Callers, Address: from.Address}, nil
 	}
@@ -81,7 +111,7 @@ func (s *Server) admit(ctx context.Context, spec *api.Spec, from From) (*api.Cal
 	}
 	wrongKind := spec.Callers&kind == 0
 	var caller *api.Caller
-	if authenticate := s.authenticators[kind]; authenticate != nil {
+	if s.authenticators[kind] != nil {
 		var err error
 		if caller, err = authenticate(ctx, from.Token); err != nil {
 			return nil, err
@@ -94,13 +124,13 @@ func (s *Server) admit(ctx context.Context, spec *api.Spec, from From) (*api.Cal
 }
 
 // attempt runs work and turns its failure or panic into a refusal.
-func (s *Server) attempt(ctx context.Context, spec *api.Spec, work func() (Reply, error)) (reply Reply) {
+func (s *Server) attempt(ctx context.Context, spec *api.Spec, work func(context.Context) (Reply, error)) (reply Reply) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			reply = s.refuse(ctx, spec, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
 		}
 	}()
-	reply, err := work()
+	reply, err := work(ctx)
 	if err != nil {
 		return s.refuse(ctx, spec, err)
 	}

@@ -4,20 +4,14 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"strconv"
-	"strings"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/nats-io/nats.go"
 	"golang.org/x/time/rate"
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/telemetry"
 )
-
-// StatusHeader holds the HTTP status of a refusal that is sent to a worker.
-const StatusHeader = "Ambit-Status"
 
 // Server answers one service's operations.
 type Server struct {
@@ -44,8 +38,8 @@ func NewServer(conn *Conn, log *slog.Logger) *Server {
 func (s *Server) Serve() error {
 	service := s.conn.service
 	receivers := map[string]nats.MsgHandler{
-		api.CallSubjects(service) + ">": s.receiveCall,
-		api.PeerSubjects(service) + ">": s.receiveCall,
+		api.CallSubjects(service) + ">": s.receiveCalls,
+		api.PeerSubjects(service) + ">": s.receiveCalls,
 	}
 	if service == api.AgentBus {
 		receivers[api.WorkerSubject("*", "*")] = s.receiveFromWorker
@@ -76,96 +70,76 @@ func (s *Server) Drain(ctx context.Context) {
 	s.waiting.close(ctx)
 }
 
-func (s *Server) receiveCall(msg *nats.Msg) {
-	respond := func(reply Reply) { _ = s.conn.NATS.Publish(msg.Reply, reply.marshal()) }
+func (s *Server) receiveCalls(msg *nats.Msg) {
 	route, known := s.routes[msg.Subject]
-	call, err := unmarshalRequest(msg.Data)
-	if !known || err != nil {
-		respond(Refusal(api.Unavailable.Errorf("this version of the %s service does not know the request", s.conn.service)))
+	deadline, calls := unmarshalCalls(msg.Data)
+	if !known || len(calls) == 0 {
+		// A replica of another version is no more use than none, which an empty answer stands for.
+		_ = s.conn.NATS.Publish(msg.Reply, nil)
 		return
 	}
-	s.dispatch(route.spec, call, respond, func(ctx context.Context) (Reply, error) {
-		caller, err := s.admit(ctx, route.spec, call.from)
-		if err != nil {
-			return Reply{}, err
-		}
-		if route.spec.Waits > 0 {
-			held := *caller
-			held.Held = &api.Held{
-				HangUpTopic: hangUpTopic(msg.Reply),
-				Refresh:     func(ctx context.Context) (*api.Caller, error) { return s.admit(ctx, route.spec, call.from) },
-			}
-			caller = &held
-			s.showLife(ctx, respond)
-		}
-		return route.handle(ctx, caller, call.input)
-	})
+	ctx, cancel := context.WithDeadline(context.Background(), deadline.Add(route.spec.Waits))
+	replies := &answers{conn: s.conn, inbox: msg.Reply, open: len(calls), done: cancel}
+	if route.spec.Waits > 0 {
+		replies.showLife(ctx)
+	}
+	for place := range calls {
+		call := &calls[place]
+		s.dispatch(ctx, job{
+			spec: route.spec, deadline: deadline, traceparent: call.traceparent,
+			work:    func(ctx context.Context) (Reply, error) { return s.answer(ctx, route, call, msg.Reply, place) },
+			respond: func(reply Reply) { replies.send(place, reply) },
+		})
+	}
 }
 
-// showLife tells the caller of a long poll that it is still held, so that it notices a dead replica in seconds.
-func (s *Server) showLife(ctx context.Context, respond func(Reply)) {
-	timer := time.AfterFunc(s.conn.timeout/3, func() {
-		if ctx.Err() == nil {
-			respond(Reply{Status: stillHeld})
-			s.showLife(ctx, respond)
-		}
-	})
-	context.AfterFunc(ctx, func() { timer.Stop() })
+func (s *Server) answer(ctx context.Context, route route, call *request, inbox string, place int) (Reply, error) {
+	if route.read != nil {
+		return route.read(ctx, call)
+	}
+	admit := func(ctx context.Context) (*api.Caller, error) {
+		return s.admit(ctx, route.spec, call.from, s.authenticate)
+	}
+	caller, err := admit(ctx)
+	if err != nil {
+		return Reply{}, err
+	}
+	if route.spec.Waits > 0 {
+		held := *caller
+		held.Held = &api.Held{HangUpTopic: hangUpTopic(inbox, place), Refresh: admit}
+		caller = &held
+	}
+	return route.handle(ctx, caller, call.input)
 }
 
-// receiveFromWorker takes plain JSON. NATS lets a worker publish only under its own id.
-func (s *Server) receiveFromWorker(msg *nats.Msg) {
-	tokens := strings.Split(msg.Subject, ".")
-	if len(tokens) != 4 {
-		return
-	}
-	idText, verb := tokens[2], tokens[3]
-	id, err := uuid.Parse(idText)
-	// NATS does not check a reply subject against the sender's rights.
-	if err != nil || (msg.Reply != "" && !strings.HasPrefix(msg.Reply, api.InboxPrefix(idText)+".")) {
-		return
-	}
-	respond := func(reply Reply) {
-		answer := &nats.Msg{Subject: msg.Reply, Data: reply.Body}
-		if reply.Failed() {
-			answer.Header = nats.Header{StatusHeader: {strconv.Itoa(reply.Status)}}
-		}
-		if msg.Reply != "" {
-			_ = s.conn.NATS.PublishMsg(answer)
-		}
-	}
-	route, known := s.routes[api.WorkerSubject("*", verb)]
-	if !known {
-		respond(Refusal(api.NotFound.Errorf("workers have no such verb")))
-		return
-	}
-	// A worker's clock may be wrong, so its deadline starts on arrival.
-	call := request{deadline: time.Now().Add(s.conn.timeout), traceparent: msg.Header.Get("traceparent")}
-	s.dispatch(route.spec, call, respond, func(ctx context.Context) (Reply, error) {
-		return route.handle(ctx, &api.Caller{Kind: api.WorkerToken, CredentialID: id}, api.Input{Body: msg.Data})
-	})
+// job is a request that has arrived.
+type job struct {
+	spec *api.Spec
+	// deadline is when its caller stops waiting for it to begin.
+	deadline    time.Time
+	traceparent string
+	work        func(context.Context) (Reply, error)
+	respond     func(Reply)
 }
 
-func (s *Server) dispatch(spec *api.Spec, call request, respond func(Reply), work func(context.Context) (Reply, error)) {
+func (s *Server) dispatch(ctx context.Context, j job) {
 	workers := s.quick
-	if spec.Waits > 0 {
+	if j.spec.Waits > 0 {
 		workers = s.waiting
 	}
 	taken := workers.submit(func() {
 		started := time.Now()
-		if started.After(call.deadline) {
-			respond(s.refuse(context.Background(), spec, fmt.Errorf("%w: the request arrived after its deadline; if that lasts, compare the servers' clocks", api.Unavailable)))
+		if started.After(j.deadline) {
+			j.respond(s.refuse(ctx, j.spec, fmt.Errorf("%w: the request arrived after its deadline; if that lasts, compare the servers' clocks", api.Unavailable)))
 			return
 		}
-		ctx, cancel := context.WithDeadline(context.Background(), call.deadline.Add(spec.Waits))
-		defer cancel()
-		ctx, span := telemetry.StartServer(ctx, spec.Name, call.traceparent)
-		reply := s.attempt(ctx, spec, func() (Reply, error) { return work(ctx) })
-		respond(reply)
+		ctx, span := telemetry.StartServer(ctx, j.spec.Name, j.traceparent)
+		reply := s.attempt(ctx, j.spec, j.work)
 		telemetry.EndWithStatus(span, reply.Status)
-		telemetry.ObserveRequest(string(s.conn.service), spec.Name, reply.Status, started)
+		telemetry.ObserveRequest(string(s.conn.service), j.spec.Name, reply.Status, started)
+		j.respond(reply)
 	})
 	if !taken {
-		respond(Refusal(api.Unavailable.Errorf("the %s service is at its limit of open requests", s.conn.service).After(1)))
+		j.respond(Refusal(api.Unavailable.Errorf("the %s service is at its limit of open requests", s.conn.service).After(1)))
 	}
 }

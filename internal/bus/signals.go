@@ -2,6 +2,7 @@ package bus
 
 import (
 	"context"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -27,7 +28,9 @@ const RevocationsTopic = "revocations"
 // Every service hears authz's signals on it, and the gateway's live updates hear every service's.
 func AccountTopic(id uuid.UUID) string { return "account." + id.String() }
 
-func hangUpTopic(inbox string) string { return "hangup." + inbox }
+func hangUpTopic(inbox string, place int) string {
+	return "hangup." + inbox + "." + strconv.Itoa(place)
+}
 
 // SignalSubjects is the prefix of the subjects that carry a service's signals.
 func SignalSubjects(service api.Service) string { return "ambit.signal." + string(service) + "." }

@@ -1,0 +1,57 @@
+package bus
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/nats-io/nats.go"
+
+	"github.com/ambitworks/ambit/api"
+)
+
+// StatusHeader holds the HTTP status of a refusal that is sent to a worker.
+const StatusHeader = "Ambit-Status"
+
+// receiveFromWorker takes plain JSON. NATS lets a worker publish only under its own id.
+func (s *Server) receiveFromWorker(msg *nats.Msg) {
+	tokens := strings.Split(msg.Subject, ".")
+	if len(tokens) != 4 {
+		return
+	}
+	idText, verb := tokens[2], tokens[3]
+	id, err := uuid.Parse(idText)
+	// NATS does not check a reply subject against the sender's rights.
+	if err != nil || (msg.Reply != "" && !strings.HasPrefix(msg.Reply, api.InboxPrefix(idText)+".")) {
+		return
+	}
+	respond := func(reply Reply) {
+		answer := &nats.Msg{Subject: msg.Reply, Data: reply.Body}
+		if reply.Failed() {
+			answer.Header = nats.Header{StatusHeader: {strconv.Itoa(reply.Status)}}
+		}
+		if msg.Reply != "" {
+			_ = s.conn.NATS.PublishMsg(answer)
+		}
+	}
+	route, known := s.routes[api.WorkerSubject("*", verb)]
+	if !known {
+		respond(Refusal(api.NotFound.Errorf("workers have no such verb")))
+		return
+	}
+	// A worker's clock may be wrong, so its deadline starts on arrival.
+	deadline := time.Now().Add(s.conn.timeout)
+	ctx, cancel := context.WithDeadline(context.Background(), deadline.Add(route.spec.Waits))
+	s.dispatch(ctx, job{
+		spec: route.spec, deadline: deadline, traceparent: msg.Header.Get("traceparent"),
+		work: func(ctx context.Context) (Reply, error) {
+			return route.handle(ctx, &api.Caller{Kind: api.WorkerToken, CredentialID: id}, api.Input{Body: msg.Data})
+		},
+		respond: func(reply Reply) {
+			respond(reply)
+			cancel()
+		},
+	})
+}
