@@ -84,6 +84,22 @@ func Inputs[In, Out, T any](calls []*Call[In, Out], field func(In) T) []T {
 	return values
 }
 
+// Distinct is Inputs without repeats. The value of calls[i] is values[places[i]].
+func Distinct[In, Out any, T comparable](calls []*Call[In, Out], field func(In) T) (values []T, places []int) {
+	known := map[T]int{}
+	places = make([]int, len(calls))
+	for i, call := range calls {
+		value := field(call.In)
+		place, repeated := known[value]
+		if !repeated {
+			place, values = len(values), append(values, value)
+			known[value] = place
+		}
+		places[i] = place
+	}
+	return values, places
+}
+
 type inLaneKey struct{}
 
 // Lane marks ctx as that of a batch. A handler that receives a ready-made batch of reads uses it too.

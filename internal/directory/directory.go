@@ -5,6 +5,7 @@ package directory
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -46,11 +47,7 @@ type Directory struct {
 // New returns a directory that asks source.
 func New(source Source) *Directory {
 	resolve := func(ctx context.Context, tokens []string) ([]*api.Caller, error) {
-		hashes := make([][]byte, len(tokens))
-		for i, secret := range tokens {
-			hashes[i] = token.Hash(secret)
-		}
-		return source.Tokens(ctx, hashes)
+		return source.Tokens(ctx, token.HashAll(tokens))
 	}
 	return &Directory{source: source, tokens: coalesce.New(onceEach(resolve)), standings: coalesce.New(onceEach(source.Standings))}
 }
@@ -58,14 +55,7 @@ func New(source Source) *Directory {
 // onceEach asks each distinct question of a batch once.
 func onceEach[Q comparable, A any](ask func(context.Context, []Q) ([]A, error)) coalesce.Func[Q, A] {
 	return func(ctx context.Context, calls []*coalesce.Call[Q, A]) error {
-		places := make(map[Q]int, len(calls))
-		questions := make([]Q, 0, len(calls))
-		for _, call := range calls {
-			if _, asked := places[call.In]; !asked {
-				places[call.In] = len(questions)
-				questions = append(questions, call.In)
-			}
-		}
+		questions, places := coalesce.Distinct(calls, func(question Q) Q { return question })
 		answers, err := ask(ctx, questions)
 		if err != nil {
 			return err
@@ -73,8 +63,8 @@ func onceEach[Q comparable, A any](ask func(context.Context, []Q) ([]A, error)) 
 		if len(answers) != len(questions) {
 			return fmt.Errorf("%d answers to %d questions", len(answers), len(questions))
 		}
-		for _, call := range calls {
-			call.Out = answers[places[call.In]]
+		for i, call := range calls {
+			call.Out = answers[places[i]]
 		}
 		return nil
 	}
@@ -95,11 +85,16 @@ func (d *Directory) Ask(ctx context.Context, query api.StandingQuery) (api.Stand
 }
 
 // AskAll answers questions in order, for a caller that has a batch of its own.
-func (d *Directory) AskAll(ctx context.Context, queries []api.StandingQuery) ([]api.Standing, error) {
-	if len(queries) == 0 {
-		return nil, nil
+func (d *Directory) AskAll(ctx context.Context, queries []api.StandingQuery) (standings []api.Standing, _ error) {
+	const perCall = 2000
+	for some := range slices.Chunk(queries, perCall) {
+		answers, err := d.source.Standings(ctx, some)
+		if err != nil {
+			return nil, err
+		}
+		standings = append(standings, answers...)
 	}
-	return d.source.Standings(ctx, queries)
+	return standings, nil
 }
 
 // Standing reads an account's standing, and whether it holds the route, which may be empty.
@@ -109,26 +104,18 @@ func (d *Directory) Standing(ctx context.Context, account uuid.UUID, route strin
 
 // Standings reads many accounts' standing, for a caller that has a batch or a page of its own.
 func (d *Directory) Standings(ctx context.Context, accounts []uuid.UUID) (map[uuid.UUID]api.Standing, error) {
-	const perCall = 2000
 	found := make(map[uuid.UUID]api.Standing, len(accounts))
 	var queries []api.StandingQuery
-	for i, id := range accounts {
+	for _, id := range accounts {
 		if _, asked := found[id]; !asked {
-			found[id] = api.Standing{}
-			queries = append(queries, api.StandingQuery{AccountID: id})
-		}
-		if len(queries) == perCall || (i == len(accounts)-1 && len(queries) > 0) {
-			standings, err := d.source.Standings(ctx, queries)
-			if err != nil {
-				return nil, err
-			}
-			for j, standing := range standings {
-				found[queries[j].AccountID] = standing
-			}
-			queries = nil
+			found[id], queries = api.Standing{}, append(queries, api.StandingQuery{AccountID: id})
 		}
 	}
-	return found, nil
+	standings, err := d.AskAll(ctx, queries)
+	for i, standing := range standings {
+		found[queries[i].AccountID] = standing
+	}
+	return found, err
 }
 
 // Named is the query for an account that is given by its id or its username.

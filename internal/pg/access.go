@@ -50,8 +50,8 @@ type Querier interface {
 }
 
 // With returns a Querier whose every statement is a transaction of its own, in one round trip.
-func (db *DB) With(access Access) Querier {
-	return pipeline{db, func(ctx context.Context) (batchSender, *pgx.Batch, error) {
+func (db *DB) With(access Access) Pipeline {
+	return Pipeline{db: db, prepare: func(ctx context.Context) (batchSender, *pgx.Batch, error) {
 		batch := &pgx.Batch{}
 		access.queue(batch)
 		return db.pool(ctx), batch, nil

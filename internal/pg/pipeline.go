@@ -1,6 +1,7 @@
 package pg
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -15,36 +16,76 @@ type batchSender interface {
 	SendBatch(context.Context, *pgx.Batch) pgx.BatchResults
 }
 
-// pipeline is a Querier that sends each statement behind those that must precede it, in one round trip.
-type pipeline struct {
+// Pipeline is a Querier that sends each statement behind those that must precede it, in one round trip.
+type Pipeline struct {
 	db      *DB
 	prepare func(context.Context) (batchSender, *pgx.Batch, error)
+	// first and follower are the two sides of After.
+	first    func(Querier) error
+	follower *follower
 }
 
-func (p pipeline) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
-	sender, batch, err := p.prepare(ctx)
-	if err != nil {
-		return nil, p.db.explain(err)
-	}
-	preceding := batch.Len()
-	batch.Queue(sql, args...)
+// follower is a statement that travels behind another, and the results that it is left to read.
+type follower struct {
+	sql     string
+	args    []any
+	results pgx.BatchResults
+}
+
+// After returns a Querier for one statement, which shares its round trip with the one that first runs.
+// It runs second, so it sees what was committed while the other waited for a lock.
+func (p Pipeline) After(first func(Querier) error) Querier {
+	p.first = first
+	return p
+}
+
+// Query implements Querier.
+func (p Pipeline) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
 	ctx, span := telemetry.StartClient(ctx, "sql", statementName(sql))
-	result := &rows{db: p.db, results: sender.SendBatch(ctx, batch), span: span}
-	for i := 0; i < preceding && err == nil; i++ {
-		_, err = result.results.Exec()
+	result := &rows{db: p.db, span: span}
+	if p.first != nil {
+		behind := &follower{sql: sql, args: args}
+		result.err = p.first(Pipeline{db: p.db, prepare: p.prepare, follower: behind})
+		result.results = behind.results
+	} else {
+		result.results, result.err = p.send(ctx, sql, args)
 	}
-	if err == nil {
-		result.Rows, err = result.results.Query()
+	if p.follower != nil {
+		p.follower.results = result.results
 	}
-	if err != nil {
-		result.err = err
+	if result.err == nil {
+		result.Rows, result.err = result.results.Query()
+	}
+	if p.follower != nil {
+		result.results = nil
+	}
+	if result.err != nil {
 		result.Close()
 		return nil, result.err
 	}
 	return result, nil
 }
 
-func (p pipeline) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
+// send returns the batch's results, with the statement's own next.
+func (p Pipeline) send(ctx context.Context, sql string, args []any) (pgx.BatchResults, error) {
+	sender, batch, err := p.prepare(ctx)
+	if err != nil {
+		return nil, err
+	}
+	preceding := batch.Len()
+	batch.Queue(sql, args...)
+	if p.follower != nil {
+		batch.Queue(p.follower.sql, p.follower.args...)
+	}
+	results := sender.SendBatch(ctx, batch)
+	for i := 0; i < preceding && err == nil; i++ {
+		_, err = results.Exec()
+	}
+	return results, err
+}
+
+// Exec implements Querier.
+func (p Pipeline) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
 	result, err := p.Query(ctx, sql, args...)
 	if err != nil {
 		return pgconn.CommandTag{}, err
@@ -53,7 +94,8 @@ func (p pipeline) Exec(ctx context.Context, sql string, args ...any) (pgconn.Com
 	return result.CommandTag(), result.Err()
 }
 
-func (p pipeline) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
+// QueryRow implements Querier.
+func (p Pipeline) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
 	result, err := p.Query(ctx, sql, args...)
 	return row{result, err}
 }
@@ -71,9 +113,11 @@ func statementName(sql string) string {
 // rows reports the end of the whole batch as its own, since that is where an implicit commit can fail.
 type rows struct {
 	pgx.Rows
-	db      *DB
+	db *DB
+	// results is nil if there are none, or if a follower closes them.
 	results pgx.BatchResults
 	span    trace.Span
+	closed  bool
 	err     error
 }
 
@@ -86,17 +130,17 @@ func (r *rows) Next() bool {
 }
 
 func (r *rows) Close() {
-	if r.results == nil {
+	if r.closed {
 		return
 	}
 	if r.Rows != nil && r.err == nil {
 		r.Rows.Close()
 		r.err = r.Rows.Err()
 	}
-	if err := r.results.Close(); r.err == nil {
-		r.err = err
+	if r.results != nil {
+		r.err = cmp.Or(r.err, r.results.Close())
 	}
-	r.results, r.err = nil, r.db.explain(r.err)
+	r.closed, r.err = true, r.db.explain(r.err)
 	r.span.End()
 }
 

@@ -16,7 +16,7 @@ import (
 // statements given to Later travel with the next one or with COMMIT, so
 // lock, decide, write and audit take two round trips.
 type Tx struct {
-	Querier
+	Pipeline
 	conn        *pgxpool.Conn
 	pending     *pgx.Batch
 	afterCommit []func()
@@ -31,7 +31,7 @@ func (db *DB) Tx(ctx context.Context, access Access, work func(*Tx) error) error
 		tx.pending.Queue(`select set_config('plan_cache_mode', 'auto', true), set_config('enable_seqscan', 'off', true)`)
 	}
 	access.queue(tx.pending)
-	tx.Querier = pipeline{db, func(ctx context.Context) (batchSender, *pgx.Batch, error) {
+	tx.Pipeline = Pipeline{db: db, prepare: func(ctx context.Context) (batchSender, *pgx.Batch, error) {
 		var err error
 		if tx.conn == nil {
 			tx.conn, err = db.pool(ctx).Acquire(ctx)

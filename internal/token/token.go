@@ -19,3 +19,12 @@ func Hash(token string) []byte {
 	sum := sha256.Sum256([]byte(token))
 	return sum[:]
 }
+
+// HashAll hashes tokens, in order.
+func HashAll(tokens []string) [][]byte {
+	hashes := make([][]byte, len(tokens))
+	for i, token := range tokens {
+		hashes[i] = Hash(token)
+	}
+	return hashes
+}

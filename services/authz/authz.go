@@ -13,6 +13,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/audit"
 	"github.com/ambitworks/ambit/internal/bus"
+	"github.com/ambitworks/ambit/internal/coalesce"
 	"github.com/ambitworks/ambit/internal/directory"
 	"github.com/ambitworks/ambit/internal/pg"
 	"github.com/ambitworks/ambit/internal/service"
@@ -30,11 +31,13 @@ var lookingUp = pg.For("directory")
 
 type authz struct {
 	*service.Env
-	passwords *passwords
+	passwords   *passwords
+	evaluations *coalesce.Coalescer[evaluation, evaluated]
 }
 
 func start(ctx context.Context, env *service.Env) error {
 	s := &authz{Env: env, passwords: newPasswords()}
+	s.evaluations = coalesce.New(s.evaluateAll)
 	env.Directory = directory.New(directory.Source{Tokens: s.resolveTokens, Standings: s.readStandings})
 
 	bus.Handle(env.Server, api.SignIn, s.signIn)
@@ -53,7 +56,7 @@ func start(ctx context.Context, env *service.Env) error {
 	bus.Handle(env.Server, api.GrantRoute, s.grantRoute)
 	bus.Handle(env.Server, api.RevokeRoute, s.revokeRoute)
 	bus.Handle(env.Server, api.ListRouteGrants, s.listRouteGrants)
-	bus.Handle(env.Server, api.Evaluate, s.evaluate)
+	bus.HandleRead(env.Server, api.Evaluate, s.evaluate)
 	bus.Handle(env.Server, api.EvaluateMany, s.evaluateMany)
 
 	bus.Handle(env.Server, api.CreateToken, s.createToken)

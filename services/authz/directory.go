@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/google/uuid"
+
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/bus"
 	"github.com/ambitworks/ambit/internal/coalesce"
@@ -21,7 +23,15 @@ func inBatch[Q, A any](answer func(context.Context, []Q) ([]A, error)) bus.Handl
 }
 
 func (s *authz) resolveTokens(ctx context.Context, hashes [][]byte) ([]*api.Caller, error) {
-	rows, err := store.New(s.DB.With(lookingUp)).ResolveTokens(ctx, hashes)
+	return callersOf(ctx, s.DB.With(lookingUp), hashes)
+}
+
+func (s *authz) readStandings(ctx context.Context, queries []api.StandingQuery) ([]api.Standing, error) {
+	return standingsOf(ctx, s.DB.With(lookingUp), queries)
+}
+
+func callersOf(ctx context.Context, db pg.Querier, hashes [][]byte) ([]*api.Caller, error) {
+	rows, err := store.New(db).ResolveTokens(ctx, hashes)
 	callers := make([]*api.Caller, len(hashes))
 	for _, row := range rows {
 		role := api.Role(row.Role)
@@ -44,15 +54,14 @@ func (s *authz) resolveTokens(ctx context.Context, hashes [][]byte) ([]*api.Call
 	return callers, err
 }
 
-func (s *authz) readStandings(ctx context.Context, queries []api.StandingQuery) ([]api.Standing, error) {
-	var batch store.ReadStandingsParams
-	for _, query := range queries {
-		batch.Ids = append(batch.Ids, query.AccountID)
-		batch.UsernameKeys = append(batch.UsernameKeys, names.Fold(query.Username))
-		batch.Routes = append(batch.Routes, query.Route)
+func standingsOf(ctx context.Context, db pg.Querier, queries []api.StandingQuery) ([]api.Standing, error) {
+	count := len(queries)
+	batch := store.ReadStandingsParams{Ids: make([]uuid.UUID, count), UsernameKeys: make([]string, count), Routes: make([]string, count)}
+	for i, query := range queries {
+		batch.Ids[i], batch.UsernameKeys[i], batch.Routes[i] = query.AccountID, names.Fold(query.Username), query.Route
 	}
-	rows, err := store.New(s.DB.With(lookingUp)).ReadStandings(ctx, batch)
-	standings := make([]api.Standing, len(queries))
+	rows, err := store.New(db).ReadStandings(ctx, batch)
+	standings := make([]api.Standing, count)
 	for _, row := range rows {
 		account := api.Principal{
 			ID: row.ID, Username: row.Username, DisplayName: row.DisplayName, Role: api.Role(row.Role),

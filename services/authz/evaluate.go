@@ -7,6 +7,8 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/coalesce"
 	"github.com/ambitworks/ambit/internal/directory"
+	"github.com/ambitworks/ambit/internal/pg"
+	"github.com/ambitworks/ambit/internal/token"
 )
 
 // question turns an evaluation into a look-up. One about anything but an account executing a route finds nothing.
@@ -19,9 +21,42 @@ func question(subject api.Entity, action api.AccessAction, resource api.Entity) 
 	return query
 }
 
-func (s *authz) evaluate(ctx context.Context, _ *api.Caller, in *api.Evaluation) (*api.AccessDecision, error) {
-	standing, err := s.Directory.Ask(ctx, question(in.Subject, in.Action, in.Resource))
-	return &api.AccessDecision{Decision: standing.Granted}, err
+// evaluation is a question, and the token of whoever asks it.
+type evaluation struct {
+	token string
+	query api.StandingQuery
+}
+
+// evaluated has no caller if the token is not live.
+type evaluated struct {
+	caller  *api.Caller
+	granted bool
+}
+
+func (s *authz) evaluate(ctx context.Context, secret string, in *api.Evaluation) (*api.Caller, *api.AccessDecision, error) {
+	answer, err := s.evaluations.Do(ctx, evaluation{secret, question(in.Subject, in.Action, in.Resource)})
+	if err == nil && answer.caller == nil {
+		err = api.Unauthenticated
+	}
+	return answer.caller, &api.AccessDecision{Decision: answer.granted}, err
+}
+
+// evaluateAll reads who asks and what they ask about in one round trip.
+func (s *authz) evaluateAll(ctx context.Context, calls []*coalesce.Call[evaluation, evaluated]) error {
+	tokens, places := coalesce.Distinct(calls, func(e evaluation) string { return e.token })
+	var callers []*api.Caller
+	db := s.DB.With(lookingUp).After(func(db pg.Querier) (err error) {
+		callers, err = callersOf(ctx, db, token.HashAll(tokens))
+		return err
+	})
+	standings, err := standingsOf(ctx, db, coalesce.Inputs(calls, func(e evaluation) api.StandingQuery { return e.query }))
+	if err != nil {
+		return err
+	}
+	for i, call := range calls {
+		call.Out = evaluated{callers[places[i]], standings[i].Granted}
+	}
+	return nil
 }
 
 const incomplete = "an evaluation needs a subject, an action and a resource"
