@@ -39,9 +39,14 @@ func (s *server) decideAll(ctx context.Context, calls []*decisionCall) error {
 		ActionIds:   coalesce.Inputs(calls, func(r *request) string { return r.ActionID }),
 	}
 	var d round
-	err := s.change(ctx, keys.OwnerIds, func(l *ledger) (err error) {
+	var grants []store.LatestGrantsRow
+	readGrants := func(read *store.Queries) (err error) {
+		grants, err = read.LatestGrants(ctx, store.LatestGrantsParams(keys))
+		return err
+	}
+	err := s.changeAfter(ctx, keys.OwnerIds, readGrants, func(l *ledger) (err error) {
 		d.ledger = l
-		if err := d.load(ctx, keys); err != nil {
+		if err := d.load(ctx, keys, grants); err != nil {
 			return err
 		}
 		for _, call := range calls {
@@ -62,8 +67,7 @@ func (s *server) decideAll(ctx context.Context, calls []*decisionCall) error {
 	return err
 }
 
-func (d *round) load(ctx context.Context, keys store.EarlierActionsParams) error {
-	grants, err := d.read.LatestGrants(ctx, store.LatestGrantsParams(keys))
+func (d *round) load(ctx context.Context, keys store.EarlierActionsParams, grants []store.LatestGrantsRow) error {
 	d.latest = make(map[uuid.UUID]*store.TaskGrant, len(grants))
 	d.earlier = make(map[actionKey]store.EarlierActionsRow, len(keys.ActionIds))
 	allNew := len(grants) == len(keys.ActionIds)
@@ -71,8 +75,8 @@ func (d *round) load(ctx context.Context, keys store.EarlierActionsParams) error
 		grant := &grants[i].TaskGrant
 		d.latest[grant.SessionKey], allNew = d.track(grant), allNew && !grants[i].Repeated
 	}
-	if err != nil || allNew {
-		return err
+	if allNew {
+		return nil
 	}
 	earlier, err := d.read.EarlierActions(ctx, keys)
 	for _, row := range earlier {

@@ -33,9 +33,14 @@ type ledger struct {
 
 // change runs work under the owners' locks, and commits it with its events.
 func (s *server) change(ctx context.Context, owners []uuid.UUID, work func(*ledger) error) error {
+	return s.changeAfter(ctx, owners, nil, work)
+}
+
+// changeAfter is change, with a first read of one statement that shares the locks' round trip and runs once they are held.
+func (s *server) changeAfter(ctx context.Context, owners []uuid.UUID, first func(*store.Queries) error, work func(*ledger) error) error {
 	return s.DB.Tx(ctx, pg.As(owners...), func(tx *pg.Tx) error {
 		l := &ledger{server: s, read: store.New(tx), write: store.New(tx.Later()), grants: make(map[uuid.UUID]*store.TaskGrant, len(owners))}
-		if err := l.lock(ctx, owners); err != nil {
+		if err := l.lock(ctx, tx, owners, first); err != nil {
 			return err
 		}
 		if err := work(l); err != nil {
@@ -53,15 +58,23 @@ func (s *server) change(ctx context.Context, owners []uuid.UUID, work func(*ledg
 	})
 }
 
-func (l *ledger) lock(ctx context.Context, owners []uuid.UUID) error {
-	for {
-		rows, err := l.read.LockSiteLists(ctx, owners)
-		if err != nil {
-			return err
-		}
+func (l *ledger) lock(ctx context.Context, tx *pg.Tx, owners []uuid.UUID, first func(*store.Queries) error) (err error) {
+	lockLists := func(db pg.Querier) error {
+		rows, err := store.New(db).LockSiteLists(ctx, owners)
 		l.lists = make(map[uuid.UUID]store.LockSiteListsRow, len(rows))
 		for _, row := range rows {
 			l.lists[row.OwnerID], l.now = row, row.Now.UTC()
+		}
+		return err
+	}
+	for {
+		if first == nil {
+			err = lockLists(tx)
+		} else {
+			err = first(store.New(tx.After(lockLists)))
+		}
+		if err != nil {
+			return err
 		}
 		if !slices.ContainsFunc(owners, func(owner uuid.UUID) bool { return l.lists[owner].Now.IsZero() }) {
 			return nil

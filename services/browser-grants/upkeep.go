@@ -19,7 +19,7 @@ func AfterRestore(ctx context.Context, env *service.Env, tx *pg.Tx, report *rest
 		return err
 	}
 	l := &ledger{server: &server{Env: env}, read: store.New(tx), write: store.New(tx.Later()), grants: map[uuid.UUID]*store.TaskGrant{}}
-	if err := l.lock(ctx, owners); err != nil {
+	if err := l.lock(ctx, tx, owners, nil); err != nil {
 		return err
 	}
 	for _, owner := range owners {
