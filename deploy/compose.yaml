@@ -136,11 +136,11 @@ services:
   postgres:
     <<: *confined
     image: ${POSTGRES_IMAGE:-postgres:17}
-    # The TCP settings free the locks of a replica that has been cut off for five seconds.
+    # Shorter keepalives would drop connections unheard during a brief cut, and leave services waiting on them.
     command: >-
       postgres -c max_connections=200 -c shared_buffers=256MB -c max_wal_size=4GB -c random_page_cost=1.1
       -c autovacuum_naptime=10s -c log_min_error_statement=panic -c log_error_verbosity=terse
-      -c tcp_keepalives_idle=2 -c tcp_keepalives_interval=1 -c tcp_keepalives_count=3 -c tcp_user_timeout=5s
+      -c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3
     user: postgres
     restart: unless-stopped
     shm_size: 256mb
