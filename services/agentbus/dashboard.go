@@ -108,9 +108,11 @@ func add(counts *api.DashboardCounts, status string, tasks int64) {
 }
 
 func (s *agentBus) countDaysAndTypes(ctx context.Context, sel *selection, board *api.Dashboard) error {
-	rows, err := s.with(reporting).CountByDayAndRoute(ctx, store.CountByDayAndRouteParams{
-		Midnights: sel.Midnights, Employee: sel.employee, Routes: sel.routes, Statuses: sel.statuses,
-	})
+	wanted := store.CountByDayAndRouteParams{
+		Since: sel.since(), Until: sel.until(), Midnights: sel.Midnights, Employee: sel.employee, Routes: sel.routes, Statuses: sel.statuses,
+	}
+	wanted.TalliedSince, wanted.TalliedUntil = sel.tallied(routeSpan, sel.employee == nil)
+	rows, err := s.with(reporting).CountByDayAndRoute(ctx, wanted)
 	for _, name := range sel.Names {
 		board.ByDay = append(board.ByDay, api.DashboardDay{Day: name})
 	}
@@ -132,9 +134,11 @@ func (s *agentBus) countDaysAndTypes(ctx context.Context, sel *selection, board 
 }
 
 func (s *agentBus) countEmployees(ctx context.Context, sel *selection) ([]api.DashboardEmployee, error) {
-	rows, err := s.with(reporting).CountByEmployee(ctx, store.CountByEmployeeParams{
+	wanted := store.CountByEmployeeParams{
 		Since: sel.since(), Until: sel.until(), Employee: sel.employee, Routes: sel.routes, Statuses: sel.statuses, RowLimit: api.MaxDashboardEmployees,
-	})
+	}
+	wanted.TalliedSince, wanted.TalliedUntil = sel.tallied(employeeSpan, sel.employee == nil && sel.routes == nil)
+	rows, err := s.with(reporting).CountByEmployee(ctx, wanted)
 	if err != nil {
 		return nil, err
 	}

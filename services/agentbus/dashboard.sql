@@ -1,26 +1,30 @@
 -- Null filters fall away, because each of these statements is planned for its arguments.
 
 -- name: CountByDayAndRoute :many
-select day.number::integer as day, counted.route, counted.status, counted.tasks
-from generate_series(1, cardinality(@midnights::timestamptz[]) - 1) as day(number)
-cross join lateral (
-    select t.route, t.status, count(*) as tasks from tasks t
-    where t.created_at >= (@midnights::timestamptz[])[day.number] and t.created_at < (@midnights::timestamptz[])[day.number + 1]
-        and (sqlc.narg(employee)::uuid is null or t.assignee_id = sqlc.narg(employee))
-        and (sqlc.narg(routes)::text[] is null or t.route = any(sqlc.narg(routes)::text[]))
-        and (sqlc.narg(statuses)::text[] is null or t.status = any(sqlc.narg(statuses)::text[]))
-    group by t.route, t.status
-) counted;
+select width_bucket(c.at, @midnights::timestamptz[])::integer as day, c.route::text as route, c.status::text as status, sum(c.tasks)::bigint as tasks
+from (
+    select r.since as at, r.route, r.status, r.tasks from route_tallies r where r.since >= @tallied_since and r.since < @tallied_until
+    union all
+    select u.created_at, u.route, u.status, u.tasks from untallied(@since, @tallied_since, @tallied_until, @until) u
+    where sqlc.narg(employee)::uuid is null or u.assignee_id = sqlc.narg(employee)
+) c
+where (sqlc.narg(routes)::text[] is null or c.route = any(sqlc.narg(routes)::text[]))
+    and (sqlc.narg(statuses)::text[] is null or c.status = any(sqlc.narg(statuses)::text[]))
+group by 1, c.route, c.status having sum(c.tasks) > 0;
 
 -- name: CountByEmployee :many
-select assignee_id, count(*) as total, count(*) filter (where status = 'succeeded') as succeeded,
-    count(*) filter (where status = 'failed') as failed, count(*) filter (where status = 'cancelled') as cancelled
-from tasks
-where created_at >= @since and created_at < @until
-    and (sqlc.narg(employee)::uuid is null or assignee_id = sqlc.narg(employee))
-    and (sqlc.narg(routes)::text[] is null or route = any(sqlc.narg(routes)::text[]))
-    and (sqlc.narg(statuses)::text[] is null or status = any(sqlc.narg(statuses)::text[]))
-group by assignee_id order by total desc, assignee_id limit @row_limit::bigint;
+select c.assignee_id, sum(c.tasks)::bigint as total, coalesce(sum(c.tasks) filter (where c.status = 'succeeded'), 0)::bigint as succeeded,
+    coalesce(sum(c.tasks) filter (where c.status = 'failed'), 0)::bigint as failed,
+    coalesce(sum(c.tasks) filter (where c.status = 'cancelled'), 0)::bigint as cancelled
+from (
+    select e.assignee_id, e.status, e.tasks from employee_tallies e where e.since >= @tallied_since and e.since < @tallied_until
+    union all
+    select u.assignee_id, u.status, u.tasks from untallied(@since, @tallied_since, @tallied_until, @until) u
+    where (sqlc.narg(employee)::uuid is null or u.assignee_id = sqlc.narg(employee))
+        and (sqlc.narg(routes)::text[] is null or u.route = any(sqlc.narg(routes)::text[]))
+) c
+where sqlc.narg(statuses)::text[] is null or c.status = any(sqlc.narg(statuses)::text[])
+group by c.assignee_id having sum(c.tasks) > 0 order by total desc, c.assignee_id limit @row_limit::bigint;
 
 -- name: ReportedTasks :many
 -- The page is found in the index alone, so a rare filter does not read every row that it passes over.

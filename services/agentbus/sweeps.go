@@ -29,6 +29,7 @@ func (s *agentBus) sweep() {
 	slowTick := min(slowSweepInterval, s.Config.WorkerStaleAfter)
 	s.Every(slowTick, "cancel tasks that waited too long", s.expire)
 	s.Every(slowTick, "stop playbooks whose route grant is gone", s.stopUngranted, bus.RevocationsTopic)
+	s.Every(slowTick, "tally finished tasks", s.tally)
 	s.OnEnding(s.endAccount)
 }
 

@@ -61,7 +61,13 @@ func (t *Tour) Fill(size Size) error {
 	if err := load.Each(t.ctx, len(parts), 3, func(i int) error { return t.d.Clone(t.ctx, parts[i]...) }); err != nil {
 		return err
 	}
-	// A store that grew over a year has been vacuumed and analyzed on the way.
-	_, err := t.d.DB.Exec(t.ctx, "vacuum analyze")
+	// A store that grew over a year has been tallied, vacuumed and analyzed on the way.
+	err := load.Until(t.ctx, func() (tallied bool, err error) {
+		err = t.d.DB.QueryRow(t.ctx, "select not exists (select from agentbus.task_changes)").Scan(&tallied)
+		return tallied, err
+	})
+	if err == nil {
+		_, err = t.d.DB.Exec(t.ctx, "vacuum analyze")
+	}
 	return err
 }

@@ -14,23 +14,27 @@ import (
 
 const countByDayAndRoute = `-- name: CountByDayAndRoute :many
 
-select day.number::integer as day, counted.route, counted.status, counted.tasks
-from generate_series(1, cardinality($1::timestamptz[]) - 1) as day(number)
-cross join lateral (
-    select t.route, t.status, count(*) as tasks from tasks t
-    where t.created_at >= ($1::timestamptz[])[day.number] and t.created_at < ($1::timestamptz[])[day.number + 1]
-        and ($2::uuid is null or t.assignee_id = $2)
-        and ($3::text[] is null or t.route = any($3::text[]))
-        and ($4::text[] is null or t.status = any($4::text[]))
-    group by t.route, t.status
-) counted
+select width_bucket(c.at, $1::timestamptz[])::integer as day, c.route::text as route, c.status::text as status, sum(c.tasks)::bigint as tasks
+from (
+    select r.since as at, r.route, r.status, r.tasks from route_tallies r where r.since >= $2 and r.since < $3
+    union all
+    select u.created_at, u.route, u.status, u.tasks from untallied($4, $2, $3, $5) u
+    where $6::uuid is null or u.assignee_id = $6
+) c
+where ($7::text[] is null or c.route = any($7::text[]))
+    and ($8::text[] is null or c.status = any($8::text[]))
+group by 1, c.route, c.status having sum(c.tasks) > 0
 `
 
 type CountByDayAndRouteParams struct {
-	Midnights []time.Time
-	Employee  *uuid.UUID
-	Routes    []string
-	Statuses  []string
+	Midnights    []time.Time
+	TalliedSince time.Time
+	TalliedUntil time.Time
+	Since        time.Time
+	Until        time.Time
+	Employee     *uuid.UUID
+	Routes       []string
+	Statuses     []string
 }
 
 type CountByDayAndRouteRow struct {
@@ -44,6 +48,10 @@ type CountByDayAndRouteRow struct {
 func (q *Queries) CountByDayAndRoute(ctx context.Context, arg CountByDayAndRouteParams) ([]CountByDayAndRouteRow, error) {
 	rows, err := q.db.Query(ctx, countByDayAndRoute,
 		arg.Midnights,
+		arg.TalliedSince,
+		arg.TalliedUntil,
+		arg.Since,
+		arg.Until,
 		arg.Employee,
 		arg.Routes,
 		arg.Statuses,
@@ -72,23 +80,29 @@ func (q *Queries) CountByDayAndRoute(ctx context.Context, arg CountByDayAndRoute
 }
 
 const countByEmployee = `-- name: CountByEmployee :many
-select assignee_id, count(*) as total, count(*) filter (where status = 'succeeded') as succeeded,
-    count(*) filter (where status = 'failed') as failed, count(*) filter (where status = 'cancelled') as cancelled
-from tasks
-where created_at >= $1 and created_at < $2
-    and ($3::uuid is null or assignee_id = $3)
-    and ($4::text[] is null or route = any($4::text[]))
-    and ($5::text[] is null or status = any($5::text[]))
-group by assignee_id order by total desc, assignee_id limit $6::bigint
+select c.assignee_id, sum(c.tasks)::bigint as total, coalesce(sum(c.tasks) filter (where c.status = 'succeeded'), 0)::bigint as succeeded,
+    coalesce(sum(c.tasks) filter (where c.status = 'failed'), 0)::bigint as failed,
+    coalesce(sum(c.tasks) filter (where c.status = 'cancelled'), 0)::bigint as cancelled
+from (
+    select e.assignee_id, e.status, e.tasks from employee_tallies e where e.since >= $1 and e.since < $2
+    union all
+    select u.assignee_id, u.status, u.tasks from untallied($3, $1, $2, $4) u
+    where ($5::uuid is null or u.assignee_id = $5)
+        and ($6::text[] is null or u.route = any($6::text[]))
+) c
+where $7::text[] is null or c.status = any($7::text[])
+group by c.assignee_id having sum(c.tasks) > 0 order by total desc, c.assignee_id limit $8::bigint
 `
 
 type CountByEmployeeParams struct {
-	Since    time.Time
-	Until    time.Time
-	Employee *uuid.UUID
-	Routes   []string
-	Statuses []string
-	RowLimit int64
+	TalliedSince time.Time
+	TalliedUntil time.Time
+	Since        time.Time
+	Until        time.Time
+	Employee     *uuid.UUID
+	Routes       []string
+	Statuses     []string
+	RowLimit     int64
 }
 
 type CountByEmployeeRow struct {
@@ -101,6 +115,8 @@ type CountByEmployeeRow struct {
 
 func (q *Queries) CountByEmployee(ctx context.Context, arg CountByEmployeeParams) ([]CountByEmployeeRow, error) {
 	rows, err := q.db.Query(ctx, countByEmployee,
+		arg.TalliedSince,
+		arg.TalliedUntil,
 		arg.Since,
 		arg.Until,
 		arg.Employee,
