@@ -30,4 +30,6 @@ const (
 	MaxPendingApprovals = 500
 	// MaxLabelLength is the most characters in one label of an element.
 	MaxLabelLength = 4096
+	// MaxAddressSlashes is the most slashes before the query of a page's address. No worker visits one with more, and no grant covers it.
+	MaxAddressSlashes = 256
 )

@@ -16,7 +16,7 @@ func BenchmarkGrowth(b *testing.B) {
 		{"steps", "", "- {do: type, role: textbox, name: Count, text: '{{a}}'}\n", "", 20},
 		{"parameters in a text", "- {do: type, name: Note, text: '", "{{a}}", "'}", 80},
 		{"parameters in a selector", `- {do: click, selector: '[id="`, "{{a}}", `"]'}`, 80},
-		{"parameters in an address", "- {do: navigate, url: 'https://a.example", "/{{a}}", "'}", 60},
+		{"parameters in an address", "- {do: navigate, url: 'https://a.example/", "-{{a}}", "'}", 60},
 	} {
 		for _, count := range []int{c.usual, 10 * c.usual} {
 			file := start + c.before + strings.Repeat(c.each, count) + c.after

@@ -5,15 +5,15 @@
 package weburl
 
 import (
-	"cmp"
 	"errors"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
+
+	"github.com/ambitworks/ambit/api"
 )
 
 // ErrInvalid reports text that is not an absolute address. It never repeats
@@ -46,7 +46,9 @@ func (u *URL) Resolve(reference string) (*URL, error) {
 }
 
 func read(address string, parse func(string) (*whatwg.Url, error)) (*URL, error) {
-	if !utf8.ValidString(address) {
+	// The parser's time grows with the square of a path's segments, and a page chooses its own addresses.
+	path := address[:strings.IndexAny(address+"?", "?#")]
+	if !utf8.ValidString(address) || strings.Count(path, "/")+strings.Count(path, `\`) > api.MaxAddressSlashes {
 		return nil, ErrInvalid
 	}
 	p, err := parse(address)
@@ -105,14 +107,10 @@ func (u *URL) FirstSegment() string {
 	return u.Path
 }
 
-// untilPath matches an address up to where its host has surely ended.
-var untilPath = regexp.MustCompile(`^https?://[^\s/\\?#]+[/?#]`)
-
 // Origin returns the origin of an absolute http or https address, and
 // ErrInvalid for anything else.
 func Origin(address string) (string, error) {
-	// A page may ask for an address of megabytes, and the parser's time grows with the square of a path's segments.
-	u, err := Parse(cmp.Or(untilPath.FindString(address), address))
+	u, err := Parse(address)
 	if err != nil || !u.IsWeb() {
 		return "", ErrInvalid
 	}

@@ -4,8 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
+	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/weburl"
 )
 
@@ -84,15 +83,10 @@ func TestOriginsWithAliases(t *testing.T) {
 	}
 }
 
-func TestOriginAgreesWithParsingTheWholeAddress(t *testing.T) {
-	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"a.example", "b", "/", `\`, "?", "#", "@", ":", "81", "\t", " ", "%2f", "[::1]"}), 1, 8)
-	rapid.Check(t, func(t *rapid.T) {
-		address, want := "https://"+strings.Join(pieces.Draw(t, "pieces"), ""), ""
-		if u, err := weburl.Parse(address); err == nil {
-			want = u.Origin()
+func TestOnlyAPathIsHeldToTheLimitOnSlashes(t *testing.T) {
+	for start, readable := range map[string]bool{"https://a.example": false, "https://a.example?": true, "https://a.example#": true} {
+		if _, err := weburl.Parse(start + strings.Repeat(`/\`, api.MaxAddressSlashes/2)); (err == nil) != readable {
+			t.Errorf("%s: %v", start, err)
 		}
-		if got, _ := weburl.Origin(address); got != want {
-			t.Fatalf("%q has the origin %q, want %q", address, got, want)
-		}
-	})
+	}
 }

@@ -25,7 +25,7 @@ func BenchmarkGrowth(b *testing.B) {
 		{"disguises", "d e l Dе1eteIt%41 ", api.MaxLabelLength, label},
 		{"chinese", "查看删除订单详情", api.MaxLabelLength, label},
 		{"typed", "12 hex ", api.MaxActionTypedCharacters, func(text string) api.ActionFacts { return typeInto(field(api.FieldSearch, "Search"), text) }},
-		{"path", "/a/%2525b/../c", 8000, address(page, "")},
+		{"path", "/%2525b/../" + strings.Repeat("c", 90), 8000, address(page, "")},
 		{"query", "a=é&", 8000, address(page+"?", "")},
 		{"host", "aéб字", 8000, address("https://", ".example.com/stock")},
 	} {

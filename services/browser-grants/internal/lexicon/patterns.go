@@ -98,8 +98,14 @@ func (v *vocabulary) match(folded []byte, command bool) Topics {
 // insideListedWord keeps one language's stem from firing inside another's
 // harmless word, as the Spanish "envi" would in "environment".
 func (v *vocabulary) insideListedWord(folded []byte, start, end int) bool {
-	from := bytes.LastIndexByte(folded[:start+1], ' ') + 1
-	to := end - 1 + bytes.IndexByte(folded[end-1:], ' ')
+	// No listed word is long, so a run of thousands of letters is not searched to its ends for each match.
+	const reach = longestWord * utf8.UTFMax
+	first := max(0, start-reach)
+	before, after := bytes.LastIndexByte(folded[first:start+1], ' '), bytes.IndexByte(folded[end-1:min(len(folded), end+reach)], ' ')
+	if before < 0 || after < 0 {
+		return false
+	}
+	from, to := first+before+1, end-1+after
 	_, listed := v.words[string(folded[from:to])]
 	if !listed && folded[to-1] == 's' {
 		_, listed = v.words[string(folded[from:to-1])]
