@@ -60,7 +60,7 @@ type AccessDecisions struct {
 // EvaluateMany is the Access Evaluations API of OpenID AuthZEN 1.0.
 var EvaluateMany = define[Evaluations, AccessDecisions](Spec{
 	Name: "access.evaluate_many", Service: Authz, Method: "POST", Path: "/access/v1/evaluations",
-	Summary: "Ask several questions at once", Callers: People, Permission: AuthzEvaluate, Lenient: true, MaxBody: 1 << 20,
+	Summary: "Ask several questions at once", Callers: People, Permission: AuthzEvaluate, Lenient: true, MaxBody: MaxEvaluationsBytes,
 })
 
 // DecisionPoint is AuthZEN's metadata document.

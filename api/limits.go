@@ -46,4 +46,6 @@ const (
 	MaxWaitingHashes = 128
 	// MaxEvaluations is the most evaluations in one AuthZEN batch.
 	MaxEvaluations = 1000
+	// MaxEvaluationsBytes is the largest body of such a batch.
+	MaxEvaluationsBytes = 1 << 20
 )

@@ -14,10 +14,22 @@ const (
 	MaxRoutingRules = 32
 	// MaxRuleBytes is the longest condition of a rule.
 	MaxRuleBytes = 1000
+	// MaxRulePatternSize is the most instructions in the compiled pattern of a rule's test.
+	MaxRulePatternSize = 2000
+	// MaxRuleValues is the most keys and values in a payload that rules read. Decoded, one can take 50 times its text.
+	MaxRuleValues = 250_000
+	// MaxRuleWorkBytes is about how much a webhook's rules may allocate or scan for one delivery, which is otherwise held.
+	MaxRuleWorkBytes = 32 << 20
+	// RuleTimeout is how long a webhook's rules may take over one delivery, which is otherwise held.
+	RuleTimeout = time.Second
 	// MaxWebhookBodyBytes bounds a request that saves rules, so that a full page of webhooks fits in an answer.
 	MaxWebhookBodyBytes = 36 << 10
 	// MaxDeliveryBytes is the largest body that a webhook takes.
 	MaxDeliveryBytes = 5 << 20
+	// MaxPayloadNesting is how deep a payload may nest and still be handed over as JSON rather than as text.
+	MaxPayloadNesting = 200
+	// MaxEventNameBytes is how much of a sender's name for an event is kept.
+	MaxEventNameBytes = 128
 	// DefaultSecretOverlap is how long a rotated secret still verifies, unless the rotation says otherwise.
 	DefaultSecretOverlap = 24 * time.Hour
 	// MaxTriedDeliveries is how many recent deliveries rules are tried against.

@@ -16,16 +16,18 @@ import (
 	"time"
 
 	"github.com/itchyny/gojq"
+
+	"github.com/ambitworks/ambit/api"
 )
 
 const (
 	// budget is what all of a webhook's rules may spend on one delivery. A unit is
 	// about a byte allocated or scanned. Unlike time, it does not depend on load.
-	budget = 32 << 20
+	budget = api.MaxRuleWorkBytes
 	// stepCost and valueCost are the prices of one instruction and of one value.
 	stepCost, valueCost = 64, 32
 	// timeLimit backs the budget up, for scans that allocate nothing.
-	timeLimit = time.Second
+	timeLimit = api.RuleTimeout
 )
 
 // running bounds the memory of all evaluations together. More would gain nothing, as they never wait.

@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/ambitworks/ambit/api"
 )
 
 const issue = `{"action":"opened","id":9007199254740993,"total":1250,"pick":1,"none":null,
@@ -90,7 +92,7 @@ func TestOtherFaults(t *testing.T) {
 		`. * 1e9`: `"x"`,
 		`. - .`:   `[1]`,
 		`.a.b`:    `{"a":1}`,
-		`true`:    "[" + strings.Repeat("0,", maxValues) + "0]",
+		`true`:    "[" + strings.Repeat("0,", api.MaxRuleValues) + "0]",
 	} {
 		if _, err := evaluate(t, text, payload); err == nil {
 			t.Errorf("%s did not fault", text)

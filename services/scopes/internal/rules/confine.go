@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/itchyny/gojq"
+
+	"github.com/ambitworks/ambit/api"
 )
 
 // The names that the rewriting adds. A condition's own text may not use them.
@@ -166,16 +168,13 @@ func (c *confiner) searchCost(f *gojq.Func) int {
 		c.refuse("in a rule, test takes only a literal string")
 	} else if parsed, err := syntax.Parse(pattern.Str.Str, syntax.Perl); err != nil {
 		c.refuse("test: %v", err)
-	} else if program, err := syntax.Compile(parsed.Simplify()); err != nil || len(program.Inst) > maxPatternSize {
+	} else if program, err := syntax.Compile(parsed.Simplify()); err != nil || len(program.Inst) > api.MaxRulePatternSize {
 		c.refuse("test: the pattern is too large")
 	} else {
 		cost = 4 * len(program.Inst)
 	}
 	return cost
 }
-
-// maxPatternSize is in instructions of the compiled regular expression.
-const maxPatternSize = 2000
 
 func literal(q *gojq.Query) bool {
 	if q == nil {

@@ -6,10 +6,9 @@ import (
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
-)
 
-// maxValues bounds the memory of a decoded payload, which can be 50 times its text.
-const maxValues = 250_000
+	"github.com/ambitworks/ambit/api"
+)
 
 // decoder reads a payload into gojq's types, keeping 64-bit integers exact.
 type decoder struct {
@@ -22,8 +21,8 @@ func decode(payload []byte) (any, error) {
 }
 
 func (d *decoder) value() (any, error) {
-	if d.values++; d.values > maxValues {
-		return nil, fmt.Errorf("the payload has more than %d keys and values", maxValues)
+	if d.values++; d.values > api.MaxRuleValues {
+		return nil, fmt.Errorf("the payload has more than %d keys and values", api.MaxRuleValues)
 	}
 	token, err := d.tokens.ReadToken()
 	if err != nil {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ambitworks/ambit/api"
 )
 
 type rawJSON = jsontext.Value
@@ -20,8 +22,6 @@ const (
 )
 
 const (
-	// maxDepth keeps a payload readable inside an answer, since parsers limit nesting.
-	maxDepth = 200
 	// quotingSlack lets a short text grow by its escapes and still arrive as text.
 	quotingSlack = 64 << 10
 )
@@ -75,11 +75,11 @@ func fits(encoded, body []byte) bool {
 }
 
 func tooDeep(value rawJSON) bool {
-	if bytes.Count(value, []byte("["))+bytes.Count(value, []byte("{")) <= maxDepth {
+	if bytes.Count(value, []byte("["))+bytes.Count(value, []byte("{")) <= api.MaxPayloadNesting {
 		return false
 	}
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(value))
-	for decoder.StackDepth() <= maxDepth {
+	for decoder.StackDepth() <= api.MaxPayloadNesting {
 		if _, err := decoder.ReadToken(); err != nil {
 			return false
 		}

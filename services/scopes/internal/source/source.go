@@ -12,13 +12,12 @@ import (
 	"unicode"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/ambitworks/ambit/api"
 )
 
 // Generic is the source type that has no signature: its URL carries the secret.
 const Generic = "generic"
-
-// maxEventBytes cuts an event's name, which the sender chooses freely.
-const maxEventBytes = 128
 
 // The ways in which verification fails.
 var (
@@ -170,7 +169,7 @@ func firstHeader(r Request, names ...string) string {
 
 // printable makes a sender's event name safe to store as text and to show.
 func printable(event string) string {
-	event = strings.ToValidUTF8(event[:min(len(event), maxEventBytes)], "")
+	event = strings.ToValidUTF8(event[:min(len(event), api.MaxEventNameBytes)], "")
 	return strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {
 			return r
