@@ -48,6 +48,7 @@ var scenarios = []scenario{
 	{"heartbeats", (*bench).heartbeats},
 	{"overload", (*bench).overload},
 	{"wide", (*bench).wide},
+	{"growth", (*bench).growth},
 }
 
 // roles are the servers that this program also is. Each takes an address and where to store.

@@ -67,8 +67,8 @@ func Start(ctx context.Context, binary string) (*Deployment, error) {
 	return d.open(ctx, err)
 }
 
-func (d *Deployment) serveAll(ctx context.Context) error {
-	return d.serve(ctx, d.Address, []string{"AMBIT_DATA_DIR=" + filepath.Join(d.Dir, "data"), "AMBIT_NATS_ADDR=" + d.NATS})
+func (d *Deployment) serveAll(ctx context.Context, settings ...string) error {
+	return d.serve(ctx, d.Address, append(settings, "AMBIT_DATA_DIR="+filepath.Join(d.Dir, "data"), "AMBIT_NATS_ADDR="+d.NATS))
 }
 
 func (d *Deployment) serve(ctx context.Context, address string, settings []string, service ...string) error {
@@ -83,11 +83,11 @@ func (d *Deployment) serve(ctx context.Context, address string, settings []strin
 }
 
 // Restart stops a single process and starts it again on the same data.
-func (d *Deployment) Restart(ctx context.Context) error {
+func (d *Deployment) Restart(ctx context.Context, settings ...string) error {
 	d.DB.Reset()
 	d.Processes.Stop()
 	d.Processes = nil
-	return d.serveAll(ctx)
+	return d.serveAll(ctx, settings...)
 }
 
 // StartSeparate runs each service and NATS as a process of its own, on a new database of d's PostgreSQL.
