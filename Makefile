@@ -15,6 +15,7 @@ build:
 install: build
 	install -d $(DESTDIR)$(PREFIX)/bin
 	install bin/ambit $(DESTDIR)$(PREFIX)/bin/ambit
+	@command -v ambit >/dev/null || echo 'To put it on your PATH: export PATH="$(PREFIX)/bin:$$PATH"'
 
 demo: build
 	@scripts/need postgresql chromium
