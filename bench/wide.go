@@ -60,12 +60,14 @@ func printTours(small, large *tour.Tour, size string) {
 	stops := slices.SortedFunc(maps.Keys(small.Times), func(a, b tour.Stop) int {
 		return cmp.Or(cmp.Compare(a.Way, b.Way), cmp.Compare(a.Operation, b.Operation), cmp.Compare(a.Variant, b.Variant))
 	})
-	each := newTable("Every operation, one at a time, on a small store and on "+size, "Way", "Operation", "Small p50 ms", "Large p50 ms", "Ratio")
+	each := newTable("Every operation, one at a time, on a small store and on "+size, "Way", "Operation", "Samples", "Small p50 ms", "Large p50 ms", "Ratio", "Ratio of the fastest")
 	medians, slowed := map[tour.Way][2][]time.Duration{}, map[tour.Way][]string{}
 	for _, stop := range stops {
 		before, after := load.Quantile(small.Times[stop], 0.5), load.Quantile(large.Times[stop], 0.5)
 		name := strings.TrimSuffix(stop.Operation+", "+stop.Variant, ", ")
-		each.row(stop.Way, name, before, after, times(float64(after)/float64(before)))
+		// Noise only adds time, so the fastest calls tell it from a cost of the store.
+		floors := float64(slices.Min(large.Times[stop])) / float64(slices.Min(small.Times[stop]))
+		each.row(stop.Way, name, len(small.Times[stop]), before, after, times(float64(after)/float64(before)), times(floors))
 		medians[stop.Way] = [2][]time.Duration{append(medians[stop.Way][0], before), append(medians[stop.Way][1], after)}
 		if after > mostSlowing*before {
 			slowed[stop.Way] = append(slowed[stop.Way], name)
