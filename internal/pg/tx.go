@@ -27,8 +27,7 @@ func (db *DB) Tx(ctx context.Context, access Access, work func(*Tx) error) error
 	tx := &Tx{pending: &pgx.Batch{}}
 	tx.pending.Queue("begin")
 	if access.purpose == "" && !coalesce.InLane(ctx) {
-		// An owner's change finds its rows by key, so planning each statement anew would cost more than running it.
-		tx.pending.Queue(`select set_config('plan_cache_mode', 'auto', true), set_config('enable_seqscan', 'off', true)`)
+		tx.ByKey() // as an owner's change is
 	}
 	access.queue(tx.pending)
 	tx.Pipeline = Pipeline{db: db, prepare: func(ctx context.Context) (batchSender, *pgx.Batch, error) {
@@ -72,6 +71,11 @@ func (tx *Tx) release(ctx context.Context) {
 		_ = raw.Exec(ctx, "rollback").Close()
 	}
 	tx.conn.Release()
+}
+
+// ByKey says that the following statements find their rows by key, so planning each anew would cost more than running it.
+func (tx *Tx) ByKey() {
+	tx.pending.Queue(`select set_config('plan_cache_mode', 'auto', true), set_config('enable_seqscan', 'off', true)`)
 }
 
 // Become changes the rows that the following statements reach, as after a look-up has found their owner.
