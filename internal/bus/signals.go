@@ -2,6 +2,7 @@ package bus
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -79,6 +80,18 @@ func (s *Signals) Notify(topics ...string) {
 	}
 }
 
+// NotifyAccounts signals many accounts' topics in few messages. A message's body lists the topics that follow its subject's.
+func (s *Signals) NotifyAccounts(accounts []uuid.UUID) {
+	const perMessage = 1000
+	for some := range slices.Chunk(accounts, perMessage) {
+		var more []byte
+		for _, id := range some[1:] {
+			more = append(append(more, ' '), AccountTopic(id)...)
+		}
+		_ = s.conn.NATS.Publish(SignalSubjects(s.conn.service)+AccountTopic(some[0]), more)
+	}
+}
+
 // Watch returns a channel that is ready once any of the topics has been signalled.
 func (s *Signals) Watch(topics ...string) (signalled <-chan struct{}, stop func()) {
 	watcher := make(chan struct{}, 1)
@@ -116,6 +129,9 @@ func (s *Signals) receive(msg *nats.Msg) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	wake(s.watchers[tokens[beforeTopic]])
+	for topic := range strings.FieldsSeq(string(msg.Data)) {
+		wake(s.watchers[topic])
+	}
 }
 
 // wakeAll makes up for signals that were lost in an outage.

@@ -8,7 +8,6 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/internal/audit"
-	"github.com/ambitworks/ambit/internal/bus"
 	"github.com/ambitworks/ambit/internal/pg"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/store"
 )
@@ -49,11 +48,7 @@ func (s *server) changeAfter(ctx context.Context, owners []uuid.UUID, first func
 		if err := l.saveGrants(ctx); err != nil {
 			return err
 		}
-		tx.AfterCommit(func() {
-			for _, owner := range l.changed {
-				s.Signals.Notify(bus.AccountTopic(owner))
-			}
-		})
+		tx.AfterCommit(func() { s.Signals.NotifyAccounts(l.changed) })
 		return s.Audit.Record(ctx, tx, l.events...)
 	})
 }

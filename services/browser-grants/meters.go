@@ -2,12 +2,12 @@ package browsergrants
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/google/uuid"
-
-	"github.com/ambitworks/ambit/internal/bus"
 )
 
 const meterInterval = 500 * time.Millisecond
@@ -35,8 +35,6 @@ func (s *server) announceSpending(context.Context) error {
 	owners := s.meters.owners
 	s.meters.owners = nil
 	s.meters.mu.Unlock()
-	for owner := range owners {
-		s.Signals.Notify(bus.AccountTopic(owner))
-	}
+	s.Signals.NotifyAccounts(slices.Collect(maps.Keys(owners)))
 	return nil
 }
