@@ -10,6 +10,10 @@ const (
 	MaxMessageBytes = 8 << 20
 	// MaxHeaderBytes is the most that a request line and its headers may take.
 	MaxHeaderBytes = 32 << 10
+	// MaxHeaderTime is how long a request's headers may take to arrive.
+	MaxHeaderTime = 10 * time.Second
+	// MaxRequestTime is how long a request may take to arrive, with its body.
+	MaxRequestTime = 40 * time.Second
 	// MaxNesting is how deep the JSON of a request may nest. Webhook payloads are not bound by it.
 	MaxNesting = 32
 	// MaxPageSize is the most items on one page of a list.
@@ -18,6 +22,8 @@ const (
 	DefaultPageSize = 50
 	// MaxWait is the longest that a long poll waits.
 	MaxWait = 60 * time.Second
+	// MaxConnections is how many HTTP connections one gateway holds, apart from workers', before it answers 503.
+	MaxConnections = 20000
 	// MaxRequestsInFlight is how many requests one replica of a service works on before it answers 503.
 	MaxRequestsInFlight = 2048
 	// MaxWaitingRequests is how many long polls one replica of a service holds before it answers 503.

@@ -1,13 +1,9 @@
 package api
 
-import "time"
-
 // Limits of the web console.
 const (
 	// MaxConsoleFormBytes leaves room for the largest route once a browser has percent-encoded it.
 	MaxConsoleFormBytes = 4 * MaxRouteBytes
-	// ConsoleFormTimeout is how long a form may take to arrive.
-	ConsoleFormTimeout = 30 * time.Second
 	// MaxConsoleChoices is the most items that the console reads of a list that it shows without pages.
 	MaxConsoleChoices = 5000
 	// MaxInboxCards is how many of the oldest cards and tasks the inbox shows at once.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/services/gateway"
 )
 
 func listen(ctx context.Context, setting, address string) (*net.TCPListener, *net.TCPAddr, error) {
@@ -54,9 +55,10 @@ func (s *Server) serveHTTP(listener net.Listener, secure *tls.Config, next http.
 				next.ServeHTTP(w, r)
 			}
 		}),
-		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: api.MaxHeaderBytes,
+		ReadHeaderTimeout: api.MaxHeaderTime, ReadTimeout: api.MaxRequestTime, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: api.MaxHeaderBytes,
 		ErrorLog: slog.NewLogLogger(s.options.Log.Handler(), slog.LevelWarn),
 	}
+	limitConnections(server, api.MaxConnections, gateway.RefuseConnection)
 	go func() {
 		serve := server.Serve
 		if secure != nil {

@@ -17,9 +17,6 @@ import (
 	"github.com/ambitworks/ambit/services/gateway/internal/web"
 )
 
-// bodyTimeout keeps a sender that stalls from holding memory.
-const bodyTimeout = 30 * time.Second
-
 // answerer answers a request whose input has been read. It returns the zero Reply if it has written the response itself.
 type answerer func(ctx context.Context, w http.ResponseWriter, from bus.From, input api.Input) bus.Reply
 
@@ -92,7 +89,7 @@ func (g *Gateway) mount(spec *api.Spec, answer answerer) {
 			from.Address = web.ClientAddress(r, g.config.TrustedProxies)
 		}
 		var reply bus.Reply
-		input, held, err := g.readInput(w, r, spec)
+		input, held, err := g.readInput(r, spec)
 		defer g.bodyBytes.Release(held)
 		if err != nil {
 			reply = web.Refusal(err)
@@ -110,7 +107,7 @@ func (g *Gateway) mount(spec *api.Spec, answer answerer) {
 }
 
 // readInput gathers what the operation declares. held is its share of bodyBytes, to release even after an error.
-func (g *Gateway) readInput(w http.ResponseWriter, r *http.Request, spec *api.Spec) (input api.Input, held int64, err error) {
+func (g *Gateway) readInput(r *http.Request, spec *api.Spec) (input api.Input, held int64, err error) {
 	if input.Params, err = readParams(r, spec); err != nil {
 		return input, 0, err
 	}
@@ -122,7 +119,7 @@ func (g *Gateway) readInput(w http.ResponseWriter, r *http.Request, spec *api.Sp
 	}
 	if r.ContentLength != 0 {
 		body := &meteredBody{Reader: r.Body, gateway: g}
-		input.Body, err = readBody(w, body, r.ContentLength, spec)
+		input.Body, err = readBody(body, r.ContentLength, spec)
 		held = body.held
 	}
 	return input, held, err
@@ -171,10 +168,8 @@ func (m *meteredBody) Read(buffer []byte) (int, error) {
 	return count, err
 }
 
-func readBody(w http.ResponseWriter, body io.Reader, announced int64, spec *api.Spec) ([]byte, error) {
+func readBody(body io.Reader, announced int64, spec *api.Spec) ([]byte, error) {
 	const trusted = 64 << 10
-	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout))
 	buffer := bytes.NewBuffer(make([]byte, 0, min(max(announced, 0), trusted)+bytes.MinRead))
 	_, err := buffer.ReadFrom(io.LimitReader(body, int64(spec.MaxBody)+1))
 	switch {
@@ -185,6 +180,5 @@ func readBody(w http.ResponseWriter, body io.Reader, announced int64, spec *api.
 	case buffer.Len() > spec.MaxBody:
 		return nil, spec.BodyTooLarge()
 	}
-	_ = control.SetReadDeadline(time.Time{})
 	return buffer.Bytes(), nil
 }

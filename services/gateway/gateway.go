@@ -82,6 +82,12 @@ func (g *Gateway) refuseMethod(w http.ResponseWriter, r *http.Request) {
 	web.Refuse(w, api.MethodNotAllowed)
 }
 
+// RefuseConnection answers a request on a connection that is one too many.
+func RefuseConnection(w http.ResponseWriter, _ *http.Request) {
+	w.Header()["X-Ambit"] = marked
+	web.Refuse(w, api.Unavailable.Errorf("the gateway is at its limit of %d connections", api.MaxConnections).After(1))
+}
+
 var marked = []string{"1"}
 
 // ServeHTTP implements http.Handler.

@@ -20,7 +20,7 @@ func (g *Gateway) serveMCP() http.HandlerFunc {
 		metered := &meteredBody{Reader: r.Body, gateway: g}
 		defer func() { g.bodyBytes.Release(metered.held) }()
 		var status int
-		body, err := readBody(w, metered, r.ContentLength, limit)
+		body, err := readBody(metered, r.ContentLength, limit)
 		if err == nil {
 			status, err = tools.Serve(w, r.WithContext(ctx), body)
 		}

@@ -74,7 +74,6 @@ func (c *console) guarded(permission api.Permission, handle handler) http.Handle
 
 func (v *visit) readForm() error {
 	if v.r.Method == http.MethodPost {
-		_ = http.NewResponseController(v.w).SetReadDeadline(time.Now().Add(api.ConsoleFormTimeout))
 		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, api.MaxConsoleFormBytes)
 	}
 	err := v.r.ParseForm()

@@ -18,6 +18,9 @@ var (
 	noSniff     = []string{"nosniff"}
 )
 
+// selfMeasuredBytes is a body that net/http holds whole, and states the length of at less cost.
+const selfMeasuredBytes = 1024
+
 // Refusal is the reply for an error. One that is not a refusal is hidden behind api.Internal.
 func Refusal(err error) bus.Reply {
 	problem := api.AsError(err)
@@ -51,7 +54,9 @@ func WriteReply(w http.ResponseWriter, media string, reply bus.Reply) {
 	default:
 		header["Content-Type"] = jsonType
 	}
-	header["Content-Length"] = []string{strconv.Itoa(len(reply.Body))}
+	if len(reply.Body) > selfMeasuredBytes {
+		header["Content-Length"] = []string{strconv.Itoa(len(reply.Body))}
+	}
 	w.WriteHeader(reply.Status)
 	_, _ = w.Write(reply.Body)
 }

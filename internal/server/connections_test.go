@@ -1,0 +1,59 @@
+package server
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+
+	"github.com/ambitworks/ambit/services/gateway"
+)
+
+func TestAConnectionAboveTheLimitIsRefusedAndClosed(t *testing.T) {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	limitConnections(server.Config, 1, gateway.RefuseConnection)
+	closed, count := make(chan struct{}, 4), server.Config.ConnState
+	server.Config.ConnState = func(conn net.Conn, state http.ConnState) {
+		if count(conn, state); state == http.StateClosed {
+			closed <- struct{}{}
+		}
+	}
+	server.Start()
+	defer server.Close()
+	dial := func() net.Conn {
+		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", server.Listener.Addr().String())
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = conn.Close() })
+		return conn
+	}
+	expect := func(conn net.Conn, status int) {
+		t.Helper()
+		_, _ = io.WriteString(conn, "GET / HTTP/1.1\r\nHost: ambit\r\n\r\n")
+		response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer response.Body.Close()
+		if response.StatusCode != status {
+			t.Fatalf("got %s, want %d", response.Status, status)
+		}
+	}
+
+	first := dial()
+	expect(first, http.StatusOK)
+	expect(dial(), http.StatusServiceUnavailable)
+	if _, err := dial().Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
+		t.Errorf("a silent connection above the limit: got %v, want it closed", err)
+	}
+	expect(first, http.StatusOK)
+	_ = first.Close()
+	for range 3 {
+		<-closed
+	}
+	expect(dial(), http.StatusOK)
+}
