@@ -22,6 +22,7 @@ type HeartbeatReply struct {
 	Epoch            int64      `json:"epoch"`
 	HeartbeatSeconds float64    `json:"heartbeat_seconds"`
 	TaskID           *uuid.UUID `json:"task_id" format:"uuid" doc:"The task that is running. A worker drops any other that it claimed before it sent this heartbeat."`
+	TaskWaits        bool       `json:"task_waits" doc:"A task is known to wait for a claim. If a claim is open, the replica that held it may have died: claim again."`
 	AmbitOrigins     []string   `json:"ambit_origins" doc:"Ambit's own origins, which the browser must never visit."`
 }
 

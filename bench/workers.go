@@ -17,7 +17,7 @@ import (
 )
 
 // claimSeconds is how long `ambit worker` waits in each claim.
-const claimSeconds = 10
+const claimSeconds = int(api.MaxWait / time.Second)
 
 // confirm times from sending a confirmation until the worker that was waiting holds the task.
 func (b *bench) confirm(ctx context.Context, ambit *deployment.Deployment) error {

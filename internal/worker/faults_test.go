@@ -16,6 +16,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/config"
 	"github.com/ambitworks/ambit/internal/sampleerp"
 	"github.com/ambitworks/ambit/internal/worker"
 )
@@ -168,4 +169,24 @@ func TestAWorkerThatSleptOnItsAcknowledgementDoesNotClick(t *testing.T) {
 	ambittest.Call(t, o.Admin.Client, api.RevokeRoute, api.AccountRoute{ID: o.mia.ID, Key: "order"})
 	o.await(id, api.TaskOutcomeUnknown)
 	o.wantOrders(0)
+}
+
+func TestAHeartbeatReplacesAClaimThatIsNeverWoken(t *testing.T) {
+	o := newOffice(t)
+	o.Restart(func(settings *config.Config) { settings.WorkerStaleAfter = 8 * time.Second })
+	id := o.queue("order 5 for Acme")
+	o.Exec(`update agentbus.tasks set status = 'blocked'`)
+	o.startWorker()
+	db, beats := o.SQL(), map[time.Time]bool{}
+	ambittest.Eventually(t, "a second heartbeat, by which the claim waits", func() bool {
+		var seen time.Time
+		if db.QueryRow(t.Context(), `select seen_at from agentbus.worker_leases where credential_id is not null`).Scan(&seen) == nil {
+			beats[seen] = true
+		}
+		return len(beats) > 1
+	})
+	// No signal tells the claim of this, just as none reaches one whose replica has died.
+	o.Exec(`update agentbus.tasks set status = 'queued'`)
+	o.await(id, api.TaskSucceeded)
+	o.wantOrders(1)
 }

@@ -38,7 +38,7 @@ func (w *worker) beat(ctx context.Context) error {
 	w.beating.Lock()
 	defer w.beating.Unlock()
 	w.mu.Lock()
-	account, running := w.account, w.running
+	account, running, abandonClaim := w.account, w.running, w.abandonClaim
 	w.mu.Unlock()
 	reply, err := Call(ctx, w.link, api.WorkerHeartbeat, api.HeartbeatRequest{InstanceID: w.instance, ERPAccount: account})
 
@@ -53,6 +53,8 @@ func (w *worker) beat(ctx context.Context) error {
 		running.drop(api.StaleWorker)
 	case err == nil && running != nil && (reply.Epoch != running.lease.Epoch || reply.TaskID == nil || *reply.TaskID != running.task.ID):
 		running.drop(api.TaskNotRunning)
+	case err == nil && abandonClaim != nil && (reply.TaskWaits || reply.TaskID != nil):
+		abandonClaim(errClaimLost)
 	}
 	if err == nil {
 		err = w.hold(reply)

@@ -51,7 +51,7 @@ func Call[In, Out any](ctx context.Context, l *Link, op api.Op[In, Out], in In) 
 	if err != nil {
 		return nil, err
 	}
-	waiting, cancel := context.WithTimeout(ctx, callTimeout+min(op.Waits, claimWait))
+	waiting, cancel := context.WithTimeout(ctx, callTimeout+op.Waits)
 	defer cancel()
 	l.mu.Lock()
 	defer context.AfterFunc(l.connected, cancel)()

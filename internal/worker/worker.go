@@ -18,11 +18,9 @@ import (
 	"github.com/ambitworks/ambit/internal/weburl"
 )
 
-const (
-	// claimWait is short, because a claim that waits on a replica that died is never answered.
-	claimWait      = 10 * time.Second
-	goodbyeTimeout = 3 * time.Second
-)
+const goodbyeTimeout = 3 * time.Second
+
+var errClaimLost = errors.New("a task waits, and the claim has not brought it")
 
 // Options are what a worker needs.
 type Options struct {
@@ -64,6 +62,8 @@ type worker struct {
 	interval time.Duration
 	listener *nats.Subscription
 	running  *run
+	// abandonClaim ends the latest claim.
+	abandonClaim context.CancelCauseFunc
 }
 
 // Run works until ctx ends, the browser closes or the token is revoked. It outlasts any outage.
@@ -130,9 +130,9 @@ func (w *worker) work(ctx context.Context) {
 				return
 			}
 		}
-		lease := w.currentLease()
-		claimed, err := Call(ctx, w.link, api.WorkerClaim, api.ClaimRequest{Lease: lease, WaitSeconds: int(claimWait.Seconds())})
+		lease, claimed, err := w.claim(ctx)
 		switch ready = true; {
+		case errors.Is(err, errClaimLost):
 		case errors.Is(err, api.StaleWorker), errors.Is(err, api.ERPMismatch), errors.Is(err, api.Unauthenticated):
 			ready = false // A heartbeat will tell what to do.
 		case err != nil:
@@ -141,4 +141,16 @@ func (w *worker) work(ctx context.Context) {
 			w.run(ctx, lease, claimed.Task)
 		}
 	}
+}
+
+// claim waits for a task. A replica that died never answers, which a heartbeat finds out.
+func (w *worker) claim(ctx context.Context) (api.Lease, *api.ClaimReply, error) {
+	ctx, abandon := context.WithCancelCause(ctx)
+	defer abandon(nil)
+	w.mu.Lock()
+	lease := w.lease
+	w.abandonClaim = abandon
+	w.mu.Unlock()
+	claimed, err := Call(ctx, w.link, api.WorkerClaim, api.ClaimRequest{Lease: lease, WaitSeconds: int(api.MaxWait.Seconds())})
+	return lease, claimed, err
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // claimRounds is the most batches a second in which claims look for a task unprompted, once a
-// second's worth has been used up. Idle workers all look every few seconds.
+// second's worth has been used up. Idle workers all look again when their wait is up.
 const claimRounds = 100
 
 func (s *agentBus) claim(ctx context.Context, caller *api.Caller, in *api.ClaimRequest) (*api.ClaimReply, error) {

@@ -74,6 +74,7 @@ func (s *agentBus) renewLeases(ctx context.Context, calls []*coalesce.Call[beat,
 		l, employee := lease{WorkerLease: row.WorkerLease}, employees[row.WorkerLease.AccountID]
 		if call.In.isFromHolderOf(l.WorkerLease) && bytes.Equal(call.In.erpAccount, l.ErpAccount) && employee.Honors(row.Generation) && l.signedInAs(employee) {
 			call.Out = s.heartbeatReply(l.Epoch, row.RunningID)
+			call.Out.TaskWaits = row.HasQueue && row.RunningID == uuid.Nil && !employee.Paused
 		}
 	}
 	return nil

@@ -41,7 +41,8 @@ where l.account_id = any(array(select account_id from held))
 returning sqlc.embed(l),
     coalesce((select c.generation from worker_credentials c where c.id = l.credential_id and num_nulls(c.revoked_at) = 1), -1)::bigint as generation,
     coalesce((select t.id from tasks t where t.assignee_id = l.account_id and t.status = 'running'),
-        '00000000-0000-0000-0000-000000000000')::uuid as running_id;
+        '00000000-0000-0000-0000-000000000000')::uuid as running_id,
+    ((select true from tasks t where t.assignee_id = l.account_id and t.status = 'queued' limit 1) is not null)::boolean as has_queue;
 
 -- name: EmployeesToReap :many
 select t.assignee_id from tasks t join worker_leases l on l.account_id = t.assignee_id

@@ -110,7 +110,8 @@ where l.account_id = any(array(select account_id from held))
 returning l.account_id, l.organization_id, l.credential_id, l.instance, l.erp_account, l.epoch, l.fresh_until, l.seen_at, l.free_since,
     coalesce((select c.generation from worker_credentials c where c.id = l.credential_id and num_nulls(c.revoked_at) = 1), -1)::bigint as generation,
     coalesce((select t.id from tasks t where t.assignee_id = l.account_id and t.status = 'running'),
-        '00000000-0000-0000-0000-000000000000')::uuid as running_id
+        '00000000-0000-0000-0000-000000000000')::uuid as running_id,
+    ((select true from tasks t where t.assignee_id = l.account_id and t.status = 'queued' limit 1) is not null)::boolean as has_queue
 `
 
 type RenewLeasesParams struct {
@@ -124,6 +125,7 @@ type RenewLeasesRow struct {
 	WorkerLease WorkerLease
 	Generation  int64
 	RunningID   uuid.UUID
+	HasQueue    bool
 }
 
 // A lease that is locked, or in which anything but the time would change, is left to the caller.
@@ -153,6 +155,7 @@ func (q *Queries) RenewLeases(ctx context.Context, arg RenewLeasesParams) ([]Ren
 			&i.WorkerLease.FreeSince,
 			&i.Generation,
 			&i.RunningID,
+			&i.HasQueue,
 		); err != nil {
 			return nil, err
 		}
