@@ -22,7 +22,11 @@ func (o *office) watchWorker() (awaitLog func(words string), ended <-chan error)
 		defer close(result)
 		result <- worker.Run(o.t.Context(), options)
 	}()
-	o.t.Cleanup(func() { <-result })
+	o.t.Cleanup(func() {
+		if err := <-result; err != nil {
+			o.t.Errorf("the worker ended with: %v", err)
+		}
+	})
 	return func(words string) {
 		o.t.Helper()
 		ambittest.Eventually(o.t, "the worker to log "+words, func() bool { return strings.Contains(logged.String(), words) })

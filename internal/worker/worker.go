@@ -114,10 +114,10 @@ func Run(ctx context.Context, options Options) error {
 
 // unlessStopped drops the error of a worker that was asked to stop.
 func unlessStopped(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return nil
+	if ctx.Err() == nil {
+		return err
 	}
-	return err
+	return nil
 }
 
 // work claims and runs tasks, one at a time.

@@ -25,6 +25,8 @@ func (m Metrics) Allocated(ctx context.Context) (bytes float64, err error) {
 	if err != nil {
 		return 0, err
 	}
+	// A compressor is a megabyte that the server allocates on some calls and not on others.
+	request.Header.Set("Accept-Encoding", "identity")
 	response, err := httpClient.Do(request)
 	if err != nil {
 		return 0, err
