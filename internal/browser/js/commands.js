@@ -26,7 +26,7 @@ function findElements(query) {
   // The usual mistakes are a near miss, such as "Days" for "Days *", and the wrong role.
   const alike = everyElement('*').filter((e) => wanted && roleOf(e) && isControl(e))
     .filter((e) => nameOf(e).toLowerCase().includes(wanted.toLowerCase()) && isExposed(e));
-  const others = (alike.length > 0 || !query.role ? alike : candidates).slice(0, MAX_OTHERS);
+  const others = Array.from(new Set(alike.concat(query.role ? candidates : []))).slice(0, MAX_OTHERS);
   return summarise([], others.map((other) => {
     const role = roleOf(other) === query.role.toLowerCase() ? '' : roleOf(other);
     return `${role} ${JSON.stringify(nameOf(other).slice(0, 60))}`.trim();
