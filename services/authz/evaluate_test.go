@@ -2,6 +2,7 @@ package authz_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -128,4 +129,26 @@ func TestAuthZENOnTheWire(t *testing.T) {
 	if got := ambittest.Call(t, s.Client(""), api.DiscoverDecisionPoint, api.Empty{}); got.Evaluation != s.URL+"/access/v1/evaluation" {
 		t.Errorf("discovery: %+v", got)
 	}
+}
+
+func TestEachCallerInABatchIsAdmittedByItself(t *testing.T) {
+	s := withRoutes(t, "order")
+	mei := s.Employee("mei")
+	ambittest.Call(t, s.Admin.Client, api.GrantRoute, api.AccountRoute{ID: mei.ID, Key: "order"})
+	enforcer := s.PersonalToken(s.Admin, api.AuthzEvaluate)
+	refusals := map[*client.Client]error{enforcer: nil, mei.Client: api.Forbidden, s.Client(enforcer.Token + "x"): api.Unauthenticated}
+	var callers sync.WaitGroup
+	for range 10 {
+		for caller, want := range refusals {
+			callers.Go(func() {
+				for i := range 10 {
+					answer, err := client.Call(t.Context(), caller, api.Evaluate, mayRun("mei", []string{"order", "refund"}[i%2]))
+					if !errors.Is(err, want) || err == nil && answer.Decision != (i%2 == 0) {
+						t.Errorf("got %v, %v; want the refusal %v", answer, err, want)
+					}
+				}
+			})
+		}
+	}
+	callers.Wait()
 }
