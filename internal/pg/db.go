@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net"
 	"strings"
 	"time"
 
@@ -23,7 +22,6 @@ const (
 	laneConnections    = 4
 	// A server that is only busy gets long to sign a connection in: giving up early would have it start the work again.
 	connectTimeout = 15 * time.Second
-	dialTimeout    = 2 * time.Second
 )
 
 // DB is a service's pools of connections.
@@ -88,7 +86,7 @@ func parseURL(url string) (*pgxpool.Config, error) {
 	}
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
-		config.ConnConfig.DialFunc = (&net.Dialer{Timeout: dialTimeout}).DialContext
+		config.ConnConfig.DialFunc = dialer.DialContext
 	}
 	return config, nil
 }

@@ -1,0 +1,15 @@
+package pg
+
+import (
+	"net"
+	"time"
+)
+
+// silenceLimit is how long the server's machine may acknowledge nothing before a
+// connection is given up. Its kernel answers however busy PostgreSQL is.
+const silenceLimit = 4 * time.Second
+
+var dialer = net.Dialer{
+	Timeout: 2 * time.Second, Control: limitRetransmission,
+	KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: time.Second, Interval: time.Second, Count: int(silenceLimit/time.Second) - 1},
+}
