@@ -10,7 +10,6 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/bus"
 	"github.com/ambitworks/ambit/internal/coalesce"
 	"github.com/ambitworks/ambit/internal/token"
 )
@@ -20,21 +19,6 @@ type Source struct {
 	// Tokens takes hashes, and gives nil for one that is not live.
 	Tokens    func(context.Context, [][]byte) ([]*api.Caller, error)
 	Standings func(context.Context, []api.StandingQuery) ([]api.Standing, error)
-}
-
-// Remote is the source that asks authz over the bus.
-func Remote(conn *bus.Conn) Source {
-	return Source{Tokens: overBus(conn, api.ResolveTokens), Standings: overBus(conn, api.ReadStandings)}
-}
-
-func overBus[Q, A any](conn *bus.Conn, op api.Op[api.Batch[Q], api.Batch[A]]) func(context.Context, []Q) ([]A, error) {
-	return func(ctx context.Context, questions []Q) ([]A, error) {
-		answers, err := bus.Call(ctx, conn, op, bus.From{}, api.Batch[Q]{Items: questions})
-		if err != nil {
-			return nil, err
-		}
-		return answers.Items, nil
-	}
 }
 
 // Directory gathers concurrent questions into batches.
