@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -169,16 +168,25 @@ func (m *meteredBody) Read(buffer []byte) (int, error) {
 }
 
 func readBody(body io.Reader, announced int64, spec *api.Spec) ([]byte, error) {
-	const trusted = 64 << 10
-	buffer := bytes.NewBuffer(make([]byte, 0, min(max(announced, 0), trusted)+bytes.MinRead))
-	_, err := buffer.ReadFrom(io.LimitReader(body, int64(spec.MaxBody)+1))
+	content, err := readAll(body, announced, spec.MaxBody+1)
 	switch {
 	case errors.Is(err, errBusy):
 		return nil, api.Unavailable.Errorf("the gateway is at its limit of open requests").After(1)
 	case err != nil:
 		return nil, api.InvalidRequest.Errorf("the body did not arrive whole")
-	case buffer.Len() > spec.MaxBody:
+	case len(content) > spec.MaxBody:
 		return nil, spec.BodyTooLarge()
 	}
-	return buffer.Bytes(), nil
+	return content, nil
+}
+
+// readAll takes a sender's word for the size of a small body, and lets a larger one grow as it arrives.
+func readAll(body io.Reader, announced int64, most int) ([]byte, error) {
+	const trusted = 64 << 10
+	if announced < 0 || announced > trusted {
+		return io.ReadAll(io.LimitReader(body, int64(most)))
+	}
+	content := make([]byte, announced)
+	_, err := io.ReadFull(body, content)
+	return content, err
 }
