@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"strings"
 
 	"github.com/ambitworks/ambit/api"
 )
@@ -105,7 +106,7 @@ func (s *Server) admit(ctx context.Context, spec *api.Spec, from From, authentic
 	kind := api.KindOf(from.Token)
 	switch {
 	case from.Token == "":
-		return nil, api.Unauthenticated.Errorf("send a %s as `Authorization: Bearer TOKEN`", spec.Callers)
+		return nil, api.Unauthenticated.Errorf("send %s as `Authorization: Bearer TOKEN`", withArticle(spec.Callers))
 	case kind == 0:
 		return nil, api.Unauthenticated
 	}
@@ -118,9 +119,16 @@ func (s *Server) admit(ctx context.Context, spec *api.Spec, from From, authentic
 		}
 	}
 	if wrongKind || caller == nil {
-		return nil, api.Forbidden.Errorf("this needs a %s, not a %s", spec.Callers, kind)
+		return nil, api.Forbidden.Errorf("this needs %s, not %s", withArticle(spec.Callers), withArticle(kind))
 	}
 	return caller, spec.Admit(caller)
+}
+
+func withArticle(kinds api.Kind) string {
+	if name := kinds.String(); strings.HasPrefix(name, "e") {
+		return "an " + name
+	}
+	return "a " + kinds.String()
 }
 
 // attempt runs work and turns its failure or panic into a refusal.
