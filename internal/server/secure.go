@@ -19,7 +19,7 @@ func (s *Server) secure() (err error) {
 		return err
 	}
 	if s.Config.TLSCert != "" {
-		certificate, err := tls.LoadX509KeyPair(s.Config.TLSCert, s.Config.TLSKey)
+		certificate, err := transit.LoadCertificate(s.Config.TLSCert, s.Config.TLSKey)
 		if err != nil {
 			return fmt.Errorf("AMBIT_TLS_CERT and AMBIT_TLS_KEY: %w", err)
 		}

@@ -7,6 +7,7 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"errors"
 	"io"
 	"net"
 	"os"
@@ -61,6 +62,10 @@ func TestTLSCarriesCallsWorkersAndReplicas(t *testing.T) {
 	settings.HTTPAddr, settings.NATSURL, settings.NATSWebSocketURL, settings.PublicURL = "127.0.0.1:0", "", "", ""
 	var authority string
 	authority, settings.TLSCert, settings.TLSKey = issueCertificate(t, t.TempDir())
+	for _, file := range []string{authority, settings.TLSCert, settings.TLSKey} { // as a Windows editor saves them
+		content, err := os.ReadFile(file)
+		must(t, errors.Join(err, os.WriteFile(file, []byte("\ufeff"+strings.ReplaceAll(string(content), "\n", "\r\n")), 0o600)))
+	}
 	secured, err := server.Start(t.Context(), server.Options{Config: settings, Log: quiet, Notices: io.Discard})
 	must(t, err)
 	defer secured.Stop()

@@ -2,6 +2,8 @@
 package transit
 
 import (
+	"bytes"
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -29,17 +31,32 @@ func New(trusted bool, caFile string) (Policy, error) {
 	if caFile == "" {
 		return policy, nil
 	}
-	authorities, err := os.ReadFile(caFile) //nolint:gosec // The operator's own file.
+	authorities, err := readPEM(caFile)
 	if err == nil {
 		policy.roots, err = x509.SystemCertPool()
 	}
 	if err != nil {
 		return policy, fmt.Errorf("AMBIT_CA_FILE: %w", err)
 	}
-	if !policy.roots.AppendCertsFromPEM([]byte(strings.TrimPrefix(string(authorities), "\ufeff"))) {
+	if !policy.roots.AppendCertsFromPEM(authorities) {
 		return policy, fmt.Errorf("AMBIT_CA_FILE: %s holds no certificate in PEM form, which begins -----BEGIN CERTIFICATE-----", caFile)
 	}
 	return policy, nil
+}
+
+// LoadCertificate reads a server's certificate and its key.
+func LoadCertificate(certificateFile, keyFile string) (tls.Certificate, error) {
+	certificate, certificateErr := readPEM(certificateFile)
+	key, keyErr := readPEM(keyFile)
+	if err := cmp.Or(certificateErr, keyErr); err != nil {
+		return tls.Certificate{}, err
+	}
+	return tls.X509KeyPair(certificate, key)
+}
+
+func readPEM(file string) ([]byte, error) {
+	content, err := os.ReadFile(file) //nolint:gosec // The operator's own file.
+	return bytes.TrimPrefix(content, []byte("\ufeff")), err
 }
 
 // FromEnv returns the policy of a client or a worker.
