@@ -55,6 +55,11 @@ func Open(ctx context.Context, db *pg.DB, ring Ring) (*Vault, error) {
 		if err != nil {
 			return err
 		}
+		if len(stored) == 0 {
+			if err := requireUnused(ctx, queries); err != nil {
+				return err
+			}
+		}
 		changed := map[int32][]byte{}
 		next := int32(0)
 		for _, row := range stored {
@@ -82,6 +87,15 @@ func Open(ctx context.Context, db *pg.DB, ring Ring) (*Vault, error) {
 	}
 	vault := &Vault{db: db, ring: ring}
 	return vault, vault.load(ctx)
+}
+
+// requireUnused keeps a first key from being made beside those of another organization.
+func requireUnused(ctx context.Context, queries *store.Queries) error {
+	other, err := queries.StoredOrganization(ctx)
+	if other != "" {
+		return fmt.Errorf("this database belongs to the organization %q: set AMBIT_ORGANIZATION_ID to that", other)
+	}
+	return err
 }
 
 func (v *Vault) load(ctx context.Context) error {

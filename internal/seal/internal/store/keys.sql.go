@@ -61,3 +61,14 @@ func (q *Queries) PutDataKey(ctx context.Context, arg PutDataKeyParams) error {
 	_, err := q.db.Exec(ctx, putDataKey, arg.ID, arg.Wrapped)
 	return err
 }
+
+const storedOrganization = `-- name: StoredOrganization :one
+select coalesce(stored_organization(), '')::text
+`
+
+func (q *Queries) StoredOrganization(ctx context.Context) (string, error) {
+	row := q.db.QueryRow(ctx, storedOrganization)
+	var column_1 string
+	err := row.Scan(&column_1)
+	return column_1, err
+}
