@@ -66,6 +66,8 @@ func Dial(given, token string, log *slog.Logger, options ...nats.Option) (*Link,
 	var asking sync.Mutex
 	l.nats, err = bus.Dial("worker", server,
 		nats.CustomReconnectDelay(retryDelay),
+		// A fleet's pings would cost more than its heartbeats, which find a dead connection as well.
+		nats.PingInterval(nats.DefaultPingInterval),
 		nats.DisconnectErrHandler(func(conn *nats.Conn, _ error) {
 			l.abandonCalls()
 			if !conn.IsClosed() {

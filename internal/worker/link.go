@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"sync"
 	"time"
@@ -18,6 +19,8 @@ const (
 	// callTimeout is how long an answer is awaited, beyond what a claim is asked to wait.
 	callTimeout = 10 * time.Second
 	retryPause  = 500 * time.Millisecond
+	// A call that is silent for suspectAfter has NATS pinged, which must answer within pongTimeout.
+	suspectAfter, pongTimeout = 2 * time.Second, 4 * time.Second
 )
 
 // Link is a worker's connection to Ambit. It reconnects for as long as it is open.
@@ -28,6 +31,7 @@ type Link struct {
 	origin string
 	// revoked is closed once Ambit has refused the token for good.
 	revoked chan struct{}
+	probing sync.Mutex
 
 	mu sync.Mutex
 	// connected ends when the connection drops, and with it the calls whose answers are lost.
@@ -45,6 +49,17 @@ func (l *Link) abandonCalls() {
 	l.connected, l.drop = context.WithCancel(context.Background())
 }
 
+// probe reconnects if the connection has died without a word, as it does when a laptop changes networks.
+func (l *Link) probe() {
+	if !l.probing.TryLock() {
+		return
+	}
+	defer l.probing.Unlock()
+	if l.nats.IsConnected() && errors.Is(l.nats.FlushTimeout(pongTimeout), nats.ErrTimeout) {
+		_ = l.nats.ForceReconnect()
+	}
+}
+
 // Call sends one of the worker's verbs. No answer is api.Unavailable, and does not mean that nothing was stored.
 func Call[In, Out any](ctx context.Context, l *Link, op api.Op[In, Out], in In) (*Out, error) {
 	body, err := api.Marshal(in)
@@ -56,6 +71,9 @@ func Call[In, Out any](ctx context.Context, l *Link, op api.Op[In, Out], in In) 
 	l.mu.Lock()
 	defer context.AfterFunc(l.connected, cancel)()
 	l.mu.Unlock()
+	if op.Waits == 0 {
+		defer time.AfterFunc(suspectAfter, l.probe).Stop()
+	}
 
 	answer, err := l.nats.RequestWithContext(waiting, strings.Replace(op.Subject(), "*", l.credential.String(), 1), body)
 	switch {
