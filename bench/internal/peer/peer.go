@@ -84,7 +84,7 @@ func (s Setup) writeGrants(ctx context.Context, e *Engine, database, path, body,
 	const employeesPerCall = 1000 / deployment.GrantsEach
 	err := load.Each(ctx, (s.Employees+employeesPerCall-1)/employeesPerCall, 1, func(call int) error {
 		// With a plan that was made for an empty table, each write reads all the earlier ones.
-		if bits.OnesCount(uint(call)) == 1 { //nolint:gosec // Not negative.
+		if bits.OnesCount(uint(call)) == 1 {
 			if err := analyze(ctx, database); err != nil {
 				return err
 			}
