@@ -113,7 +113,10 @@ func (b *tab) setCookie(name, value string) {
 	command(b, network.SetCookie, network.SetCookieParams{Name: name, Value: value, URL: b.url})
 }
 
+// become leaves the page first, which would otherwise reload itself for the new person and cancel the next navigation.
 func (b *tab) become(person *ambittest.Person) *tab {
+	b.t.Helper()
+	b.do(chromedp.Navigate("about:blank"))
 	b.setCookie(web.SessionCookie, person.Client.Token)
 	return b
 }
