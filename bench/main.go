@@ -110,7 +110,7 @@ func parseFlags() (b *bench, chosen []scenario, err error) {
 	flag.StringVar(&b.tools, "tools", "../.tools", "the `folder` that the peers are installed in")
 	flag.IntVar(&b.rounds, "rounds", 3, "rounds for each system and number of connections")
 	flag.DurationVar(&b.round, "round", 2*time.Second, "the length of a round")
-	flag.DurationVar(&b.watch, "watch", 50*time.Second, "how long heartbeats are watched; a lease lasts 45s")
+	flag.DurationVar(&b.watch, "watch", time.Minute, "how long heartbeats are watched; a lease lasts 45s, and a claim a minute")
 	flag.Float64Var(&b.scale, "scale", 1, "shrinks the stores and the number of workers, for a quick check")
 	flag.BoolVar(&b.peers, "peers", true, "measure the peers and baselines too")
 	flag.BoolVar(&b.separate, "separate", true, "measure separate services too")
