@@ -85,6 +85,17 @@ type List[T any] struct {
 	NextCursor Cursor `json:"next_cursor" doc:"Pass it as cursor for the next page; null on the last."`
 }
 
+// Fit shortens a page whose rows would take more than this many bytes. It keeps at least one.
+func Fit[Row any](page Page, rows []Row, bytes int, size func(Row) int) Page {
+	for i, row := range rows[:min(len(rows), page.Size())] {
+		if bytes -= size(row); bytes < 0 && i > 0 {
+			page.Limit = i
+			break
+		}
+	}
+	return page
+}
+
 // Paginate turns up to page.Fetch() rows into a page. view gives a row's item and id.
 func Paginate[Row, T any](page Page, rows []Row, view func(Row) (T, uuid.UUID, error)) (*List[T], error) {
 	shown := rows[:min(len(rows), page.Size())]

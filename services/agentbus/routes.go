@@ -122,18 +122,6 @@ func (s *agentBus) listRoutes(ctx context.Context, caller *api.Caller, page *api
 	for len(routes) > 0 && bytes.Compare(routes[0].row.ID[:], before[:]) >= 0 {
 		routes = routes[1:]
 	}
-	fitted := fitPage(*page, routes, func(r *savedRoute) int { return len(r.row.Definition) })
+	fitted := api.Fit(*page, routes, api.MaxTaskPageBytes, func(r *savedRoute) int { return len(r.row.Definition) })
 	return api.Paginate(fitted, routes, func(r *savedRoute) (api.Route, uuid.UUID, error) { return r.Route.Route, r.row.ID, nil })
-}
-
-// fitPage shortens a page whose rows are too large for one reply.
-func fitPage[Row any](page api.Page, rows []Row, size func(Row) int) api.Page {
-	total := 0
-	for i, row := range rows[:min(len(rows), page.Size())] {
-		if total += size(row); total > api.MaxTaskPageBytes && i > 0 {
-			page.Limit = i
-			break
-		}
-	}
-	return page
 }

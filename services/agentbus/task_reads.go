@@ -59,7 +59,7 @@ func (s *agentBus) listTasks(ctx context.Context, caller *api.Caller, in *api.Ta
 	if err != nil {
 		return nil, err
 	}
-	page := fitPage(in.Page, rows, func(row store.Task) int {
+	page := api.Fit(in.Page, rows, api.MaxTaskPageBytes, func(row store.Task) int {
 		return len(row.SealedRequest) + len(row.SealedPlan) + len(row.SealedReport) + len(row.History)
 	})
 	return api.Paginate(page, rows, func(row store.Task) (api.Task, uuid.UUID, error) {

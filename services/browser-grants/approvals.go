@@ -27,7 +27,7 @@ func (s *server) listApprovals(ctx context.Context, caller *api.Caller, in *api.
 	if err != nil {
 		return nil, err
 	}
-	page := fit(in.Page, rows, func(row store.Approval) int { return len(row.Facts) + len(row.Note) })
+	page := api.Fit(in.Page, rows, pageBytes, func(row store.Approval) int { return len(row.Facts) + len(row.Note) })
 	return api.Paginate(page, rows, func(row store.Approval) (api.Approval, uuid.UUID, error) {
 		view, err := s.approvalView(&row)
 		return *view, row.ID, err

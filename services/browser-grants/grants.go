@@ -70,7 +70,7 @@ func (s *server) listUses(ctx context.Context, caller *api.Caller, in *api.Grant
 	if err != nil {
 		return nil, err
 	}
-	page := fit(in.Page, rows, func(row store.Action) int { return len(row.Facts) })
+	page := api.Fit(in.Page, rows, pageBytes, func(row store.Action) int { return len(row.Facts) })
 	return api.Paginate(page, rows, func(row store.Action) (api.GrantUse, uuid.UUID, error) {
 		var facts api.ActionFacts
 		err := s.Vault.OpenJSON(row.ID, factsField, row.Facts, &facts)

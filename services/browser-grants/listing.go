@@ -6,6 +6,9 @@ import (
 	"github.com/ambitworks/ambit/api"
 )
 
+// pageBytes keeps a page within one message, so that an agent cannot make the inbox unreadable with huge labels.
+const pageBytes = api.MaxMessageBytes / 2
+
 // onlyHolder narrows an agent's view to its own cards and grants. It is nil for a person.
 func onlyHolder(caller *api.Caller) *uuid.UUID {
 	if caller.IsAgent() {
@@ -19,17 +22,4 @@ func optional(id uuid.UUID) *uuid.UUID {
 		return nil
 	}
 	return &id
-}
-
-// fit shortens a page whose rows would not fit in one message, so that an agent
-// cannot make the inbox unreadable with huge labels.
-func fit[Row any](page api.Page, rows []Row, size func(Row) int) api.Page {
-	room := api.MaxMessageBytes / 2
-	for i, row := range rows[:min(len(rows), page.Size())] {
-		if room -= size(row); room < 0 && i > 0 {
-			page.Limit = i
-			break
-		}
-	}
-	return page
 }
