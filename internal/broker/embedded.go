@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"strconv"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/ambitworks/ambit/internal/transit"
 )
 
 // AnyPort has the server pick a free port.
@@ -47,19 +48,15 @@ func Embed(address *net.TCPAddr, secure *tls.Config, dir, access string, log *sl
 		return nil, errors.New("the embedded NATS did not start; the log has the cause")
 	}
 	if secure != nil {
-		return &Embedded{nats, "tls://"}, nil
+		return &Embedded{nats, "tls"}, nil
 	}
-	return &Embedded{nats, "nats://"}, nil
+	return &Embedded{nats, "nats"}, nil
 }
 
 // URL is the listener's address for a client on this machine.
 func (e *Embedded) URL() string {
 	address, _ := e.Addr().(*net.TCPAddr)
-	host := address.IP.String()
-	if address.IP.IsUnspecified() {
-		host = "127.0.0.1"
-	}
-	return e.scheme + net.JoinHostPort(host, strconv.Itoa(address.Port))
+	return transit.LocalURL(e.scheme, address)
 }
 
 // Stop shuts the server down and waits for the stream to be written.

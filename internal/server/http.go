@@ -8,10 +8,10 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/transit"
 	"github.com/ambitworks/ambit/services/gateway"
 )
 
@@ -30,15 +30,10 @@ func listen(ctx context.Context, setting, address string) (*net.TCPListener, *ne
 
 // localURL is the listener's address for a client on this machine.
 func (s *Server) localURL(address *net.TCPAddr) string {
-	host := address.IP.String()
-	if address.IP.IsUnspecified() {
-		host = "127.0.0.1"
-	}
-	scheme := "http://"
 	if s.tls != nil {
-		scheme = "https://"
+		return transit.LocalURL("https", address)
 	}
-	return scheme + net.JoinHostPort(host, strconv.Itoa(address.Port))
+	return transit.LocalURL("http", address)
 }
 
 // serveHTTP serves the health routes, and passes everything else to next.

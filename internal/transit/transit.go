@@ -8,6 +8,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -57,6 +58,15 @@ func LoadCertificate(certificateFile, keyFile string) (tls.Certificate, error) {
 func readPEM(file string) ([]byte, error) {
 	content, err := os.ReadFile(file) //nolint:gosec // The operator's own file.
 	return bytes.TrimPrefix(content, []byte("\ufeff")), err
+}
+
+// LocalURL is a listener's address for a client on this machine.
+func LocalURL(scheme string, listener *net.TCPAddr) string {
+	host := listener.IP.String()
+	if listener.IP.IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return scheme + "://" + net.JoinHostPort(host, strconv.Itoa(listener.Port))
 }
 
 // FromEnv returns the policy of a client or a worker.
