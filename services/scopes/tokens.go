@@ -2,7 +2,6 @@ package scopes
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,13 +16,9 @@ import (
 
 // resolveTokens authenticates a batch of endpoint tokens, against the database and authz afresh.
 func (s *scopes) resolveTokens(ctx context.Context, calls []*coalesce.Call[string, *api.Caller]) error {
-	hashes := map[string][]byte{}
-	for _, call := range calls {
-		if hashes[call.In] == nil {
-			hashes[call.In] = token.Hash(call.In)
-		}
-	}
-	endpoints, err := store.New(s.DB.With(lookingUp)).ResolveEndpoints(ctx, slices.Collect(maps.Values(hashes)))
+	tokens, places := coalesce.Distinct(calls, func(secret string) string { return secret })
+	hashes := token.HashAll(tokens)
+	endpoints, err := store.New(s.DB.With(lookingUp)).ResolveEndpoints(ctx, hashes)
 	if err != nil {
 		return err
 	}
@@ -45,8 +40,8 @@ func (s *scopes) resolveTokens(ctx context.Context, calls []*coalesce.Call[strin
 			}
 		}
 	}
-	for _, call := range calls {
-		if call.Out = callers[string(hashes[call.In])]; call.Out == nil {
+	for i, call := range calls {
+		if call.Out = callers[string(hashes[places[i]])]; call.Out == nil {
 			call.Err = api.Unauthenticated
 		}
 	}
