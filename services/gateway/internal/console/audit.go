@@ -32,13 +32,19 @@ func showAudit(v *visit) error {
 	if err != nil {
 		return err
 	}
-	names, err := v.namesIn(events.Items)
+	eventFacts := make([]map[string]string, len(events.Items))
+	var mentioned []string
+	for i, event := range events.Items {
+		eventFacts[i] = auditFacts(event.Data)
+		mentioned = slices.AppendSeq(append(mentioned, event.Actor, event.Subject), maps.Values(eventFacts[i]))
+	}
+	names, err := v.namesOf(mentioned)
 	if err != nil {
 		return err
 	}
 	rows := make([]auditRow, len(events.Items))
 	for i, event := range events.Items {
-		facts := auditFacts(event.Data)
+		facts := eventFacts[i]
 		for field, text := range facts {
 			facts[field] = cmp.Or(names[text], text)
 		}
@@ -71,13 +77,9 @@ func (v *visit) auditQuery() (api.AuditQuery, url.Values, error) {
 	return query, export.Params, err
 }
 
-// namesIn gives the name of each account that the events mention, by its id.
-func (v *visit) namesIn(events []api.Event) (map[string]string, error) {
-	var ids []string
-	for _, event := range events {
-		ids = slices.AppendSeq(append(ids, event.Actor, event.Subject), maps.Values(auditFacts(event.Data)))
-	}
-	ids = slices.DeleteFunc(ids, func(text string) bool { return uuid.Validate(text) != nil })
+// namesOf gives the name of each account whose id is among the texts, which it overwrites.
+func (v *visit) namesOf(texts []string) (map[string]string, error) {
+	ids := slices.DeleteFunc(texts, func(text string) bool { return uuid.Validate(text) != nil })
 	slices.Sort(ids)
 	names := map[string]string{"system": v.t("System")}
 	for some := range slices.Chunk(slices.Compact(ids), api.MaxPageSize) {
