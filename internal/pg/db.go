@@ -3,6 +3,7 @@
 package pg
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,7 @@ const (
 	laneConnections    = 4
 	// A server that is only busy gets long to sign a connection in: giving up early would have it start the work again.
 	connectTimeout = 15 * time.Second
+	dialTimeout    = 2 * time.Second
 )
 
 // DB is a service's pools of connections.
@@ -84,10 +86,8 @@ func parseURL(url string) (*pgxpool.Config, error) {
 		// The library's own message may quote the password.
 		return nil, errors.New("the database URL cannot be read, or names a certificate file that cannot; its form is postgres://USER:PASSWORD@HOST:5432/DATABASE")
 	}
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = connectTimeout
-		config.ConnConfig.DialFunc = dialer.DialContext
-	}
+	config.ConnConfig.DialFunc = newDialer(cmp.Or(config.ConnConfig.ConnectTimeout, dialTimeout)).DialContext
+	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, connectTimeout)
 	return config, nil
 }
 

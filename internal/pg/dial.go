@@ -9,7 +9,9 @@ import (
 // connection is given up. Its kernel answers however busy PostgreSQL is.
 const silenceLimit = 4 * time.Second
 
-var dialer = net.Dialer{
-	Timeout: 2 * time.Second, Control: limitRetransmission,
-	KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: time.Second, Interval: time.Second, Count: int(silenceLimit/time.Second) - 1},
+func newDialer(timeout time.Duration) *net.Dialer {
+	return &net.Dialer{
+		Timeout: timeout, Control: limitRetransmission,
+		KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: time.Second, Interval: time.Second, Count: int(silenceLimit/time.Second) - 1},
+	}
 }
