@@ -29,7 +29,13 @@ linters:
             - {pkg: github.com/ambitworks/ambit/services/browser-grants$, desc: a service is reached over NATS}
             - {pkg: github.com/ambitworks/ambit/services/scopes$, desc: a service is reached over NATS}
             - {pkg: github.com/ambitworks/ambit/services/gateway$, desc: a service is reached over HTTP}
-            - {pkg: github.com/ambitworks/ambit/internal/server, desc: it imports every service}
+            - {pkg: github.com/ambitworks/ambit/internal/programs, desc: programs stand on the services}
+        platform:
+          files: ["**/internal/platform/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/ambitworks/ambit/services, desc: the services stand on the platform}
+            - {pkg: github.com/ambitworks/ambit/internal/programs, desc: programs stand on the platform}
     errcheck:
       # It fails the test itself, and returns the refusal only for a closer look.
       exclude-functions: [github.com/ambitworks/ambit/internal/ambittest.Refused]

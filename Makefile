@@ -1,6 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
-BUILD = CGO_ENABLED=0 go build -ldflags '-s -w -X github.com/ambitworks/ambit/internal/cli.version=$(VERSION)'
+BUILD = CGO_ENABLED=0 go build -ldflags '-s -w -X github.com/ambitworks/ambit/internal/programs/cli.version=$(VERSION)'
 
 # The tools are pinned here, which keeps their dependencies out of go.mod.
 GOLANGCI_LINT = .tools/golangci-lint@v2.15.0/golangci-lint
@@ -32,12 +32,12 @@ lint: $(GOLANGCI_LINT) $(SQLC)
 	cd bench && GOWORK=off go vet ./... && GOWORK=off ../$(GOLANGCI_LINT) run ./...
 	@scripts/check-browser-scripts $(SCRIPTS)
 	$(SQLC) diff
-	go run ./internal/reference -check
+	go run ./internal/programs/reference -check
 	go mod tidy -diff
 
 generate: $(SQLC)
 	$(SQLC) generate
-	go run ./internal/reference
+	go run ./internal/programs/reference
 
 dist:
 	@VERSION=$(VERSION) scripts/dist

@@ -10,19 +10,19 @@ overrides:
       - {db_type: pg_catalog.timestamptz, nullable: true, go_type: {import: time, type: Time, pointer: true}}
 sql:
   - engine: postgresql
-    schema: internal/pg/migrations
-    queries: internal/audit
+    schema: internal/platform/pg/migrations
+    queries: internal/platform/audit
     gen:
       go: &go
         package: store
         sql_package: pgx/v5
         emit_pointers_for_null_types: true
         omit_unused_structs: true
-        out: internal/audit/internal/store
+        out: internal/platform/audit/internal/store
   - engine: postgresql
-    schema: internal/pg/migrations
-    queries: internal/seal
-    gen: {go: {<<: *go, out: internal/seal/internal/store}}
+    schema: internal/platform/pg/migrations
+    queries: internal/platform/seal
+    gen: {go: {<<: *go, out: internal/platform/seal/internal/store}}
 
   - engine: postgresql
     schema: services/authz/migrations

@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/ambitworks/ambit/internal/cli"
+	"github.com/ambitworks/ambit/internal/programs/cli"
 )
 
 var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")

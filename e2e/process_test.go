@@ -15,7 +15,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
-	"github.com/ambitworks/ambit/internal/cli"
+	"github.com/ambitworks/ambit/internal/programs/cli"
 )
 
 // TestMain lets this binary stand in for the ambit command, under that name.

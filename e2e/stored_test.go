@@ -17,8 +17,8 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
-	"github.com/ambitworks/ambit/internal/config"
-	"github.com/ambitworks/ambit/internal/restore"
+	"github.com/ambitworks/ambit/internal/platform/config"
+	"github.com/ambitworks/ambit/internal/platform/restore"
 )
 
 // A release that changes the schema adds its own data set with

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/ambitworks/ambit/internal/cli"
+	"github.com/ambitworks/ambit/internal/programs/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

@@ -10,7 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/broker"
+	"github.com/ambitworks/ambit/internal/platform/broker"
 )
 
 type idSet map[uuid.UUID]bool

@@ -17,10 +17,10 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
-	"github.com/ambitworks/ambit/internal/broker"
-	"github.com/ambitworks/ambit/internal/cli"
-	"github.com/ambitworks/ambit/internal/privatepg"
-	"github.com/ambitworks/ambit/internal/seal"
+	"github.com/ambitworks/ambit/internal/platform/broker"
+	"github.com/ambitworks/ambit/internal/platform/privatepg"
+	"github.com/ambitworks/ambit/internal/platform/seal"
+	"github.com/ambitworks/ambit/internal/programs/cli"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/bus"
+	"github.com/ambitworks/ambit/internal/platform/bus"
 )
 
 const (

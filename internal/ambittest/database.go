@@ -15,8 +15,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/ambitworks/ambit/internal/privatepg"
-	"github.com/ambitworks/ambit/internal/server"
+	"github.com/ambitworks/ambit/internal/platform/privatepg"
+	"github.com/ambitworks/ambit/internal/programs/server"
 )
 
 // cluster is the PostgreSQL that a test binary's tests share, with a migrated template to clone.

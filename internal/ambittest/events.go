@@ -8,7 +8,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/broker"
+	"github.com/ambitworks/ambit/internal/platform/broker"
 )
 
 // Events returns the audit log's events of one type, oldest first.

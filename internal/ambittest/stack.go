@@ -13,9 +13,9 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
-	"github.com/ambitworks/ambit/internal/config"
-	"github.com/ambitworks/ambit/internal/seal"
-	"github.com/ambitworks/ambit/internal/server"
+	"github.com/ambitworks/ambit/internal/platform/config"
+	"github.com/ambitworks/ambit/internal/platform/seal"
+	"github.com/ambitworks/ambit/internal/programs/server"
 )
 
 // Password is that of every account that the stack creates.

@@ -10,8 +10,8 @@ import (
 	"github.com/nats-io/nuid"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/bus"
-	"github.com/ambitworks/ambit/internal/pg"
+	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
 )
 

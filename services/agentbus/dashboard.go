@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/directory"
-	"github.com/ambitworks/ambit/internal/pg"
+	"github.com/ambitworks/ambit/internal/platform/directory"
+	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/agentbus/internal/calendar"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
 	"github.com/ambitworks/ambit/services/agentbus/internal/wording"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
-	"github.com/ambitworks/ambit/internal/config"
+	"github.com/ambitworks/ambit/internal/platform/config"
 )
 
 func TestOnlyOneOfManyWorkersGetsTheLease(t *testing.T) {

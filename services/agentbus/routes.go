@@ -12,12 +12,12 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/audit"
-	"github.com/ambitworks/ambit/internal/bus"
-	"github.com/ambitworks/ambit/internal/config"
-	"github.com/ambitworks/ambit/internal/pg"
-	"github.com/ambitworks/ambit/internal/route"
-	"github.com/ambitworks/ambit/internal/weburl"
+	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/config"
+	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/internal/platform/route"
+	"github.com/ambitworks/ambit/internal/platform/weburl"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
 )
 

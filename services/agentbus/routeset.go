@@ -7,8 +7,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/pg"
-	"github.com/ambitworks/ambit/internal/route"
+	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/internal/platform/route"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
 )
 

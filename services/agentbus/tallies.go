@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/ambitworks/ambit/internal/pg"
+	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
 )
 

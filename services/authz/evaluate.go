@@ -5,10 +5,10 @@ import (
 	"context"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/coalesce"
-	"github.com/ambitworks/ambit/internal/directory"
-	"github.com/ambitworks/ambit/internal/pg"
-	"github.com/ambitworks/ambit/internal/token"
+	"github.com/ambitworks/ambit/internal/platform/coalesce"
+	"github.com/ambitworks/ambit/internal/platform/directory"
+	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/internal/platform/token"
 )
 
 // question turns an evaluation into a look-up. One about anything but an account executing a route finds nothing.

@@ -6,10 +6,10 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/audit"
-	"github.com/ambitworks/ambit/internal/pg"
-	"github.com/ambitworks/ambit/internal/restore"
-	"github.com/ambitworks/ambit/internal/service"
+	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/internal/platform/restore"
+	"github.com/ambitworks/ambit/internal/platform/service"
 	"github.com/ambitworks/ambit/services/authz/internal/store"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/names"
+	"github.com/ambitworks/ambit/internal/platform/names"
 	"github.com/ambitworks/ambit/services/authz/internal/store"
 )
 

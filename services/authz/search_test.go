@@ -10,7 +10,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
-	"github.com/ambitworks/ambit/internal/names"
+	"github.com/ambitworks/ambit/internal/platform/names"
 )
 
 func usernames(t *testing.T, s *ambittest.Stack, query api.AccountQuery) (found []string) {

@@ -7,9 +7,9 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/audit"
-	"github.com/ambitworks/ambit/internal/pg"
-	"github.com/ambitworks/ambit/internal/token"
+	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/internal/platform/token"
 	"github.com/ambitworks/ambit/services/authz/internal/store"
 )
 

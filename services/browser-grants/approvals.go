@@ -7,8 +7,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/audit"
-	"github.com/ambitworks/ambit/internal/bus"
+	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/site"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/store"
 )

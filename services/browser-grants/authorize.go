@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/bus"
+	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/classify"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
-	"github.com/ambitworks/ambit/internal/config"
+	"github.com/ambitworks/ambit/internal/platform/config"
 )
 
 func TestMain(m *testing.M) { ambittest.Main(m) }

@@ -11,8 +11,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/config"
-	"github.com/ambitworks/ambit/internal/names"
+	"github.com/ambitworks/ambit/internal/platform/config"
+	"github.com/ambitworks/ambit/internal/platform/names"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/site"
 )
 

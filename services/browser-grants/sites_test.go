@@ -12,7 +12,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
-	"github.com/ambitworks/ambit/internal/config"
+	"github.com/ambitworks/ambit/internal/platform/config"
 )
 
 func wantList(t *testing.T, got *api.SiteList, revision int64, sites ...api.Site) {

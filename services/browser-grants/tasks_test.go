@@ -9,7 +9,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
-	"github.com/ambitworks/ambit/internal/bus"
+	"github.com/ambitworks/ambit/internal/platform/bus"
 )
 
 // asAgentBus connects as the only NATS user that may call the task operations.

@@ -5,10 +5,10 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/ambitworks/ambit/internal/pg"
-	"github.com/ambitworks/ambit/internal/restore"
-	"github.com/ambitworks/ambit/internal/service"
-	"github.com/ambitworks/ambit/internal/telemetry"
+	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/internal/platform/restore"
+	"github.com/ambitworks/ambit/internal/platform/service"
+	"github.com/ambitworks/ambit/internal/platform/telemetry"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/store"
 )
 

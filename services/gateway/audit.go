@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/bus"
+	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/services/gateway/internal/auditlog"
 	"github.com/ambitworks/ambit/services/gateway/internal/sheet"
 	"github.com/ambitworks/ambit/services/gateway/internal/web"

@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/bus"
-	"github.com/ambitworks/ambit/internal/config"
+	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/config"
 	"github.com/ambitworks/ambit/services/gateway/internal/console"
 	"github.com/ambitworks/ambit/services/gateway/internal/web"
 )

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/telemetry"
+	"github.com/ambitworks/ambit/internal/platform/telemetry"
 	"github.com/ambitworks/ambit/services/gateway/internal/mcp"
 	"github.com/ambitworks/ambit/services/gateway/internal/web"
 )

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/transit"
+	"github.com/ambitworks/ambit/internal/platform/transit"
 	"github.com/ambitworks/ambit/services/gateway/internal/web"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/coalesce"
-	"github.com/ambitworks/ambit/internal/pg"
+	"github.com/ambitworks/ambit/internal/platform/coalesce"
+	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/scopes/internal/rules"
 	"github.com/ambitworks/ambit/services/scopes/internal/source"
 	"github.com/ambitworks/ambit/services/scopes/internal/store"

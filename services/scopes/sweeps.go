@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/audit"
-	"github.com/ambitworks/ambit/internal/bus"
-	"github.com/ambitworks/ambit/internal/pg"
+	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/scopes/internal/store"
 )
 

@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/pg"
-	"github.com/ambitworks/ambit/internal/restore"
-	"github.com/ambitworks/ambit/internal/service"
-	"github.com/ambitworks/ambit/internal/telemetry"
+	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/internal/platform/restore"
+	"github.com/ambitworks/ambit/internal/platform/service"
+	"github.com/ambitworks/ambit/internal/platform/telemetry"
 	"github.com/ambitworks/ambit/services/scopes/internal/store"
 )
 

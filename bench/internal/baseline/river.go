@@ -16,7 +16,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
 
-	"github.com/ambitworks/ambit/internal/coalesce"
+	"github.com/ambitworks/ambit/internal/platform/coalesce"
 )
 
 // The arguments that have this program run ServeRiver and ServeRiverBatched.

@@ -12,8 +12,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/pg"
-	"github.com/ambitworks/ambit/internal/seal"
+	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/internal/platform/seal"
 )
 
 const rowsPerStatement = 20_000

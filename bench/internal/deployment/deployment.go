@@ -16,8 +16,8 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/bench/internal/process"
 	"github.com/ambitworks/ambit/client"
-	"github.com/ambitworks/ambit/internal/privatepg"
-	"github.com/ambitworks/ambit/internal/seal"
+	"github.com/ambitworks/ambit/internal/platform/privatepg"
+	"github.com/ambitworks/ambit/internal/platform/seal"
 )
 
 // Password is that of every account.

@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"github.com/ambitworks/ambit/bench/internal/process"
-	"github.com/ambitworks/ambit/internal/broker"
+	"github.com/ambitworks/ambit/internal/platform/broker"
 )
 
 // NATSRole is the argument that has this program run ServeNATS.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/weburl"
+	"github.com/ambitworks/ambit/internal/platform/weburl"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/lexicon"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/site"
 )

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/weburl"
+	"github.com/ambitworks/ambit/internal/platform/weburl"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/site"
 )
 

@@ -4,7 +4,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/bus"
+	"github.com/ambitworks/ambit/internal/platform/bus"
 )
 
 func call[In, Out any](v *visit, op api.Op[In, Out], in In) (*Out, error) {

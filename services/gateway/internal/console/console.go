@@ -11,9 +11,9 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/bus"
-	"github.com/ambitworks/ambit/internal/config"
-	"github.com/ambitworks/ambit/internal/weburl"
+	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/config"
+	"github.com/ambitworks/ambit/internal/platform/weburl"
 )
 
 const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +

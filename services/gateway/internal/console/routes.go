@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/route"
+	"github.com/ambitworks/ambit/internal/platform/route"
 )
 
 // starterRoute is what the form for a new route begins with.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
-	"github.com/ambitworks/ambit/internal/config"
+	"github.com/ambitworks/ambit/internal/platform/config"
 )
 
 func TestAResetSignsOutAnOpenPageAndIsShownUntilThePasswordIsChanged(t *testing.T) {

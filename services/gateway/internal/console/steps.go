@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/weburl"
+	"github.com/ambitworks/ambit/internal/platform/weburl"
 	"github.com/ambitworks/ambit/services/gateway/internal/console/words"
 )
 

@@ -17,7 +17,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/ambitworks/ambit/internal/ambittest"
-	"github.com/ambitworks/ambit/internal/browser"
+	"github.com/ambitworks/ambit/internal/programs/browser"
 	"github.com/ambitworks/ambit/services/gateway/internal/web"
 )
 

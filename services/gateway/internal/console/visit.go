@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/bus"
+	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/services/gateway/internal/console/words"
 	"github.com/ambitworks/ambit/services/gateway/internal/web"
 )

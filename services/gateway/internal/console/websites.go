@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/weburl"
+	"github.com/ambitworks/ambit/internal/platform/weburl"
 )
 
 func showWebsites(v *visit) error {

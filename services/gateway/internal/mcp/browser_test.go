@@ -14,9 +14,9 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
-	"github.com/ambitworks/ambit/internal/browser"
-	"github.com/ambitworks/ambit/internal/sampleerp"
-	"github.com/ambitworks/ambit/internal/worker"
+	"github.com/ambitworks/ambit/internal/programs/browser"
+	"github.com/ambitworks/ambit/internal/programs/sampleerp"
+	"github.com/ambitworks/ambit/internal/programs/worker"
 )
 
 // startWorker runs the owner's worker in a browser that is signed in to the sample ERP.

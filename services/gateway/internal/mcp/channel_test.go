@@ -7,7 +7,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
-	"github.com/ambitworks/ambit/internal/sampleerp"
+	"github.com/ambitworks/ambit/internal/programs/sampleerp"
 )
 
 // openChannel binds a channel to the lane's owner, grants her the stock route, and returns the channel's token.

@@ -6,7 +6,7 @@ import (
 	"net/http"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/bus"
+	"github.com/ambitworks/ambit/internal/platform/bus"
 )
 
 // exchange is one HTTP request, which carries one message.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ambitworks/ambit/internal/config"
+	"github.com/ambitworks/ambit/internal/platform/config"
 )
 
 // SessionCookie holds the console's sign-in.

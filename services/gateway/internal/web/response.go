@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/bus"
+	"github.com/ambitworks/ambit/internal/platform/bus"
 )
 
 // Shared values spare each response their allocation.

@@ -1,0 +1,133 @@
+// Package audit keeps a service's audit log. A record commits with the change
+// that it describes, and a relay then carries it to JetStream at least once.
+package audit
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/uuid"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/audit/internal/store"
+	"github.com/ambitworks/ambit/internal/platform/pg"
+)
+
+// System is the actor of what no account did.
+const System = "system"
+
+var reading = pg.For("audit")
+
+// Data is an event's facts: ids and decisions, never task text, typed text or secrets.
+type Data map[string]any
+
+// Change is a field's move, as a value in Data.
+type Change struct {
+	Before any `json:"before"`
+	After  any `json:"after"`
+}
+
+// Entry is an event to record.
+type Entry struct {
+	Type api.EventType
+	// Actor is the account that acted, or uuid.Nil for the system.
+	Actor uuid.UUID
+	// Subject is the id or key of what the event is about.
+	Subject string
+	// Data is a Data, or a struct that marshals to a JSON object. It may be nil.
+	Data any
+}
+
+// Log is one service's audit log.
+type Log struct {
+	db      *pg.DB
+	service api.Service
+	// recorded wakes the relay.
+	recorded chan struct{}
+}
+
+// NewLog returns the log of a service.
+func NewLog(db *pg.DB, service api.Service) *Log {
+	return &Log{db: db, service: service, recorded: make(chan struct{}, 1)}
+}
+
+// Record adds events to a transaction, in one statement that travels with its commit.
+func (l *Log) Record(ctx context.Context, tx *pg.Tx, entries ...Entry) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	rows := store.RecordEventsParams{Time: time.Now()}
+	for _, entry := range entries {
+		if entry.Type.Service != l.service {
+			return fmt.Errorf("%s cannot record %q, which is not declared as its event", l.service, entry.Type.Name)
+		}
+		if entry.Data == nil {
+			entry.Data = Data{}
+		}
+		data, err := api.Marshal(entry.Data)
+		if err != nil {
+			return err
+		}
+		rows.Ids = append(rows.Ids, api.NewID())
+		rows.Actors = append(rows.Actors, entry.Actor)
+		rows.Types = append(rows.Types, entry.Type.Name)
+		rows.Subjects = append(rows.Subjects, entry.Subject)
+		rows.Data = append(rows.Data, string(data))
+	}
+	tx.AfterCommit(l.wakeRelay)
+	return store.New(tx.Later()).RecordEvents(ctx, rows)
+}
+
+// RecordAlone stores events that go with no change, such as a refusal.
+func (l *Log) RecordAlone(ctx context.Context, entries ...Entry) error {
+	return l.db.Tx(ctx, pg.Access{}, func(tx *pg.Tx) error { return l.Record(ctx, tx, entries...) })
+}
+
+func (l *Log) wakeRelay() {
+	select {
+	case l.recorded <- struct{}{}:
+	default:
+	}
+}
+
+// List reads a page of the log. actor stands for query.Actor, resolved; nil is any.
+func (l *Log) List(ctx context.Context, query *api.AuditQuery, actor *uuid.UUID) (*api.List[api.Event], error) {
+	filter := store.ListEventsParams{
+		Before: query.Before(), Since: query.Since, Until: query.Until,
+		Type: query.Type, Actor: actor, RowLimit: query.Fetch(),
+	}
+	// An id begins with its time, so the index of ids serves a range of times.
+	// Ids are made just after the time is read.
+	const slack = 5 * time.Second
+	filter.FromID = firstIDAt(query.Since.Add(-slack))
+	if query.Until.IsZero() {
+		filter.Until = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+	} else if end := firstIDAt(query.Until.Add(slack)); string(end[:]) < string(filter.Before[:]) {
+		filter.Before = end
+	}
+	rows, err := store.New(l.db.With(reading)).ListEvents(ctx, filter)
+	if err != nil {
+		return nil, err
+	}
+	return api.Paginate(query.Page, rows, func(row store.AuditEvent) (api.Event, uuid.UUID, error) { return l.event(row), row.ID, nil })
+}
+
+func firstIDAt(at time.Time) uuid.UUID {
+	var id uuid.UUID
+	binary.BigEndian.PutUint64(id[:], uint64(max(at.UnixMilli(), 0))<<16)
+	return id
+}
+
+func (l *Log) event(row store.AuditEvent) api.Event {
+	actor := System
+	if row.Actor != uuid.Nil {
+		actor = row.Actor.String()
+	}
+	return api.Event{
+		SpecVersion: "1.0", ID: row.ID, Source: "ambit/" + string(l.service), Type: row.Type, Time: row.Time.UTC(),
+		Subject: row.Subject, Actor: actor, Organization: row.OrganizationID, Data: jsontext.Value(row.Data),
+	}
+}

@@ -1,0 +1,76 @@
+package broker
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/ambitworks/ambit/internal/platform/transit"
+)
+
+// AnyPort has the server pick a free port.
+const AnyPort = server.RANDOM_PORT
+
+// Embedded is a NATS server with JetStream inside this process.
+type Embedded struct {
+	*server.Server
+	scheme string
+}
+
+// Embed starts a server on address, which keeps its stream in dir and admits only those that access names.
+// With secure, its listener takes only TLS.
+func Embed(address *net.TCPAddr, secure *tls.Config, dir, access string, log *slog.Logger) (*Embedded, error) {
+	options := &server.Options{}
+	if err := options.ProcessConfigString(access); err != nil {
+		return nil, fmt.Errorf("configure NATS: %w", err)
+	}
+	options.Host, options.Port = address.IP.String(), address.Port
+	options.TLSConfig, options.TLSTimeout = secure, 5
+	// Services in this process cannot be cut off from it, and a busy machine is no outage.
+	options.PingInterval = 30 * time.Second
+	options.NoSigs, options.DisableJetStreamBanner = true, true
+	options.JetStream, options.StoreDir, options.JetStreamMaxStore = true, dir, 1<<40
+	// Only the gateway's proxy is meant to use this listener.
+	options.Websocket = server.WebsocketOpts{Host: "127.0.0.1", Port: AnyPort, NoTLS: true}
+	nats, err := server.NewServer(options)
+	if err != nil {
+		return nil, fmt.Errorf("configure NATS: %w", err)
+	}
+	nats.SetLogger(logger{log.With("service", "nats")}, false, false)
+	nats.Start()
+	if !nats.ReadyForConnections(10 * time.Second) {
+		nats.Shutdown()
+		return nil, errors.New("the embedded NATS did not start; the log has the cause")
+	}
+	if secure != nil {
+		return &Embedded{nats, "tls"}, nil
+	}
+	return &Embedded{nats, "nats"}, nil
+}
+
+// URL is the listener's address for a client on this machine.
+func (e *Embedded) URL() string {
+	address, _ := e.Addr().(*net.TCPAddr)
+	return transit.LocalURL(e.scheme, address)
+}
+
+// Stop shuts the server down and waits for the stream to be written.
+func (e *Embedded) Stop() {
+	e.Shutdown()
+	e.WaitForShutdown()
+}
+
+// logger passes on errors. The server's notices and warnings are about choices that Ambit has made for it.
+type logger struct{ log *slog.Logger }
+
+func (l logger) Fatalf(format string, args ...any)  { l.log.Error(fmt.Sprintf(format, args...)) }
+func (l logger) Errorf(format string, args ...any)  { l.log.Warn(fmt.Sprintf(format, args...)) }
+func (l logger) Warnf(format string, args ...any)   { l.log.Debug(fmt.Sprintf(format, args...)) }
+func (l logger) Noticef(format string, args ...any) { l.log.Debug(fmt.Sprintf(format, args...)) }
+func (logger) Debugf(string, ...any)                {}
+func (logger) Tracef(string, ...any)                {}

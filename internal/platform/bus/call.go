@@ -1,0 +1,63 @@
+package bus
+
+import (
+	"context"
+	"time"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/telemetry"
+)
+
+// From is who a call is made for. Calls between services leave it zero.
+type From struct {
+	Token string
+	// Address is the client's network address.
+	Address string
+}
+
+// Call performs an operation over the bus.
+func Call[In, Out any](ctx context.Context, c *Conn, op api.Op[In, Out], from From, in In) (*Out, error) {
+	raw, err := op.Encode(in)
+	if err != nil {
+		return nil, err
+	}
+	reply := c.Send(ctx, op.Spec, from, raw)
+	if err := reply.Err(); err != nil {
+		return nil, err
+	}
+	return op.DecodeOutput(reply.Body)
+}
+
+// Send performs an operation on raw input, which the handling service checks.
+// Whatever goes wrong is a Reply too. No answer in time is 503, and does not mean that nothing was done.
+func (c *Conn) Send(ctx context.Context, spec *api.Spec, from From, input api.Input) Reply {
+	ctx, span := telemetry.StartClient(ctx, "nats", spec.Name)
+	reply := c.send(ctx, spec, request{from: from, traceparent: telemetry.Traceparent(ctx), input: input})
+	telemetry.EndWithStatus(span, reply.Status)
+	return reply
+}
+
+func (c *Conn) send(ctx context.Context, spec *api.Spec, call request) Reply {
+	frame := call.marshal()
+	if len(frame) > api.MaxMessageBytes-framingBytes {
+		return Refusal(spec.BodyTooLarge())
+	}
+	var sooner time.Time
+	if own, ok := ctx.Deadline(); ok && time.Until(own) < c.timeout {
+		sooner = own
+	}
+	posted := c.outbox.post(spec, frame, sooner)
+	select {
+	case reply := <-posted.reply:
+		if reply.Status != unanswered {
+			return reply
+		}
+	case <-ctx.Done():
+		c.outbox.abandon(posted)
+		if spec.Waits > 0 {
+			// Otherwise the poll could claim work for a caller who will never see it.
+			_ = c.NATS.Publish(SignalSubjects(spec.Service)+hangUpTopic(posted.envelope.inbox, posted.place), nil)
+		}
+	}
+	return Refusal(api.Unavailable.Errorf("the %s service did not answer", spec.Service))
+}

@@ -1,0 +1,122 @@
+// Package pg is how a service reaches its PostgreSQL schema: under a role that
+// owns nothing, with every statement bound to the rows that it may see.
+package pg
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/coalesce"
+)
+
+const (
+	generalConnections = 8
+	laneConnections    = 4
+	// A server that is only busy gets long to sign a connection in: giving up early would have it start the work again.
+	connectTimeout = 15 * time.Second
+	dialTimeout    = 2 * time.Second
+)
+
+// DB is a service's pools of connections.
+type DB struct {
+	// general plans each statement for its arguments, so that optional filters use their indexes.
+	general *pgxpool.Pool
+	// lane serves coalesced batches, apart from slow queries. It plans once, by
+	// index alone, so that a plan made for an empty table suits a full one.
+	lane *pgxpool.Pool
+}
+
+// Schema is the name of a service's schema.
+func Schema(service api.Service) string { return strings.ReplaceAll(string(service), "-", "_") }
+
+// Open connects a service to its schema, which must have been migrated.
+// A login that owns the schema steps down to the service's role.
+func Open(ctx context.Context, url string, service api.Service, organization string) (*DB, error) {
+	config, err := parseURL(url)
+	if err != nil {
+		return nil, err
+	}
+	role, err := servingRole(ctx, config.ConnConfig, Schema(service))
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(config.ConnConfig.RuntimeParams, map[string]string{
+		"role": role, "search_path": Schema(service), "ambit.organization": organization,
+		"application_name": "ambit " + string(service), "timezone": "UTC", "jit": "off",
+		// A replica that freezes or is cut off must not keep its locks.
+		"idle_in_transaction_session_timeout": "15s", "statement_timeout": "60s",
+	})
+	config.MaxConnIdleTime = 5 * time.Minute
+	config.AfterConnect = registerUUID
+
+	db := &DB{}
+	if db.general, err = newPool(ctx, config, generalConnections, map[string]string{"plan_cache_mode": "force_custom_plan"}); err != nil {
+		return nil, err
+	}
+	db.lane, err = newPool(ctx, config, laneConnections, map[string]string{
+		"plan_cache_mode": "force_generic_plan", "lock_timeout": "100ms",
+		"enable_seqscan": "off", "enable_hashjoin": "off", "enable_mergejoin": "off", "enable_material": "off", "enable_memoize": "off",
+	})
+	if err != nil {
+		db.general.Close()
+		return nil, err
+	}
+	return db, nil
+}
+
+func newPool(ctx context.Context, base *pgxpool.Config, size int32, settings map[string]string) (*pgxpool.Pool, error) {
+	config := base.Copy()
+	config.MaxConns = size
+	maps.Copy(config.ConnConfig.RuntimeParams, settings)
+	return pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
+}
+
+func parseURL(url string) (*pgxpool.Config, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		// The library's own message may quote the password.
+		return nil, errors.New("the database URL cannot be read, or names a certificate file that cannot; its form is postgres://USER:PASSWORD@HOST:5432/DATABASE")
+	}
+	config.ConnConfig.DialFunc = newDialer(cmp.Or(config.ConnConfig.ConnectTimeout, dialTimeout)).DialContext
+	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, connectTimeout)
+	return config, nil
+}
+
+// Close waits for running statements and closes the connections.
+func (db *DB) Close() {
+	db.general.Close()
+	db.lane.Close()
+}
+
+// Ping checks that the database answers.
+func (db *DB) Ping(ctx context.Context) error { return db.explain(db.general.Ping(ctx)) }
+
+func (db *DB) pool(ctx context.Context) *pgxpool.Pool {
+	if coalesce.InLane(ctx) {
+		return db.lane
+	}
+	return db.general
+}
+
+func servingRole(ctx context.Context, config *pgx.ConnConfig, schema string) (string, error) {
+	conn, err := connectChecked(ctx, config)
+	if err != nil {
+		return "", err
+	}
+	defer conn.Close(ctx)
+	var role string
+	err = conn.QueryRow(ctx, `select pg_get_userbyid(nspowner) || '_' || nspname from pg_namespace where nspname = $1`, schema).Scan(&role)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return "", fmt.Errorf("the database has no schema %s: run `ambit migrate` as the database's owner", schema)
+	}
+	return role, err
+}

@@ -1,0 +1,102 @@
+package pg
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/ambitworks/ambit/internal/platform/coalesce"
+)
+
+// Tx is a transaction. BEGIN travels with its first statement, and the
+// statements given to Later travel with the next one or with COMMIT, so
+// lock, decide, write and audit take two round trips.
+type Tx struct {
+	Pipeline
+	conn        *pgxpool.Conn
+	pending     *pgx.Batch
+	afterCommit []func()
+}
+
+// Tx runs work in a transaction, which commits if work returns nil.
+func (db *DB) Tx(ctx context.Context, access Access, work func(*Tx) error) error {
+	tx := &Tx{pending: &pgx.Batch{}}
+	tx.pending.Queue("begin")
+	if access.purpose == "" && !coalesce.InLane(ctx) {
+		tx.ByKey() // as an owner's change is
+	}
+	access.queue(tx.pending)
+	tx.Pipeline = Pipeline{db: db, prepare: func(ctx context.Context) (batchSender, *pgx.Batch, error) {
+		var err error
+		if tx.conn == nil {
+			tx.conn, err = db.pool(ctx).Acquire(ctx)
+		}
+		batch := tx.pending
+		tx.pending = &pgx.Batch{}
+		return tx.conn, batch, err
+	}}
+	if err := tx.run(ctx, work); err != nil {
+		return err
+	}
+	for _, notify := range tx.afterCommit {
+		notify()
+	}
+	return nil
+}
+
+func (tx *Tx) run(ctx context.Context, work func(*Tx) error) error {
+	defer tx.release(ctx)
+	if err := work(tx); err != nil {
+		return err
+	}
+	tag, err := tx.Exec(ctx, "-- name: Commit :exec\ncommit")
+	if err == nil && tag.String() == "ROLLBACK" {
+		return pgx.ErrTxCommitRollback
+	}
+	return err
+}
+
+func (tx *Tx) release(ctx context.Context) {
+	if tx.conn == nil {
+		return
+	}
+	if raw := tx.conn.Conn().PgConn(); raw.TxStatus() != 'I' && !raw.IsClosed() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		defer cancel()
+		// The pool closes a connection that is still in a transaction, which rolls it back too.
+		_ = raw.Exec(ctx, "rollback").Close()
+	}
+	tx.conn.Release()
+}
+
+// ByKey says that the following statements find their rows by key, so planning each anew would cost more than running it.
+func (tx *Tx) ByKey() {
+	tx.pending.Queue(`select set_config('plan_cache_mode', 'auto', true), set_config('enable_seqscan', 'off', true)`)
+}
+
+// Become changes the rows that the following statements reach, as after a look-up has found their owner.
+func (tx *Tx) Become(access Access) { access.queue(tx.pending) }
+
+// AfterCommit runs notify once the transaction has committed, and never otherwise.
+func (tx *Tx) AfterCommit(notify func()) { tx.afterCommit = append(tx.afterCommit, notify) }
+
+// Later returns a Querier for statements whose result is not needed (sqlc's
+// :exec). They run in order, and a failure is returned by the next statement or by the commit.
+func (tx *Tx) Later() Querier { return later{tx} }
+
+type later struct{ tx *Tx }
+
+var errResultNeeded = errors.New("a statement that returns rows cannot be run later")
+
+func (l later) Exec(_ context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
+	l.tx.pending.Queue(sql, args...)
+	return pgconn.CommandTag{}, nil
+}
+
+func (later) Query(context.Context, string, ...any) (pgx.Rows, error) { return nil, errResultNeeded }
+
+func (later) QueryRow(context.Context, string, ...any) pgx.Row { return row{err: errResultNeeded} }

@@ -1,0 +1,98 @@
+package restore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/pg"
+)
+
+// Each schema holds a type, origin, from which an attribute has been dropped.
+// A dump leaves that attribute out. pg_upgrade keeps it, because it keeps the
+// data files and must describe them as they are. So the gap tells the two apart,
+// where the server's identifier and the objects' ids would not. The lock is for
+// replicas that start together.
+const markOrigin = `
+	select pg_advisory_xact_lock(hashtext('ambit mark'));
+	drop type if exists %[1]s.origin;
+	create type %[1]s.origin as (gap boolean, kept boolean);
+	alter type %[1]s.origin drop attribute gap`
+
+// A schema without the type may have a comment instead, which names where it was created.
+const readSchemas = `
+	select nspname, pg_get_userbyid(nspowner) = session_user, origin.oid is not null,
+		case when origin.oid is not null then not exists (select from pg_attribute where attrelid = origin.oid and attisdropped)
+		else coalesce(obj_description(n.oid, 'pg_namespace') <> format('Ambit, on server %s as %s', system_identifier, n.oid), false) end
+	from pg_control_system(), pg_namespace n
+	left join pg_class origin on origin.relnamespace = n.oid and origin.relname = 'origin'
+	where nspname = any ($1) order by nspname`
+
+// ErrCopy refuses a database that came from a dump.
+var ErrCopy = errors.New("this database was restored from a dump, so it could repeat ERP writes and revive what was revoked since: " +
+	"run `ambit restore`, as the database's owner, before serving it")
+
+type schema struct {
+	Name                  string
+	Owned, Marked, Copied bool
+}
+
+func schemaNames() (names []string) {
+	for _, service := range api.StoringServices {
+		names = append(names, pg.Schema(service))
+	}
+	return names
+}
+
+// withSchemas runs work on those of Ambit's schemas that exist.
+func withSchemas(ctx context.Context, url string, work func(*pgx.Conn, []schema) error) error {
+	conn, err := pg.Connect(ctx, url)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	rows, _ := conn.Query(ctx, readSchemas, schemaNames())
+	schemas, err := pgx.CollectRows(rows, pgx.RowToStructByPos[schema])
+	if err != nil {
+		return err
+	}
+	return work(conn, schemas)
+}
+
+func mark(ctx context.Context, url string, chosen func(schema) bool) error {
+	return withSchemas(ctx, url, func(conn *pgx.Conn, schemas []schema) error {
+		for _, s := range schemas {
+			if s.Owned && chosen(s) {
+				if _, err := conn.Exec(ctx, fmt.Sprintf(markOrigin, s.Name)); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// MarkOriginal marks the schemas that have just been created.
+func MarkOriginal(ctx context.Context, url string) error {
+	return mark(ctx, url, func(s schema) bool { return !s.Marked && !s.Copied })
+}
+
+// Adopt marks a restored database as fit to serve.
+func Adopt(ctx context.Context, url string) error {
+	return mark(ctx, url, func(schema) bool { return true })
+}
+
+// RefuseCopy returns ErrCopy for a database that was loaded from a dump and not adopted since.
+func RefuseCopy(ctx context.Context, url string) error {
+	return withSchemas(ctx, url, func(_ *pgx.Conn, schemas []schema) error {
+		for _, s := range schemas {
+			if s.Copied {
+				return ErrCopy
+			}
+		}
+		return nil
+	})
+}

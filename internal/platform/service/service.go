@@ -1,0 +1,181 @@
+// Package service runs one replica of a storing service, with what all of them share.
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nkeys"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/config"
+	"github.com/ambitworks/ambit/internal/platform/directory"
+	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/internal/platform/seal"
+)
+
+// Definition is what a service brings.
+type Definition struct {
+	Name api.Service
+	// Migrations holds migrations/*.sql, numbered from 00002.
+	Migrations fs.FS
+	// Start registers the handlers and background work. Requests arrive once it has returned.
+	// Other services may not be up yet.
+	Start func(ctx context.Context, env *Env) error
+}
+
+// Platform is what the process gives a replica.
+type Platform struct {
+	// Config has DatabaseURL and PublicURL filled in.
+	Config config.Config
+	Log    *slog.Logger
+	// Notices is the operator's terminal, for what is shown once and must stay out of the log.
+	Notices io.Writer
+	Ring    seal.Ring
+	NATS    bus.Options
+	// Callout is set for agentbus alone.
+	Callout *Callout
+}
+
+// Callout is what it takes to admit workers to NATS and to put them out.
+type Callout struct {
+	// Issuer signs the answers to NATS's auth callout.
+	Issuer nkeys.KeyPair
+	// Account is the NATS account that workers join.
+	Account string
+	// DialSystem connects to the system account, which may send CONNZ and KICK requests.
+	DialSystem func() (*nats.Conn, error)
+}
+
+// Env is a running replica.
+type Env struct {
+	Platform
+	DB        *pg.DB
+	Vault     *seal.Vault
+	Audit     *audit.Log
+	Bus       *bus.Conn
+	Server    *bus.Server
+	Signals   *bus.Signals
+	Directory *directory.Directory
+
+	// life ends when the replica stops.
+	life       context.Context
+	end        context.CancelFunc
+	background sync.WaitGroup
+	stopOnce   sync.Once
+}
+
+// Run starts a replica on a schema that has been migrated.
+func Run(ctx context.Context, definition Definition, platform Platform) (*Env, error) {
+	env := &Env{Platform: platform}
+	env.Log = platform.Log.With("service", definition.Name)
+	env.life, env.end = context.WithCancel(context.WithoutCancel(ctx))
+	if err := env.start(ctx, definition); err != nil {
+		env.Stop(ctx)
+		return nil, fmt.Errorf("start %s: %w", definition.Name, err)
+	}
+	return env, nil
+}
+
+func (e *Env) start(ctx context.Context, definition Definition) (err error) {
+	if e.DB, err = pg.Open(ctx, e.Config.DatabaseURL, definition.Name, e.Config.Organization); err != nil {
+		return err
+	}
+	if e.Vault, err = seal.Open(ctx, e.DB, e.Ring); err != nil {
+		return err
+	}
+	if e.Bus, err = bus.Connect(definition.Name, e.NATS, e.Log); err != nil {
+		return err
+	}
+	e.Audit, e.Server, e.Signals = audit.NewLog(e.DB, definition.Name), bus.NewServer(e.Bus, e.Log), e.Bus.Signals
+	e.Directory = directory.New(directory.Remote(e.Bus))
+	bus.Handle(e.Server, api.ListServiceAudit[definition.Name], e.listAudit)
+	bus.Handle(e.Server, api.CheckReady[definition.Name], func(ctx context.Context, _ *api.Caller, _ *api.Empty) (*api.Empty, error) {
+		return &api.Empty{}, e.DB.Ping(ctx)
+	})
+	if err := definition.Start(ctx, e); err != nil {
+		return err
+	}
+	e.Server.Authenticate(api.People, e.Directory.Authenticate)
+	e.Go("relay audit events", func(ctx context.Context) error { return e.Audit.Relay(ctx, e.Bus.NATS, e.Log) })
+	return e.Server.Serve()
+}
+
+// Stop finishes the requests in hand, until ctx ends, and releases everything.
+func (e *Env) Stop(ctx context.Context) { e.stopOnce.Do(func() { e.stop(ctx) }) }
+
+func (e *Env) stop(ctx context.Context) {
+	if e.Server != nil {
+		e.Server.Drain(ctx)
+	}
+	e.end()
+	e.background.Wait()
+	if e.Bus != nil {
+		e.Bus.Close()
+	}
+	if e.DB != nil {
+		e.DB.Close()
+	}
+}
+
+func (e *Env) listAudit(ctx context.Context, _ *api.Caller, query *api.AuditQuery) (*api.List[api.Event], error) {
+	var actor *uuid.UUID
+	switch query.Actor {
+	case "":
+	case audit.System:
+		actor = &uuid.UUID{}
+	default:
+		standing, err := e.Directory.Ask(ctx, directory.Named(query.Actor))
+		if err != nil || standing.ID == uuid.Nil {
+			return &api.List[api.Event]{}, err
+		}
+		actor = &standing.ID
+	}
+	return e.Audit.List(ctx, query, actor)
+}
+
+// Go runs work in the background. Its context ends when the replica stops, and Stop waits for it.
+func (e *Env) Go(name string, work func(context.Context) error) {
+	e.background.Go(func() { e.report(name, work(e.life)) })
+}
+
+// Every runs a sweep at once, then at each interval and whenever one of the
+// topics is signalled. Every replica runs it, so it must be safe side by side.
+func (e *Env) Every(interval time.Duration, name string, sweep func(context.Context) error, topics ...string) {
+	signalled, stop := e.Signals.Watch(topics...)
+	e.background.Go(func() {
+		defer stop()
+		for {
+			const longestSweep = time.Minute
+			ctx, cancel := context.WithTimeout(e.life, longestSweep)
+			e.report(name, sweep(ctx))
+			cancel()
+			select {
+			case <-e.life.Done():
+				return
+			case <-signalled:
+			case <-time.After(interval):
+			}
+		}
+	})
+}
+
+func (e *Env) report(name string, err error) {
+	switch {
+	case err == nil || e.life.Err() != nil:
+	case errors.Is(err, api.Unavailable) || errors.Is(err, context.DeadlineExceeded):
+		e.Log.Warn("could not "+name, "error", err)
+	default:
+		e.Log.Error("could not "+name, "error", err)
+	}
+}

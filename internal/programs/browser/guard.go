@@ -1,0 +1,155 @@
+package browser
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/inspector"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/ambitworks/ambit/internal/programs/browser/devtools"
+)
+
+// ErrDownload reports an action that led to a download.
+var ErrDownload = errors.New("that is a download, and downloads are refused")
+
+// errorPage is the address of the page that Chromium shows when one does not load.
+const errorPage = "chrome-error://chromewebdata/"
+
+func (t *Tab) owns(id target.ID) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.ContainsFunc(t.windows, func(w *window) bool { return w.target == id })
+}
+
+func (t *Tab) addWindow(id target.ID, session devtools.Session) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	w := &window{target: id, shown: len(t.windows) == 0}
+	t.windows = append(t.windows, w)
+	if !w.shown {
+		t.activity.expect(string(id), briefly)
+		t.activity.finish(popUp)
+	}
+	// The page then runs as if it had the focus, without taking it from the employee.
+	devtools.Send(session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	devtools.Send(session, page.SetPrerenderingAllowed, page.SetPrerenderingAllowedParams{IsAllowed: false})
+	t.guard(w, session)
+}
+
+func (t *Tab) removeWindow(id target.SessionID) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	i := slices.IndexFunc(t.windows, func(w *window) bool { return w.sessions[0].ID == id })
+	if i < 0 {
+		return
+	}
+	if t.dialog != nil && t.dialog.window == t.windows[i] {
+		t.clearDialog()
+	}
+	t.activity.finish(string(t.windows[i].target))
+	t.windows = slices.Delete(t.windows, i, i+1)
+}
+
+// guard sets up a new page or frame, and only then lets it run.
+func (t *Tab) guard(w *window, session devtools.Session) {
+	w.sessions = append(w.sessions, session)
+	session.Handle(func(event devtools.Event) {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.enforce(w, session, event)
+		t.activity.track(w, event)
+	})
+	devtools.Send(session, fetch.Enable, fetch.EnableParams{Patterns: t.bounds.patterns()})
+	devtools.Send(session, page.Enable, page.EnableParams{})
+	devtools.Send(session, network.Enable, network.EnableParams{})
+	// A service worker would answer a navigation without the guard seeing it.
+	devtools.Send(session, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true})
+	devtools.Send(session, network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: t.hidden})
+	devtools.Send(session, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: true, Cancel: new(true)})
+	devtools.Send(session, target.SetAutoAttach, target.SetAutoAttachParams{
+		AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true),
+	})
+	devtools.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+}
+
+func (t *Tab) enforce(w *window, session devtools.Session, event devtools.Event) {
+	switch event.Method {
+	case fetch.RequestPaused.Method:
+		t.onRequest(w, session, devtools.Decode[fetch.EventRequestPaused](event))
+	case page.FrameNavigated.Method:
+		if shown := devtools.Decode[page.EventFrameNavigated](event).Frame; shown != nil {
+			t.onShown(w, session, shown)
+		}
+	case target.AttachedToTarget.Method:
+		attached := devtools.Decode[target.EventAttachedToTarget](event)
+		child := t.browser.conn.Session(attached.SessionID)
+		if attached.TargetInfo != nil && attached.TargetInfo.Type == "iframe" {
+			t.guard(w, child)
+		} else {
+			devtools.Send(child, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+		}
+	case target.DetachedFromTarget.Method:
+		gone := devtools.Decode[target.EventDetachedFromTarget](event).SessionID
+		w.sessions = slices.DeleteFunc(w.sessions, func(s devtools.Session) bool { return s.ID == gone })
+	case page.JavascriptDialogOpening.Method:
+		t.onDialog(w, session, devtools.Decode[page.EventJavascriptDialogOpening](event))
+	case page.JavascriptDialogClosed.Method:
+		t.clearDialog()
+	case inspector.TargetCrashed.Method: // It would answer nothing ever again.
+		t.note("The page crashed.")
+		devtools.Send(t.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: w.target})
+	case page.FileChooserOpened.Method:
+		t.note("The page asked for a file, and none was given.")
+	}
+}
+
+func (t *Tab) onRequest(w *window, session devtools.Session, paused fetch.EventRequestPaused) {
+	refusal := t.bounds.judge(paused)
+	if refusal == nil {
+		devtools.Send(session, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: paused.RequestID})
+		return
+	}
+	// An aborted navigation leaves the page as it was, where any other error replaces it.
+	devtools.Send(session, fetch.FailRequest, fetch.FailRequestParams{RequestID: paused.RequestID, ErrorReason: network.ErrorReasonAborted})
+	if paused.ResourceType != network.ResourceTypeDocument || string(paused.FrameID) != string(w.target) {
+		t.note("Part of the page was not loaded: %v.", refusal)
+		return
+	}
+	t.refusal = refusal
+	if !w.shown {
+		t.activity.expect(string(w.target), briefly)
+		devtools.Send(t.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: w.target})
+	}
+}
+
+// onDownload hears of a download that the browser has refused, which can be after its action has settled.
+func (t *Tab) onDownload(from cdp.FrameID) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if slices.ContainsFunc(t.windows, func(w *window) bool { return string(w.target) == string(from) }) {
+		t.note("A download was refused.")
+	}
+}
+
+// onShown is the second line of defence, for documents that arrive without a request.
+func (t *Tab) onShown(w *window, session devtools.Session, shown *cdp.Frame) {
+	top := string(shown.ID) == string(w.target)
+	switch {
+	case isBlank(shown.URL) || shown.URL == errorPage:
+	case !t.bounds.readable(shown.URL):
+		devtools.Send(session, page.Navigate, page.NavigateParams{URL: "about:blank", FrameID: shown.ID})
+		if top {
+			t.refusal = t.bounds.check(shown.URL)
+		}
+	case top && !w.shown:
+		w.shown = true
+		t.note("A pop-up opened and is now the current page.")
+	}
+}

@@ -1,0 +1,223 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/ambitworks/ambit/internal/programs/browser/devtools"
+)
+
+// The actions of this file return a PageError or ErrChanged only if they did
+// nothing, so a caller may try again after those and must not after any other.
+
+// aimAttempts is how many times the pointer is moved onto an element in a frame.
+const aimAttempts = 20
+
+type point struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
+}
+
+// Click presses the mouse on a part of the element that nothing covers.
+func (r *Reading) Click(ctx context.Context, permit Permit) error {
+	f := r.element.frame
+	window, err := r.window(ctx)
+	if err != nil {
+		return err
+	}
+	at, err := r.aim(ctx, window)
+	if err != nil {
+		return err
+	}
+	if err := f.tab.begin(permit); err != nil {
+		return err
+	}
+	// The three are sent together, so nothing can fall asleep between them. The library
+	// looks at the element once more as the button goes down, and swallows a stray click.
+	mouse := input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseMoved, X: at.X, Y: at.Y}
+	devtools.Send(window, input.DispatchMouseEvent, mouse)
+	mouse.Type, mouse.Button, mouse.Buttons, mouse.ClickCount = input.DispatchMouseEventTypeMousePressed, input.MouseButtonLeft, 1, 1
+	devtools.Send(window, input.DispatchMouseEvent, mouse)
+	mouse.Type, mouse.Buttons = input.DispatchMouseEventTypeMouseReleased, 0
+	_, err = call(ctx, f.tab, window, input.DispatchMouseEvent, mouse)
+	return f.finish(ctx, err)
+}
+
+// aim returns where in the window to click. The browser learns late where a frame
+// is after scrolling, so there the pointer is moved until the element feels it.
+func (r *Reading) aim(ctx context.Context, window devtools.Session) (point, error) {
+	f := r.element.frame
+	at, err := invoke[point](ctx, f, "aim", r.sealed(), f.owner != nil)
+	if err != nil || f.owner == nil {
+		return at, err
+	}
+	for range aimAttempts {
+		outer := at
+		for owner := f.owner; owner != nil && err == nil; owner = owner.frame.owner {
+			outer, err = invoke[point](ctx, owner.frame, "aimThrough", owner.id, outer)
+		}
+		if err == nil {
+			move := input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseMoved, X: outer.X, Y: outer.Y}
+			_, err = call(ctx, f.tab, window, input.DispatchMouseEvent, move)
+		}
+		if _, covered := errors.AsType[PageError](err); err != nil && !covered {
+			return outer, err
+		}
+		if felt, _ := invoke[bool](ctx, f, "feltPointer"); felt && err == nil {
+			return outer, nil
+		}
+		err = nil
+	}
+	return at, PageError("something else covers its frame")
+}
+
+// Type replaces the field's value. The text stays text: no part of it acts as a key.
+func (r *Reading) Type(ctx context.Context, text string, permit Permit) error {
+	f := r.element.frame
+	window, err := r.window(ctx)
+	if err != nil {
+		return err
+	}
+	plan, err := invoke[struct {
+		Text   string `json:"text"`
+		Picker bool   `json:"picker"`
+	}](ctx, f, "prepareTyping", r.sealed(), text)
+	if err != nil {
+		return err
+	}
+	if plan.Picker {
+		return r.set(ctx, "pick", text, permit)
+	}
+	if err := f.tab.begin(permit); err != nil {
+		return err
+	}
+	if plan.Text == "" {
+		return f.finish(ctx, f.tab.press(ctx, window, "Delete"))
+	}
+	// A nameless key comes up after the text, as on an on-screen keyboard, for pages that listen for keys.
+	key := input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyUp, Key: "Unidentified"}
+	if _, err = call(ctx, f.tab, window, input.InsertText, input.InsertTextParams{Text: plan.Text}); err == nil {
+		_, err = call(ctx, f.tab, window, input.DispatchKeyEvent, key)
+	}
+	if err == nil {
+		if rejected, _ := invoke[bool](ctx, f, "rejected", r.element.id, plan.Text); rejected {
+			return errors.New("the field did not accept the text")
+		}
+	}
+	return f.finish(ctx, err)
+}
+
+// Select chooses the option of a drop-down list that has the visible label.
+func (r *Reading) Select(ctx context.Context, label string, permit Permit) error {
+	if _, err := r.window(ctx); err != nil {
+		return err
+	}
+	if _, err := invoke[int](ctx, r.element.frame, "optionIndex", r.sealed(), label); err != nil {
+		return err
+	}
+	return r.set(ctx, "select", label, permit)
+}
+
+// set has the library set a value, for the controls whose pop-ups take no input events.
+func (r *Reading) set(ctx context.Context, command, value string, permit Permit) error {
+	f := r.element.frame
+	if err := f.tab.begin(permit); err != nil {
+		return err
+	}
+	outcome, err := invoke[string](ctx, f, command, r.sealed(), value)
+	if outcome == changed {
+		return ErrChanged
+	}
+	return f.finish(ctx, err)
+}
+
+// Press focuses the element and presses the key that it was read for.
+func (r *Reading) Press(ctx context.Context, permit Permit) error {
+	f := r.element.frame
+	if _, known := namedKeys()[r.key]; !known {
+		return fmt.Errorf("%q is not a named key, such as Enter, Tab or ArrowDown", r.key)
+	}
+	window, err := r.window(ctx)
+	if err != nil {
+		return err
+	}
+	if _, err := invoke[bool](ctx, f, "prepareKey", r.sealed()); err != nil {
+		return err
+	}
+	if err := f.tab.begin(permit); err != nil {
+		return err
+	}
+	return f.finish(ctx, f.tab.press(ctx, window, r.key))
+}
+
+// Scroll moves what holds the element, or with none the page, by that many screens.
+func (t *Tab) Scroll(ctx context.Context, within *Element, right, down float64, permit Permit) error {
+	if within == nil {
+		frames, err := t.readFrames(ctx)
+		if err != nil {
+			return err
+		}
+		within = &Element{frame: frames[0]}
+	}
+	if err := t.begin(permit); err != nil {
+		return err
+	}
+	if _, err := invoke[bool](ctx, within.frame, "scroll", within.id, right, down); err != nil {
+		return err
+	}
+	return t.settle(ctx)
+}
+
+// window returns the session that takes the element's input events.
+func (r *Reading) window(ctx context.Context) (devtools.Session, error) {
+	top := r.element.frame
+	for top.owner != nil {
+		top = top.owner.frame
+	}
+	return top.session, r.verify(ctx)
+}
+
+// changed is the library's word for an action that it stopped.
+const changed = "changed"
+
+// finish ends an action whose input was sent. That the document went away or opened
+// a dialog meanwhile is what many actions are for, and no failure.
+func (f *frame) finish(ctx context.Context, sent error) error {
+	if sent != nil && !errors.Is(sent, ErrDialog) && !errors.Is(changedIfGone(sent), ErrChanged) {
+		return fmt.Errorf("the page did not answer: %s", sent.Error())
+	}
+	if outcome, _ := invoke[string](ctx, f, "acted"); outcome == changed {
+		return ErrChanged
+	}
+	return f.tab.settle(ctx)
+}
+
+func (t *Tab) press(ctx context.Context, window devtools.Session, name string) error {
+	key := namedKeys()[name]
+	event := input.DispatchKeyEventParams{
+		Type: input.DispatchKeyEventTypeKeyDown, Key: key.Key, Code: key.Code, WindowsVirtualKeyCode: key.Windows,
+	}
+	if name == "Enter" || name == "Space" {
+		event.Text = key.Text
+	}
+	devtools.Send(window, input.DispatchKeyEvent, event)
+	event.Type, event.Text = input.DispatchKeyEventTypeKeyUp, ""
+	_, err := call(ctx, t, window, input.DispatchKeyEvent, event)
+	return err
+}
+
+// namedKeys are the keys that have a name and not just a character.
+var namedKeys = sync.OnceValue(func() map[string]*kb.Key {
+	keys := map[string]*kb.Key{"Space": kb.Keys[' ']}
+	for _, key := range kb.Keys {
+		if len(key.Key) > 1 && key.Key == key.Code {
+			keys[key.Key] = key
+		}
+	}
+	return keys
+})

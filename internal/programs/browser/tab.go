@@ -1,0 +1,214 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/programs/browser/devtools"
+)
+
+const (
+	closeTimeout      = 5 * time.Second
+	screenshotQuality = 60
+	maxNoteLength     = 500
+)
+
+// ErrTabClosed reports a tab that someone closed, or that crashed.
+var ErrTabClosed = errors.New("the task's tab was closed")
+
+// Tab is one task's page, with its frames and the pop-ups that it opens. The
+// newest pop-up is the current page until it closes. One goroutine uses a Tab at a time.
+type Tab struct {
+	browser *Browser
+	bounds  bounds
+	hidden  bool
+
+	frames    map[cdp.FrameID]*frame
+	documents int
+
+	// mu guards what the browser's events change.
+	mu      sync.Mutex
+	windows []*window // the tab itself, then its pop-ups
+	dialog  *Dialog
+	// unblocked ends when a dialog opens, because the page then answers nothing.
+	unblocked context.Context
+	block     context.CancelFunc
+	notes     []string
+	refusal   error // why the last action's navigation went nowhere
+	activity  activity
+}
+
+// window is a top-level page.
+type window struct {
+	target target.ID
+	// sessions are the page's own, then one for each frame in another process.
+	sessions []devtools.Session
+	shown    bool // it has shown a page, so it is more than an empty pop-up
+}
+
+// Page says what a window shows.
+type Page struct {
+	URL   string `json:"url"`
+	Title string `json:"title"`
+	Lang  string `json:"lang"`
+}
+
+func newTab(b *Browser, within bounds, hidden bool) *Tab {
+	t := &Tab{browser: b, bounds: within, hidden: hidden, frames: map[cdp.FrameID]*frame{}, activity: newActivity()}
+	t.unblocked, t.block = context.WithCancel(context.Background())
+	return t
+}
+
+// Close closes the tab and its pop-ups. An open dialog is thereby refused.
+func (t *Tab) Close() {
+	t.discard()
+	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+	defer cancel()
+	_ = t.browser.countTaskTab(ctx, -1)
+}
+
+func (t *Tab) discard() {
+	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+	defer cancel()
+	t.closeWindows(ctx, 0)
+	b := t.browser
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.tabs = slices.DeleteFunc(b.tabs, func(other *Tab) bool { return other == t })
+}
+
+// closeWindows closes all but the oldest keep windows, and waits until they are gone.
+func (t *Tab) closeWindows(ctx context.Context, keep int) {
+	for ctx.Err() == nil {
+		t.mu.Lock()
+		windows, changed := slices.Clone(t.windows), t.activity.changed
+		t.mu.Unlock()
+		if len(windows) <= keep {
+			return
+		}
+		for _, w := range windows[keep:] {
+			devtools.Send(t.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: w.target})
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		case <-t.browser.Done():
+			return
+		}
+	}
+}
+
+// current returns the sessions of the newest window.
+func (t *Tab) current() ([]devtools.Session, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.windows) == 0 {
+		return nil, ErrTabClosed
+	}
+	return slices.Clone(t.windows[len(t.windows)-1].sessions), nil
+}
+
+// Allows returns why the tab would refuse to visit address, or nil.
+func (t *Tab) Allows(address string) error {
+	if refusal := t.bounds.check(address); refusal != nil {
+		return refusal
+	}
+	return nil
+}
+
+// Navigate closes any pop-ups, visits address and waits for the page to settle.
+func (t *Tab) Navigate(ctx context.Context, address string, permit Permit) error {
+	if err := t.Allows(address); err != nil {
+		return err
+	}
+	return t.navigate(ctx, address, permit)
+}
+
+func (t *Tab) navigate(ctx context.Context, address string, permit Permit) error {
+	t.closeWindows(ctx, 1)
+	sessions, err := t.current()
+	if err != nil {
+		return err
+	}
+	if err := t.begin(permit); err != nil {
+		return err
+	}
+	result, err := call(ctx, t, sessions[0], page.Navigate, page.NavigateParams{URL: address})
+	if err != nil && !errors.Is(err, ErrDialog) {
+		return err
+	}
+	if result.IsDownload {
+		return ErrDownload
+	}
+	if err := t.settle(ctx); err != nil {
+		return err
+	}
+	if result.ErrorText != "" {
+		return fmt.Errorf("the page could not be loaded (%s)", result.ErrorText)
+	}
+	return nil
+}
+
+// Page returns what the current window shows.
+func (t *Tab) Page(ctx context.Context) (Page, error) {
+	frames, err := t.readFrames(ctx)
+	if err != nil {
+		return Page{}, err
+	}
+	return invoke[Page](ctx, frames[0], "page")
+}
+
+// Screenshot returns the visible part of the current window as a JPEG.
+func (t *Tab) Screenshot(ctx context.Context) ([]byte, error) {
+	frames, err := t.readFrames(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// A tab in the background is not drawn, and a screenshot of it waits for ever, unless it is being filmed.
+	devtools.Send(frames[0].session, page.StartScreencast, page.StartScreencastParams{MaxWidth: 16, MaxHeight: 16})
+	defer devtools.Send(frames[0].session, page.StopScreencast, cdp.Empty{})
+	shot, err := call(ctx, t, frames[0].session, page.CaptureScreenshot, page.CaptureScreenshotParams{
+		Format: page.CaptureScreenshotFormatJpeg, Quality: new(int64(screenshotQuality)), OptimizeForSpeed: new(true),
+	})
+	return shot.Data, err
+}
+
+// Notes returns, once, what happened that the page does not show: alerts, pop-ups, refusals.
+func (t *Tab) Notes() []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	notes := t.notes
+	t.notes = nil
+	return notes
+}
+
+// note must be called with mu held.
+func (t *Tab) note(format string, args ...any) {
+	note := fmt.Sprintf("%.*s", maxNoteLength, fmt.Sprintf(format, args...))
+	if !slices.Contains(t.notes, note) {
+		t.notes = append(t.notes[max(0, len(t.notes)-api.MaxPageNotices+1):], note)
+	}
+}
+
+// call issues a command to a page, and gives up with ErrDialog if a dialog blocks it.
+func call[P, R any](ctx context.Context, t *Tab, session devtools.Session, command cdp.Command[P, R], params P) (R, error) {
+	t.mu.Lock()
+	unblocked := t.unblocked
+	t.mu.Unlock()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	if unblocked.Err() != nil {
+		cancel(ErrDialog)
+	}
+	defer context.AfterFunc(unblocked, func() { cancel(ErrDialog) })()
+	return devtools.Call(ctx, session, command, params)
+}

@@ -1,0 +1,173 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/route"
+)
+
+func (a *app) routeCommand() *cobra.Command {
+	return group("route", "Define the kinds of task",
+		a.routeApply(),
+		a.routeTry(),
+		listCommand(a, "list", "List the routes, or as an employee those granted to you", api.ListRoutes, nil, table[api.Route]{
+			header: "KEY,TITLE,KIND,ENABLED,ORIGINS", empty: "There is no route for you. An administrator adds one with `ambit route apply FILE`, and grants it.",
+			row: func(r api.Route) []string {
+				return []string{r.Key, r.Title, string(r.Kind), yesNo(*r.Enabled), commas(r.Origins)}
+			},
+		}),
+		command("show KEY", "Show a route; with --json, as a file that apply reads", func(ctx context.Context, args []string) error {
+			return perform(ctx, a, api.GetRoute, api.ByRouteKey{Key: args[0]}, a.printRoute)
+		}),
+		a.routeSwitch("enable", "Let a route take requests", true),
+		a.routeSwitch("disable", "Stop a route from taking requests; its tasks carry on", false),
+		command("match TEXT...", "See which route a message would match, and the steps it would get", func(ctx context.Context, args []string) error {
+			return perform(ctx, a, api.MatchRoute, api.RouteSample{Text: strings.Join(args, " ")}, a.printMatch)
+		}),
+		command("failures KEY", "Count the failures at each step since a route last changed", a.routeFailures),
+	)
+}
+
+func (a *app) routeApply() *cobra.Command {
+	var files []string
+	var key string
+	var dryRun bool
+	cmd := command("apply [FILE...]", "Create or replace routes from JSON or YAML files", func(ctx context.Context, args []string) error {
+		if files = append(files, args...); len(files) == 0 {
+			return usagef("FILE is missing")
+		}
+		if key != "" && len(files) > 1 {
+			return usagef("--key takes a single file")
+		}
+		// Every file is checked before any is saved.
+		var routes api.List[api.Route]
+		for _, file := range files {
+			r, err := a.readRoute(file, key)
+			if err != nil {
+				return err
+			}
+			if slices.ContainsFunc(routes.Items, func(other api.Route) bool { return other.Key == r.Key }) {
+				return fmt.Errorf("%s: an earlier file has the key %s too", file, r.Key)
+			}
+			routes.Items = append(routes.Items, r)
+		}
+		for i, r := range routes.Items {
+			verb := "Checked"
+			if !dryRun {
+				saved, err := call(ctx, a, api.SaveRoute, api.RouteChange{Key: r.Key, RouteDefinition: r.RouteDefinition})
+				if err != nil {
+					return fmt.Errorf("%s: %w", files[i], err)
+				}
+				routes.Items[i], verb = *saved, "Saved"
+			}
+			if !a.json {
+				a.say("%s route %s.", verb, r.Key)
+			}
+		}
+		if len(files) == 1 {
+			return a.show(routes.Items[0], func() {})
+		}
+		return a.show(routes, func() {})
+	})
+	cmd.Flags().StringArrayVarP(&files, "file", "f", nil, "a route file, or - for standard input; may be repeated")
+	cmd.Flags().StringVar(&key, "key", "", "the route's key, in place of the file's key or name")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only check the files, with no server")
+	_ = cmd.MarkFlagFilename("file", "json", "yaml", "yml")
+	return cmd
+}
+
+func (a *app) readRoute(file, key string) (definition api.Route, err error) {
+	if file == "-" {
+		definition, err = route.Read(a.in)
+	} else {
+		definition, err = route.ReadFile(file)
+	}
+	if err != nil {
+		return definition, err
+	}
+	if key != "" {
+		definition.Key = key
+	}
+	checked, err := route.Compile(definition)
+	if err != nil {
+		return definition, fmt.Errorf("%s: %w", file, err)
+	}
+	return checked.Route, nil
+}
+
+func (a *app) routeSwitch(verb, short string, enabled bool) *cobra.Command {
+	return command(verb+" KEY", short, func(ctx context.Context, args []string) error {
+		r, err := call(ctx, a, api.GetRoute, api.ByRouteKey{Key: args[0]})
+		if err != nil {
+			return err
+		}
+		r.Enabled = &enabled
+		return perform(ctx, a, api.SaveRoute, api.RouteChange{Key: r.Key, RouteDefinition: r.RouteDefinition}, says[api.Route](a, "Route %s is %sd.", r.Key, verb))
+	})
+}
+
+func (a *app) printRoute(r *api.Route) {
+	pairs := []string{"Key", r.Key, "Title", r.Title, "Kind", string(r.Kind), "Enabled", yesNo(*r.Enabled), "Origins", commas(r.Origins)}
+	for _, pattern := range r.Match {
+		pairs = append(pairs, "Match", pattern)
+	}
+	for _, param := range r.Params {
+		pairs = append(pairs, "Parameter", param.Name+" "+param.Pattern)
+	}
+	a.fields(pairs...)
+	a.printSteps(r.Steps)
+}
+
+// printSteps lists steps in plain words, counted from 1 as people count.
+func (a *app) printSteps(steps []api.Step) {
+	if len(steps) > 0 {
+		a.say("")
+	}
+	for i, step := range steps {
+		mark := ""
+		if step.IsWrite() {
+			mark = "[write]"
+		}
+		a.say("%3d. %-7s %s", i+1, mark, route.Describe(step))
+	}
+}
+
+// labelled turns a map into pairs for fields, in the order of its keys.
+func labelled(prefix string, values map[string]string) (pairs []string) {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		pairs = append(pairs, prefix+name, values[name])
+	}
+	return pairs
+}
+
+func (a *app) printMatch(match *api.RouteMatch) {
+	var keys []string
+	for _, r := range match.Routes {
+		keys = append(keys, r.Key)
+	}
+	a.fields(append([]string{"Outcome", match.Outcome, "Route", commas(keys), "Problem", match.Problem}, labelled("Parameter ", match.Params)...)...)
+	a.printSteps(match.Steps)
+}
+
+func (a *app) routeFailures(ctx context.Context, args []string) error {
+	key := api.ByRouteKey{Key: args[0]}
+	r, err := call(ctx, a, api.GetRoute, key)
+	if err != nil {
+		return err
+	}
+	return perform(ctx, a, api.GetRouteFailures, key, func(failures *api.RouteFailures) {
+		rows := [][]string{{"FAILURES", "STEP"}}
+		for i, count := range failures.Steps[:min(len(failures.Steps), len(r.Steps))] {
+			rows = append(rows, []string{strconv.FormatInt(count, 10), fmt.Sprintf("%d. %s", i+1, route.Describe(r.Steps[i]))})
+		}
+		a.align(append(rows, []string{strconv.FormatInt(failures.Elsewhere, 10), "At no known step"}))
+	})
+}

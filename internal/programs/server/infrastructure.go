@@ -1,0 +1,73 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"net"
+
+	"github.com/ambitworks/ambit/internal/platform/broker"
+	"github.com/ambitworks/ambit/internal/platform/restore"
+)
+
+// startInfrastructure starts whichever of PostgreSQL and NATS the settings do not name, and readies the database.
+func (s *Server) startInfrastructure(ctx context.Context) (err error) {
+	stores := len(definitionsOf(s.options.Services)) > 0
+	ownDatabase, ownNATS := stores && s.Config.DatabaseURL == "", s.Config.NATSURL == ""
+	if len(s.options.Services) < len(AllServices) && (ownDatabase || ownNATS) {
+		return errors.New("a single service runs against external servers: set AMBIT_NATS_URL and, except for the gateway, AMBIT_DATABASE_URL")
+	}
+	var natsAddress *net.TCPAddr
+	if ownNATS {
+		if natsAddress, err = s.tryNATSAddress(ctx); err != nil {
+			return err
+		}
+	}
+	var dir string
+	if ownDatabase || ownNATS {
+		var unlock func()
+		if dir, unlock, err = lockDataFolder(s.Config); err != nil {
+			return err
+		}
+		s.onStop(unlock)
+	}
+	if stores {
+		if err := s.prepareDatabase(ctx, dir); err != nil {
+			return err
+		}
+	}
+	if !ownNATS {
+		return nil
+	}
+	return s.embedNATS(natsAddress, dir)
+}
+
+// tryNATSAddress gives a quick and plain refusal, before NATS opens its own listener.
+func (s *Server) tryNATSAddress(ctx context.Context) (*net.TCPAddr, error) {
+	probe, address, err := listen(ctx, "AMBIT_NATS_ADDR", s.Config.NATSAddr)
+	if err != nil {
+		return nil, err
+	}
+	_ = probe.Close()
+	if _, port, _ := net.SplitHostPort(s.Config.NATSAddr); port == "0" {
+		address.Port = broker.AnyPort
+	}
+	return address, s.checkListener("AMBIT_NATS_ADDR", address)
+}
+
+func (s *Server) prepareDatabase(ctx context.Context, dataDir string) (err error) {
+	if s.ring, err = loadRing(s.Config, dataDir); err != nil {
+		return err
+	}
+	if s.Config.DatabaseURL == "" {
+		database, err := startPrivateDatabase(ctx, s.Config, dataDir, s.options.Log)
+		if err != nil {
+			return err
+		}
+		s.onStop(database.Stop)
+		s.Config.DatabaseURL = database.URL()
+	}
+	if err := Migrate(ctx, s.Config.DatabaseURL, s.options.Services...); err != nil {
+		return err
+	}
+	return restore.RefuseCopy(ctx, s.Config.DatabaseURL)
+}

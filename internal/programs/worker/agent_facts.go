@@ -1,0 +1,176 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/weburl"
+	"github.com/ambitworks/ambit/internal/programs/browser"
+)
+
+// The bounds of api.ActionFacts.
+const (
+	maxLabels        = 32
+	maxAddressLength = 8192
+	maxTitleLength   = 2048
+	maxLangLength    = 64
+)
+
+// errTooMuch refuses an element that could be judged only in part.
+var errTooMuch = errors.New("the element has too much text or too long an address to be judged; act on a smaller part of it")
+
+// plan is an action as read from the live page: what is judged, and what then runs.
+// Of the agent's words, only its own text, option, key and address get into the facts.
+type plan struct {
+	facts api.ActionFacts
+	run   func(context.Context, browser.Permit) error
+	// dialog is set if the action answers one.
+	dialog *browser.Dialog
+}
+
+func (a *agent) plan(ctx context.Context, intent api.AgentIntent) (*plan, error) {
+	switch intent.Kind {
+	case api.ActionNavigate:
+		return a.planNavigation(ctx, intent.URL)
+	case api.ActionScroll:
+		return a.planScroll(ctx, intent)
+	default:
+		return a.planInput(ctx, intent)
+	}
+}
+
+// page returns where the tab is. After a page that did not load, it is nowhere.
+func (a *agent) page(ctx context.Context) (page browser.Page, err error) {
+	err = a.tab.Await(ctx, func() error {
+		page, err = a.tab.Page(ctx)
+		return err
+	})
+	if errors.Is(err, browser.ErrUnreadable) {
+		return browser.Page{URL: "about:blank"}, nil
+	}
+	return page, err
+}
+
+func (a *agent) planNavigation(ctx context.Context, reference string) (*plan, error) {
+	page, err := a.page(ctx)
+	if err != nil {
+		return nil, err
+	}
+	base, err := weburl.Parse(page.URL)
+	if err != nil || !base.IsWeb() {
+		if base, err = weburl.Parse(a.task.Origins[0]); err != nil {
+			return nil, err
+		}
+	}
+	target, err := base.Resolve(reference)
+	if err != nil {
+		return nil, err
+	}
+	address := target.String()
+	if err := a.tab.Allows(address); err != nil {
+		return nil, err
+	}
+	return &plan{
+		facts: api.ActionFacts{Action: api.BrowserAction{Kind: api.ActionNavigate, URL: address}, Page: pageFacts(page)},
+		run:   func(ctx context.Context, permit browser.Permit) error { return a.tab.Navigate(ctx, address, permit) },
+	}, nil
+}
+
+func (a *agent) planScroll(ctx context.Context, intent api.AgentIntent) (*plan, error) {
+	page, err := a.page(ctx)
+	var within *browser.Element
+	if err == nil && intent.Ref != "" {
+		within, err = a.tab.ByRef(ctx, intent.Ref)
+	}
+	return &plan{
+		facts: api.ActionFacts{Action: intent.BrowserAction, Page: pageFacts(page)},
+		run: func(ctx context.Context, permit browser.Permit) error {
+			return a.tab.Scroll(ctx, within, intent.Right, intent.Down, permit)
+		},
+	}, err
+}
+
+func (a *agent) planInput(ctx context.Context, intent api.AgentIntent) (*plan, error) {
+	reading, err := a.read(ctx, intent)
+	if err != nil {
+		return nil, err
+	}
+	element, err := elementFacts(reading.Facts)
+	if err != nil {
+		return nil, err
+	}
+	p := &plan{facts: api.ActionFacts{Action: intent.BrowserAction, Page: pageFacts(reading.Page), Element: element}}
+	switch intent.Kind {
+	case api.ActionClick:
+		if p.run = reading.Click; reading.Toggles {
+			p.facts.Action.Kind = api.ActionCheck
+		}
+	case api.ActionType:
+		p.run = func(ctx context.Context, permit browser.Permit) error { return reading.Type(ctx, intent.Text, permit) }
+	case api.ActionSelect:
+		p.run = func(ctx context.Context, permit browser.Permit) error {
+			return reading.Select(ctx, intent.Option, permit)
+		}
+	case api.ActionPress:
+		p.run = reading.Press
+	default:
+		return nil, fmt.Errorf("the employee's worker is too old for a %q action", intent.Kind)
+	}
+	// The employee is not asked about what the browser would refuse anyway.
+	if intent.Kind == api.ActionClick || intent.Key == "Enter" {
+		if _, notWeb := weburl.Origin(reading.TargetURL); reading.Download {
+			return nil, browser.ErrDownload
+		} else if notWeb == nil {
+			return p, a.tab.Allows(reading.TargetURL)
+		}
+	}
+	return p, nil
+}
+
+func (a *agent) read(ctx context.Context, intent api.AgentIntent) (*browser.Reading, error) {
+	if intent.Kind == api.ActionPress {
+		return a.tab.Look(ctx, browser.Query{}, intent.Key)
+	}
+	element, err := a.tab.ByRef(ctx, intent.Ref)
+	if err != nil {
+		return nil, err
+	}
+	return element.Read(ctx, "")
+}
+
+func (a *agent) planDialog(dialog *browser.Dialog) *plan {
+	return &plan{
+		dialog: dialog,
+		facts: api.ActionFacts{
+			Action:  api.BrowserAction{Kind: api.ActionAcceptDialog},
+			Page:    pageFacts(browser.Page{URL: dialog.URL}),
+			Element: &api.BrowserElement{Role: "button", Labels: []string{"OK"}, Dialog: cut(dialog.Message, api.MaxLabelLength)},
+		},
+		run: func(ctx context.Context, permit browser.Permit) error { return a.tab.Answer(ctx, dialog, true, permit) },
+	}
+}
+
+func pageFacts(page browser.Page) api.BrowserPage {
+	if page.URL == "" {
+		page.URL = "about:blank"
+	}
+	return api.BrowserPage{URL: cut(page.URL, maxAddressLength), Title: cut(page.Title, maxTitleLength), Lang: cut(page.Lang, maxLangLength)}
+}
+
+func elementFacts(facts browser.Facts) (*api.BrowserElement, error) {
+	tooLong := func(label string) bool { return utf8.RuneCountInString(label) >= api.MaxReadLabelLength }
+	if len(facts.Labels) > maxLabels || slices.ContainsFunc(facts.Labels, tooLong) ||
+		max(len(facts.TargetURL), len(facts.FrameURL), len(facts.Page.URL)) > maxAddressLength {
+		return nil, errTooMuch
+	}
+	return &api.BrowserElement{
+		Role: facts.Role, Labels: facts.Labels, FieldKind: api.FieldKind(facts.FieldKind), TargetURL: facts.TargetURL,
+		FrameURL: facts.FrameURL, Dialog: cut(facts.Dialog, api.MaxLabelLength), Download: facts.Download, Submits: facts.Submits,
+	}, nil
+}
+
+func cut(text string, characters int) string { return fmt.Sprintf("%.*s", characters, text) }

@@ -1,0 +1,45 @@
+package worker_test
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"log/slog"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"testing"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/programs/worker"
+)
+
+func TestAWorkerNeedsOnlyTheHTTPSPort(t *testing.T) {
+	stack := ambittest.Start(t)
+	credential := ambittest.Call(t, stack.Employee("mia").Client, api.CreateWorkerCredential, api.NewWorkerCredential{Name: "laptop"})
+	gateway, _ := url.Parse(stack.URL)
+	proxy := httptest.NewTLSServer(httputil.NewSingleHostReverseProxy(gateway))
+	defer proxy.Close()
+	roots := x509.NewCertPool()
+	roots.AddCert(proxy.Certificate())
+	trust, quiet := nats.Secure(&tls.Config{RootCAs: roots}), slog.New(slog.DiscardHandler)
+
+	for _, address := range []string{proxy.URL, "wss://" + proxy.Listener.Addr().String() + "/nats"} {
+		link, err := worker.Dial(address, credential.Token, quiet, trust)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = worker.Call(t.Context(), link, api.WorkerHeartbeat, api.HeartbeatRequest{InstanceID: "one", ERPAccount: "mia"})
+		link.Close()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	_, err := worker.Dial(proxy.URL, credential.Token+"x", quiet, trust)
+	if err == nil {
+		t.Fatal("a wrong token was let in")
+	}
+	wantText(t, err.Error(), "token was refused")
+}

@@ -1,0 +1,49 @@
+package worker_test
+
+import (
+	"log/slog"
+	"net"
+	"sync/atomic"
+	"testing"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/programs/worker"
+)
+
+// roaming is a network whose connections go dead, without closing, each time it changes.
+type roaming struct{ changes atomic.Int32 }
+
+type roamingConn struct {
+	net.Conn
+	network *roaming
+	madeOn  int32
+}
+
+func (r *roaming) Dial(network, address string) (net.Conn, error) {
+	conn, err := new(net.Dialer).Dial(network, address)
+	return roamingConn{conn, r, r.changes.Load()}, err
+}
+
+func (c roamingConn) Write(data []byte) (int, error) {
+	if c.network.changes.Load() != c.madeOn {
+		return len(data), nil
+	}
+	return c.Conn.Write(data)
+}
+
+func TestAWorkerReplacesAConnectionThatDiedSilently(t *testing.T) {
+	o, network := newOffice(t), &roaming{}
+	link, err := worker.Dial(o.Config.NATSURL, o.token, slog.New(slog.DiscardHandler), nats.SetCustomDialer(network))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer link.Close()
+	network.changes.Add(1)
+	ambittest.Eventually(t, "a heartbeat to get through", func() bool {
+		_, err := worker.Call(t.Context(), link, api.WorkerHeartbeat, api.HeartbeatRequest{InstanceID: "one", ERPAccount: "mia"})
+		return err == nil
+	})
+}
