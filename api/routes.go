@@ -70,6 +70,9 @@ type Step struct {
 	Checked  *bool    `json:"checked,omitzero" yaml:"checked" doc:"check: false clears the box. True unless given."`
 	Key      string   `json:"key,omitzero" yaml:"key" doc:"press: a named key, such as Enter."`
 	As       string   `json:"as,omitzero" yaml:"as" doc:"read: the name under which the text is output."`
+	Exact    bool     `json:"exact,omitzero" yaml:"exact" doc:"expect: the text must be all that the element, or one line of the page, shows."`
+	Absent   bool     `json:"absent,omitzero" yaml:"absent" doc:"expect: wait until it is gone."`
+	Optional bool     `json:"optional,omitzero" yaml:"optional" doc:"read: the element may be empty."`
 
 	Repeatable bool `json:"repeatable" yaml:"repeatable" required:"false" doc:"The step changes no record, so doing it twice is harmless."`
 	Write      bool `json:"write" yaml:"write" required:"false" doc:"In a route, marks a navigate that changes a record. In a task, marks every write."`

@@ -90,6 +90,7 @@ type Task struct {
 	Output        map[string]string `json:"output"`
 	Error         string            `json:"error" doc:"Why the last run failed."`
 	FailedStep    *int              `json:"failed_step" doc:"Counted from 0."`
+	Receipt       []SentRequest     `json:"receipt" doc:"The write requests that the last run sent, as its worker reported them."`
 	HasScreenshot bool              `json:"has_screenshot"`
 	Note          string            `json:"note" doc:"What the employee said when reconciling."`
 	LateResults   []TaskLateResult  `json:"late_results" doc:"Results that came too late to count, kept as evidence."`

@@ -14,7 +14,10 @@ var (
 // HeartbeatRequest takes or renews the employee's one lease.
 type HeartbeatRequest struct {
 	InstanceID string `json:"instance_id" doc:"New for each start of the worker."`
-	ERPAccount string `json:"erp_account" doc:"Who the browser is signed in as, read from a live page."`
+	ERPAccount string `json:"erp_account" required:"false" doc:"Who the browser is signed in as, read from a live page."`
+	// A worker that sends no Apps, not even an empty object, is judged by ERPAccount for every task.
+	Apps      map[string]string `json:"apps,omitzero" doc:"By each app's key, who the browser is signed in to it as."`
+	ERPOrigin string            `json:"erp_origin,omitzero" doc:"With apps: the origin that erp_account was read from, and counts for."`
 }
 
 // HeartbeatReply confirms the lease.
@@ -24,12 +27,30 @@ type HeartbeatReply struct {
 	TaskID           *uuid.UUID `json:"task_id" format:"uuid" doc:"The task that is running. A worker drops any other that it claimed before it sent this heartbeat."`
 	TaskWaits        bool       `json:"task_waits" doc:"A task is known to wait for a claim. If a claim is open, the replica that held it may have died: claim again."`
 	AmbitOrigins     []string   `json:"ambit_origins" doc:"Ambit's own origins, which the browser must never visit."`
+	AppsVersion      string     `json:"apps_version" doc:"Changes when the answer to the apps verb does."`
 }
 
 // WorkerHeartbeat says that the worker is alive, and who its browser is signed in as.
 var WorkerHeartbeat = define[HeartbeatRequest, HeartbeatReply](Spec{
 	Name: "worker.heartbeat", Service: AgentBus, Callers: WorkerToken, Summary: "Take or renew the lease",
 	Errors: []Code{WorkerConflict, ERPMismatch}, AllowNUL: true,
+})
+
+// WorkerApp is an app, with the account that the worker's employee has there.
+type WorkerApp struct {
+	App
+	Account string `json:"account"`
+}
+
+// WorkerAppList holds the apps that a worker watches.
+type WorkerAppList struct {
+	Version string      `json:"version"`
+	Apps    []WorkerApp `json:"apps"`
+}
+
+// WorkerListApps lists the apps that the employee's routes use. It needs no lease.
+var WorkerListApps = define[Empty, WorkerAppList](Spec{
+	Name: "worker.apps", Service: AgentBus, Callers: WorkerToken, Summary: "List the apps to watch", AllowNUL: true,
 })
 
 // Lease names the lease under which a worker speaks.
@@ -46,7 +67,8 @@ type ClaimRequest struct {
 
 // ClaimReply holds the task to run, or null.
 type ClaimReply struct {
-	Task *Task `json:"task"`
+	Task *Task       `json:"task"`
+	Apps []WorkerApp `json:"apps,omitzero" doc:"The apps of the task's origins, as they are now."`
 }
 
 // WorkerClaim takes the next task, in the order of confirmation.
@@ -76,7 +98,8 @@ type ResultRequest struct {
 	Output     map[string]string `json:"output,omitzero"`
 	Error      string            `json:"error,omitzero" doc:"A plain reason for the employee. A long one is cut."`
 	FailedStep *int              `json:"failed_step,omitzero" minimum:"0"`
-	Screenshot []byte            `json:"screenshot,omitzero" doc:"A JPEG of the page at the failure."`
+	Screenshot []byte            `json:"screenshot,omitzero" doc:"A JPEG of the last page."`
+	Receipt    []SentRequest     `json:"receipt,omitzero"`
 }
 
 // ResultReply is the task's status after the result.

@@ -24,8 +24,8 @@ var shapes = map[api.StepKind]shape{
 	api.StepSelect:   {needsElement: true, needs: []string{"option"}, takes: acting()},
 	api.StepCheck:    {needsElement: true, takes: acting("checked")},
 	api.StepPress:    {needs: []string{"key"}, takes: acting()},
-	api.StepExpect:   {takes: []string{"role", "name", "selector", "text", "repeatable"}},
-	api.StepRead:     {needsElement: true, needs: []string{"as"}, takes: []string{"role", "name", "selector", "repeatable"}},
+	api.StepExpect:   {takes: []string{"role", "name", "selector", "text", "exact", "absent", "repeatable"}},
+	api.StepRead:     {needsElement: true, needs: []string{"as"}, takes: []string{"role", "name", "selector", "optional", "repeatable"}},
 }
 
 func acting(more ...string) []string {
@@ -70,6 +70,7 @@ func checkShape(at string, s api.Step) error {
 		{"url", s.URL != ""}, {"role", s.Role != ""}, {"name", s.Name != ""}, {"selector", s.Selector != ""},
 		{"text", s.Text != ""}, {"option", s.Option != ""}, {"checked", s.Checked != nil}, {"key", s.Key != ""},
 		{"as", s.As != ""}, {"repeatable", s.Repeatable}, {"write", s.Write},
+		{"exact", s.Exact}, {"absent", s.Absent}, {"optional", s.Optional},
 	} {
 		needed := slices.Contains(shape.needs, field.name)
 		if needed && !field.set {
