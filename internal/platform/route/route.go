@@ -98,13 +98,13 @@ func (r *Route) compileOrigins() error {
 	}
 	var origins []string
 	for i, given := range r.Origins {
-		address, err := weburl.Parse(given)
-		if err != nil || !address.IsWeb() || strings.ContainsAny(given, "*{}") || address.String() != address.Origin()+"/" {
+		origin, ok := weburl.BareOrigin(given)
+		if !ok {
 			return fieldError(fmt.Sprintf("origins[%d]", i),
 				"must be a scheme, a host and at most a port, such as https://erp.example.com, with no path or wildcard")
 		}
-		if !slices.Contains(origins, address.Origin()) {
-			origins = append(origins, address.Origin())
+		if !slices.Contains(origins, origin) {
+			origins = append(origins, origin)
 		}
 	}
 	r.Origins = origins
