@@ -36,6 +36,26 @@ linters:
           deny:
             - {pkg: github.com/ambitworks/ambit/services, desc: the services stand on the platform}
             - {pkg: github.com/ambitworks/ambit/internal/programs, desc: programs stand on the platform}
+        client-commands:
+          files: ["**/internal/programs/cli/clientcmd/**", "**/internal/programs/cli/command/**", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - github.com/ambitworks/ambit/api
+            - github.com/ambitworks/ambit/client
+            - github.com/ambitworks/ambit/internal/programs/cli/command
+            # Only the parts of the platform that need no database, bus or browser.
+            - github.com/ambitworks/ambit/internal/platform/document
+            - github.com/ambitworks/ambit/internal/platform/route
+            - github.com/ambitworks/ambit/internal/platform/secretfile
+            - github.com/ambitworks/ambit/internal/platform/transit
+            - github.com/ambitworks/ambit/internal/platform/weburl
+            - github.com/ambitworks/ambit/internal/platform/wording
+            - github.com/go-json-experiment/json
+            - github.com/google/uuid
+            - github.com/mattn/go-runewidth
+            - github.com/spf13/cobra
+            - golang.org/x/term
     errcheck:
       # It fails the test itself, and returns the refusal only for a closer look.
       exclude-functions: [github.com/ambitworks/ambit/internal/ambittest.Refused]

@@ -1,6 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
-BUILD = CGO_ENABLED=0 go build -ldflags '-s -w -X github.com/ambitworks/ambit/internal/programs/cli.version=$(VERSION)'
+BUILD = CGO_ENABLED=0 go build -ldflags '-s -w -X github.com/ambitworks/ambit/internal/platform/version.release=$(VERSION)'
 
 # The tools are pinned here, which keeps their dependencies out of go.mod.
 GOLANGCI_LINT = .tools/golangci-lint@v2.15.0/golangci-lint

@@ -1,0 +1,67 @@
+package clientcmd
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/programs/cli/command"
+)
+
+func (a *app) auditCommand() *cobra.Command {
+	var filter api.AuditQuery
+	var since, until string
+	query := func(context.Context, []string) (_ api.AuditQuery, err error) {
+		if filter.Since, err = parseMoment("--since", since, 0); err == nil {
+			filter.Until, err = parseMoment("--until", until, 1)
+		}
+		return filter, err
+	}
+	list := func(use, short string) *cobra.Command {
+		return listCommand(a, use, short, api.ListAudit, query, command.Table[api.Event]{
+			Header: "TIME,TYPE,ACTOR,SUBJECT,DATA", Empty: "No event matches.",
+			Row: func(event api.Event) []string {
+				return []string{when(event.Time), event.Type, event.Actor, event.Subject, string(event.Data)}
+			},
+		})
+	}
+	cmd := list("audit", "Read the audit log")
+	cmd.AddCommand(list("list", "List audit events, newest first"), command.New("export", "Write the matching events as CSV", func(ctx context.Context, args []string) error {
+		in, err := query(ctx, args)
+		if err != nil {
+			return err
+		}
+		return download(ctx, a, api.ExportAudit, in, a.Out)
+	}))
+	flags := cmd.PersistentFlags()
+	flags.StringVar(&filter.Type, "type", "", "one event type")
+	flags.StringVar(&filter.Actor, "actor", "", "a username, an account id, or system")
+	flags.StringVar(&since, "since", "", "a time, a local day such as 2027-01-31, or how long ago, such as 2h")
+	flags.StringVar(&until, "until", "", "like --since; a day counts whole")
+	var types []string
+	for _, event := range api.EventTypes() {
+		types = append(types, event.Name)
+	}
+	completeFlag(cmd, "type", types...)
+	return cmd
+}
+
+// parseMoment reads a day as its local midnight, plus this many days.
+func parseMoment(flag, text string, days int) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	if ago, err := time.ParseDuration(text); err == nil {
+		return time.Now().Add(-ago), nil
+	}
+	if day, err := time.ParseInLocation(time.DateOnly, text, time.Local); err == nil {
+		return day.AddDate(0, 0, days), nil
+	}
+	at, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		return at, command.Usagef("%s must be like 2027-01-31T09:00:00Z, 2027-01-31 or 2h", flag)
+	}
+	return at, nil
+}

@@ -1,0 +1,75 @@
+// Package clientcmd holds the commands that call a running Ambit over HTTP.
+// It imports nothing of the server or the browser.
+package clientcmd
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/ambitworks/ambit/internal/programs/cli/command"
+)
+
+type app struct{ *command.App }
+
+// toStderr returns an app whose results are shown to the person, outside what a script reads.
+func (a *app) toStderr() *app { return &app{&command.App{Out: a.Err, Err: a.Err}} }
+
+// OwnAccount returns the commands about the user's own sign-in.
+func OwnAccount(base *command.App) []*cobra.Command {
+	a := &app{base}
+	return []*cobra.Command{
+		a.loginCommand(),
+		a.logoutCommand(),
+		a.whoamiCommand(),
+		a.passwordCommand(),
+		a.tokenCommand(),
+	}
+}
+
+// Tasks returns the commands about tasks, apart from Route and WorkerCredentials.
+func Tasks(base *command.App) []*cobra.Command {
+	a := &app{base}
+	return []*cobra.Command{
+		a.channelCommand(),
+		a.taskCommand(),
+		a.dashboardCommand(),
+	}
+}
+
+// BrowserGrants returns the commands about what agents may do in a browser.
+func BrowserGrants(base *command.App) []*cobra.Command {
+	a := &app{base}
+	return []*cobra.Command{
+		a.siteCommand(),
+		a.approvalCommand(),
+		a.grantCommand(),
+	}
+}
+
+// Endpoints returns the commands about endpoints and their queues.
+func Endpoints(base *command.App) []*cobra.Command {
+	a := &app{base}
+	return []*cobra.Command{
+		a.endpointCommand(),
+		a.webhookCommand(),
+		a.todoCommand(),
+		a.quarantineCommand(),
+	}
+}
+
+// Administration returns the administrator's commands.
+func Administration(base *command.App) []*cobra.Command {
+	a := &app{base}
+	return []*cobra.Command{
+		a.accountCommand(),
+		a.settingsCommand(),
+		a.auditCommand(),
+	}
+}
+
+// Route returns `ambit route`.
+func Route(base *command.App) *cobra.Command { return (&app{base}).routeCommand() }
+
+// WorkerCredentials returns the subcommands of `ambit worker`.
+func WorkerCredentials(base *command.App) []*cobra.Command {
+	return (&app{base}).workerCredentialCommands()
+}

@@ -1,0 +1,145 @@
+package clientcmd
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/route"
+	"github.com/ambitworks/ambit/internal/programs/cli/command"
+)
+
+func (a *app) routeCommand() *cobra.Command {
+	return command.Group("route", "Define the kinds of task",
+		a.routeApply(),
+		listCommand(a, "list", "List the routes, or as an employee those granted to you", api.ListRoutes, nil, command.Table[api.Route]{
+			Header: "KEY,TITLE,KIND,ENABLED,ORIGINS", Empty: "There is no route for you. An administrator adds one with `ambit route apply FILE`, and grants it.",
+			Row: func(r api.Route) []string {
+				return []string{r.Key, r.Title, string(r.Kind), yesNo(*r.Enabled), command.Commas(r.Origins)}
+			},
+		}),
+		command.New("show KEY", "Show a route; with --json, as a file that apply reads", func(ctx context.Context, args []string) error {
+			return perform(ctx, a, api.GetRoute, api.ByRouteKey{Key: args[0]}, a.printRoute)
+		}),
+		a.routeSwitch("enable", "Let a route take requests", true),
+		a.routeSwitch("disable", "Stop a route from taking requests; its tasks carry on", false),
+		command.New("match TEXT...", "See which route a message would match, and the steps it would get", func(ctx context.Context, args []string) error {
+			return perform(ctx, a, api.MatchRoute, api.RouteSample{Text: strings.Join(args, " ")}, a.printMatch)
+		}),
+		command.New("failures KEY", "Count the failures at each step since a route last changed", a.routeFailures),
+	)
+}
+
+func (a *app) routeApply() *cobra.Command {
+	var files []string
+	var key string
+	var dryRun bool
+	cmd := command.New("apply [FILE...]", "Create or replace routes from JSON or YAML files", func(ctx context.Context, args []string) error {
+		if files = append(files, args...); len(files) == 0 {
+			return command.Usagef("FILE is missing")
+		}
+		if key != "" && len(files) > 1 {
+			return command.Usagef("--key takes a single file")
+		}
+		// Every file is checked before any is saved.
+		var routes api.List[api.Route]
+		for _, file := range files {
+			r, err := a.ReadRoute(file, key)
+			if err != nil {
+				return err
+			}
+			if slices.ContainsFunc(routes.Items, func(other api.Route) bool { return other.Key == r.Key }) {
+				return fmt.Errorf("%s: an earlier file has the key %s too", file, r.Key)
+			}
+			routes.Items = append(routes.Items, r)
+		}
+		for i, r := range routes.Items {
+			verb := "Checked"
+			if !dryRun {
+				saved, err := call(ctx, a, api.SaveRoute, api.RouteChange{Key: r.Key, RouteDefinition: r.RouteDefinition})
+				if err != nil {
+					return fmt.Errorf("%s: %w", files[i], err)
+				}
+				routes.Items[i], verb = *saved, "Saved"
+			}
+			if !a.JSON {
+				a.Say("%s route %s.", verb, r.Key)
+			}
+		}
+		if len(files) == 1 {
+			return a.Show(routes.Items[0], func() {})
+		}
+		return a.Show(routes, func() {})
+	})
+	cmd.Flags().StringArrayVarP(&files, "file", "f", nil, "a route file, or - for standard input; may be repeated")
+	cmd.Flags().StringVar(&key, "key", "", "the route's key, in place of the file's key or name")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only check the files, with no server")
+	_ = cmd.MarkFlagFilename("file", "json", "yaml", "yml")
+	return cmd
+}
+
+func (a *app) routeSwitch(verb, short string, enabled bool) *cobra.Command {
+	return command.New(verb+" KEY", short, func(ctx context.Context, args []string) error {
+		r, err := call(ctx, a, api.GetRoute, api.ByRouteKey{Key: args[0]})
+		if err != nil {
+			return err
+		}
+		r.Enabled = &enabled
+		return perform(ctx, a, api.SaveRoute, api.RouteChange{Key: r.Key, RouteDefinition: r.RouteDefinition}, says[api.Route](a, "Route %s is %sd.", r.Key, verb))
+	})
+}
+
+func (a *app) printRoute(r *api.Route) {
+	pairs := []string{"Key", r.Key, "Title", r.Title, "Kind", string(r.Kind), "Enabled", yesNo(*r.Enabled), "Origins", command.Commas(r.Origins)}
+	for _, pattern := range r.Match {
+		pairs = append(pairs, "Match", pattern)
+	}
+	for _, param := range r.Params {
+		pairs = append(pairs, "Parameter", param.Name+" "+param.Pattern)
+	}
+	a.Fields(pairs...)
+	a.printSteps(r.Steps)
+}
+
+// printSteps lists steps in plain words, counted from 1 as people count.
+func (a *app) printSteps(steps []api.Step) {
+	if len(steps) > 0 {
+		a.Say("")
+	}
+	for i, step := range steps {
+		mark := ""
+		if step.IsWrite() {
+			mark = "[write]"
+		}
+		a.Say("%3d. %-7s %s", i+1, mark, route.Describe(step))
+	}
+}
+
+func (a *app) printMatch(match *api.RouteMatch) {
+	var keys []string
+	for _, r := range match.Routes {
+		keys = append(keys, r.Key)
+	}
+	a.Fields(append([]string{"Outcome", match.Outcome, "Route", command.Commas(keys), "Problem", match.Problem}, command.Labelled("Parameter ", match.Params)...)...)
+	a.printSteps(match.Steps)
+}
+
+func (a *app) routeFailures(ctx context.Context, args []string) error {
+	key := api.ByRouteKey{Key: args[0]}
+	r, err := call(ctx, a, api.GetRoute, key)
+	if err != nil {
+		return err
+	}
+	return perform(ctx, a, api.GetRouteFailures, key, func(failures *api.RouteFailures) {
+		rows := [][]string{{"FAILURES", "STEP"}}
+		for i, count := range failures.Steps[:min(len(failures.Steps), len(r.Steps))] {
+			rows = append(rows, []string{strconv.FormatInt(count, 10), fmt.Sprintf("%d. %s", i+1, route.Describe(r.Steps[i]))})
+		}
+		a.Align(append(rows, []string{strconv.FormatInt(failures.Elsewhere, 10), "At no known step"}))
+	})
+}

@@ -1,0 +1,85 @@
+package clientcmd
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/route"
+	"github.com/ambitworks/ambit/internal/programs/cli/command"
+)
+
+func (a *app) printStatus(task *api.Task) {
+	switch {
+	case task.Deleted:
+		a.Say("Task %d is erased.", task.Number)
+	case task.Archived:
+		a.Say("Task %d is archived.", task.Number)
+	default:
+		a.Say("%s", standing(task))
+	}
+}
+
+func standing(task *api.Task) string {
+	return strings.TrimSpace(fmt.Sprintf("Task %d is %s. %s", task.Number, task.Status, nextMove(task)))
+}
+
+// nextMove tells the employee what a task needs from them, if anything.
+func nextMove(task *api.Task) string {
+	switch task.Status {
+	case api.TaskAwaitingConfirmation:
+		return fmt.Sprintf("`ambit task confirm %d` runs it.", task.Number)
+	case api.TaskQueued:
+		return "Your worker runs it in its turn; `ambit worker list` shows whether one is ready."
+	case api.TaskOutcomeUnknown:
+		return fmt.Sprintf("Look in the ERP, then run `ambit task reconcile %d succeeded` or `failed`.", task.Number)
+	case api.TaskBlocked:
+		return fmt.Sprintf("Once its route is granted again, run `ambit task resume %d`.", task.Number)
+	case api.TaskFailed:
+		return fmt.Sprintf("`ambit task resume %d` tries again.", task.Number)
+	default:
+		return ""
+	}
+}
+
+func (a *app) printTask(task *api.Task) {
+	pairs := slices.Concat([]string{
+		"Task", strconv.FormatInt(task.Number, 10), "ID", task.ID.String(), "Status", string(task.Status),
+		"Route", task.RouteTitle + " (" + task.Route + ")", "Request", task.Text, "Channel", task.ChannelName, "Sender", task.Sender,
+	}, command.Labelled("Output ", task.Output), []string{"Error", task.Error, "Note", task.Note})
+	if task.Kind == api.RouteAgent {
+		pairs = append(pairs, "Runs as", "an agent that drives your browser on "+command.Commas(task.Origins))
+	}
+	if task.FailedStep != nil {
+		pairs = append(pairs, "Failed at", describeStep(task, *task.FailedStep))
+	}
+	if task.HasScreenshot {
+		pairs = append(pairs, "Screenshot", fmt.Sprintf("`ambit task screenshot %d FILE` saves it.", task.Number))
+	}
+	if task.Status != api.TaskSucceeded {
+		for _, write := range task.Writes {
+			pairs = append(pairs, "May have done", when(write.At)+"  "+describeStep(task, write.Step))
+		}
+	}
+	for _, late := range task.LateResults {
+		pairs = append(pairs, "Late result", fmt.Sprintf("%s  %s %s %s", when(late.At), late.Outcome, strings.Join(command.Labelled("", late.Output), " "), late.Error))
+	}
+	a.Fields(append(pairs, "Next", nextMove(task))...)
+	a.printSteps(task.Steps)
+}
+
+func describeStep(task *api.Task, index int) string {
+	if index >= len(task.Steps) {
+		return fmt.Sprintf("action %d", index+1)
+	}
+	return fmt.Sprintf("step %d: %s", index+1, route.Describe(task.Steps[index]))
+}
+
+func (a *app) printTimeline(task *api.Task) {
+	a.Say("")
+	command.Table[api.TaskMoment]{Header: "TIME,STATUS,CAUSE", Row: func(moment api.TaskMoment) []string {
+		return []string{when(moment.At), string(moment.Status), string(moment.Cause)}
+	}}.Print(a.App, task.Timeline)
+}

@@ -1,0 +1,137 @@
+package workercmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/route"
+	"github.com/ambitworks/ambit/internal/programs/browser"
+	"github.com/ambitworks/ambit/internal/programs/cli/command"
+	"github.com/ambitworks/ambit/internal/programs/worker"
+)
+
+// trial is how far `route try` came.
+type trial struct {
+	Steps  []api.Step `json:"steps"`
+	Passed int        `json:"passed"`
+	// StoppedAtWrite says that the next step is a write, whose element was ready.
+	StoppedAtWrite bool              `json:"stopped_at_write"`
+	Output         map[string]string `json:"output"`
+	Error          string            `json:"error,omitzero"`
+}
+
+func (a *app) routeTry() *cobra.Command {
+	var chromium browser.Options
+	params := map[string]string{}
+	var screenshot string
+	var signIn bool
+	cmd := command.New("try FILE [TEXT...]", "Play a playbook in a local browser, up to its first write", func(ctx context.Context, args []string) error {
+		definition, err := a.ReadRoute(args[0], "")
+		if err != nil {
+			return err
+		}
+		steps, err := trialSteps(definition, args[1:], params)
+		if err != nil {
+			return err
+		}
+		b, err := openBrowser(ctx, chromium)
+		if err != nil {
+			return err
+		}
+		defer b.Close()
+		if signIn {
+			if err := b.Show(ctx, definition.Origins[0]); err != nil {
+				return err
+			}
+			if _, err := a.Ask(ctx, "Sign in in the browser, then press Enter here."); err != nil {
+				return err
+			}
+		}
+		tab, err := b.OpenTab(ctx, definition.Origins)
+		if err != nil {
+			return err
+		}
+		defer tab.Close()
+		err = a.playTrial(ctx, tab, steps)
+		if screenshot != "" {
+			err = errors.Join(err, saveEvidence(ctx, tab, screenshot))
+		}
+		return err
+	})
+	cmd.Long = "Play a playbook in a local browser, with no server, and stop before the first write.\n" +
+		"TEXT is a sample request, from which the parameters are read."
+	cmd.Example = "  ambit route try order.yaml 'order 12 for Acme' --sign-in"
+	command.ParamsFlag(cmd, params)
+	cmd.Flags().StringVar(&screenshot, "screenshot", "", "save the last page to this JPEG `FILE`")
+	cmd.Flags().BoolVar(&signIn, "sign-in", false, "first open the site and wait for you to sign in")
+	browserFlags(cmd, &chromium)
+	cmd.MarkFlagsMutuallyExclusive("sign-in", "headless")
+	return cmd
+}
+
+// trialSteps fills in a route's steps from a sample request, if there is one, and the --param flags.
+func trialSteps(definition api.Route, sample []string, given map[string]string) ([]api.Step, error) {
+	compiled, err := route.Compile(definition)
+	if err != nil {
+		return nil, err
+	}
+	if definition.Kind != api.RoutePlaybook {
+		return nil, errors.New("an agent route has no steps to try")
+	}
+	message := route.NewMessage(strings.Join(sample, " "))
+	if len(sample) > 0 && !compiled.Matches(message) {
+		return nil, errors.New("the text matches none of the route's patterns")
+	}
+	bound, err := compiled.Bind(message, given)
+	if err != nil {
+		return nil, fmt.Errorf("%w; give a sample request or --param", err)
+	}
+	return compiled.Fill(bound)
+}
+
+func (a *app) playTrial(ctx context.Context, tab *browser.Tab, steps []api.Step) error {
+	result := trial{Steps: steps}
+	progress := func(mark string, index int) {
+		if !a.JSON {
+			a.Say("%3d. %-7s %s", index+1, mark, route.Describe(steps[index]))
+		}
+	}
+	var failure error
+	result.Output, failure = worker.Try(ctx, tab, steps, func(index int) {
+		result.Passed++
+		progress("ok", index)
+	})
+	if result.StoppedAtWrite = errors.Is(failure, worker.ErrBeforeWrite); result.StoppedAtWrite {
+		progress("ready", result.Passed)
+		failure = nil
+	} else if failure != nil {
+		result.Error = failure.Error()
+	}
+	return errors.Join(failure, a.Show(result, func() {
+		a.Fields(command.Labelled("Output ", result.Output)...)
+		switch {
+		case result.StoppedAtWrite:
+			a.Say("Stopped before step %d, the first write.", result.Passed+1)
+		case failure == nil:
+			a.Say("Every step passed, and none is a write.")
+		default:
+			if page, err := tab.Page(ctx); err == nil {
+				a.Note("The browser is at %s (%s). If that asks for a sign-in, add --sign-in.", page.URL, page.Title)
+			}
+		}
+	}))
+}
+
+func saveEvidence(ctx context.Context, tab *browser.Tab, path string) error {
+	shot := worker.Evidence(ctx, tab)
+	if shot == nil {
+		return errors.New("the page gave no screenshot")
+	}
+	return os.WriteFile(path, shot, 0o600)
+}
