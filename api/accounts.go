@@ -21,17 +21,6 @@ type Account struct {
 // LastAdmin refuses a change that would leave no active administrator.
 var LastAdmin = defineCode("last_admin", 409, "The change would leave no active administrator.")
 
-// The events of accounts and their route grants.
-var (
-	AccountCreated  = defineEvent(Authz, "account.created", "An account was created, with this `username` and `role`.")
-	AccountUpdated  = defineEvent(Authz, "account.updated", "An account changed. Each field that moved has its `before` and `after`.")
-	PasswordReset   = defineEvent(Authz, "account.password.reset", "An administrator, or the server's operator, set a password.")
-	PasswordChanged = defineEvent(Authz, "account.password.changed", "A person changed their own password.")
-	SessionsRevoked = defineEvent(Authz, "account.sessions.revoked", "An administrator ended an account's sign-ins and personal tokens.")
-	RouteGranted    = defineEvent(Authz, "route.granted", "An account was granted this `route`.")
-	RouteRevoked    = defineEvent(Authz, "route.revoked", "An account lost this `route`.")
-)
-
 // NewAccount is the input of CreateAccount.
 type NewAccount struct {
 	Username    string `json:"username" minLength:"1" maxLength:"128" doc:"Unique, whatever its case, outer spaces or Unicode form."`

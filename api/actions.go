@@ -1,10 +1,6 @@
 package api
 
-import (
-	"time"
-
-	"github.com/google/uuid"
-)
+import "time"
 
 // ActionRequest asks whether one browser action may be dispatched.
 type ActionRequest struct {
@@ -42,14 +38,6 @@ type ActionDecision struct {
 	Approval *Approval     `json:"approval,omitzero" doc:"The card that waits for the employee, or that refused the action."`
 }
 
-// The events of browser actions.
-var (
-	ActionAuthorized = defineEvent(BrowserGrants, "browser.action.authorized",
-		"An action of this `kind` was allowed, `via` a `task_grant_id` or an `approval_id`.")
-	ActionDenied = defineEvent(BrowserGrants, "browser.action.denied",
-		"An action of this `kind` was refused without a card, for this `reason`.")
-)
-
 // AuthorizeAction decides one browser action.
 var AuthorizeAction = define[ActionRequest, ActionDecision](Spec{
 	Name: "browser_action.authorize", Service: BrowserGrants, Method: "POST", Path: "/v1/browser-actions/authorize",
@@ -68,34 +56,4 @@ type BrowserSession struct {
 var EndBrowserSession = define[BrowserSession, Empty](Spec{
 	Name: "browser_session.end", Service: BrowserGrants, Method: "DELETE", Path: "/v1/browser-sessions/{session_id}",
 	Summary: "End a browser session's grant and cancel its cards", Callers: People, Permission: BrowserActionRequest,
-})
-
-// TaskActionRequest is an ActionRequest of the agent that drives a task.
-type TaskActionRequest struct {
-	OwnerID uuid.UUID `json:"owner_id"`
-	TaskID  uuid.UUID `json:"task_id"`
-	// Requester is who the card says is asking, such as the name of the task's channel.
-	Requester string `json:"requester,omitzero" maxLength:"400"`
-	ActionRequest
-}
-
-// AuthorizeTaskAction decides one browser action of a task. The employee's standing is read afresh.
-var AuthorizeTaskAction = define[TaskActionRequest, ActionDecision](Spec{
-	Name: "browser_action.authorize_task", Service: BrowserGrants, Callers: Peer,
-	Summary: "Ask whether a task's browser action may run", Waits: MaxWait, AllowNUL: true,
-})
-
-// TaskSessions names the browser sessions of a task.
-type TaskSessions struct {
-	OwnerID uuid.UUID `json:"owner_id"`
-	TaskID  uuid.UUID `json:"task_id"`
-	// SessionID narrows the call to one session, so that it cannot hit a later attempt.
-	SessionID string `json:"session_id,omitzero"`
-	// Erase also wipes the pages and text on the task's cards and uses, as deleting a task must.
-	Erase bool `json:"erase,omitzero"`
-}
-
-// EndTaskSessions ends a task's grants and cancels its cards. Doing it again changes nothing.
-var EndTaskSessions = define[TaskSessions, Empty](Spec{
-	Name: "browser_session.end_task", Service: BrowserGrants, Callers: Peer, Summary: "End a task's grants and cancel its cards",
 })

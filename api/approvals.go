@@ -62,13 +62,6 @@ type Approval struct {
 var TaskGrantUnavailable = defineCode("task_grant_unavailable", 409,
 	"The card does not offer this task grant, or its website has left the list. The card is still pending.")
 
-// The events of cards.
-var (
-	ApprovalRequested = defineEvent(BrowserGrants, "approval.requested", "An action of this `kind` asked, for this `reason`.")
-	ApprovalResolved  = defineEvent(BrowserGrants, "approval.resolved", "The employee answered a card with this `decision`.")
-	ApprovalLapsed    = defineEvent(BrowserGrants, "approval.lapsed", "A card, or its uncollected approval, ended with this `status`: expired or cancelled.")
-)
-
 // ApprovalQuery filters the cards.
 type ApprovalQuery struct {
 	Page

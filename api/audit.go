@@ -1,8 +1,6 @@
 package api
 
 import (
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,26 +12,6 @@ const (
 	AuditStream   = "AMBIT_AUDIT"
 	AuditSubjects = "ambit.audit."
 )
-
-// EventType declares a kind of audit event. Only its service may publish it.
-type EventType struct {
-	Service Service
-	Name    string
-	// Meaning says when it is recorded and what its data holds.
-	Meaning string
-}
-
-var eventTypes []EventType
-
-func defineEvent(service Service, name, meaning string) EventType {
-	eventTypes = append(eventTypes, EventType{service, name, meaning})
-	return eventTypes[len(eventTypes)-1]
-}
-
-// EventTypes returns every kind of audit event, ordered by name.
-func EventTypes() []EventType {
-	return slices.SortedFunc(slices.Values(eventTypes), func(a, b EventType) int { return strings.Compare(a.Name, b.Name) })
-}
 
 // Event is an audit record, as a CloudEvents 1.0 event. It carries ids and
 // decisions, never task text, typed text or secrets.
@@ -62,11 +40,6 @@ type AuditQuery struct {
 var ListAudit = define[AuditQuery, List[Event]](Spec{
 	Name: "audit.list", Service: Gateway, Method: "GET", Path: "/v1/audit",
 	Summary: "List audit events", Callers: People, Permission: AuditRead,
-})
-
-// ListServiceAudit reads one service's log, for the gateway to merge.
-var ListServiceAudit = perService[AuditQuery, List[Event]]("audit.list", Spec{
-	Summary: "List one service's audit events", Callers: People, Permission: AuditRead,
 })
 
 // ExportAudit streams the matching events as a spreadsheet.

@@ -23,13 +23,6 @@ type Channel struct {
 // ChannelUnbound refuses to enable a channel that has no employee.
 var ChannelUnbound = defineCode("channel_unbound", 409, "A channel cannot be enabled until it is bound to an employee.")
 
-// The events of channels.
-var (
-	ChannelCreated     = defineEvent(AgentBus, "channel.created", "A channel was created, with this `account_id` and `enabled`.")
-	ChannelUpdated     = defineEvent(AgentBus, "channel.updated", "A channel changed. It holds the state `before` and `after`.")
-	ChannelTokenMinted = defineEvent(AgentBus, "channel.token.minted", "The bound employee minted the channel's token, ending the last.")
-)
-
 // NewChannel is the input of CreateChannel.
 type NewChannel struct {
 	Name      string     `json:"name" minLength:"1" maxLength:"200"`

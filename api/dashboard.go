@@ -107,17 +107,6 @@ var GetDashboard = define[DashboardQuery, Dashboard](Spec{
 	Summary: "Report on all employees' tasks", Callers: People, Permission: DashboardRead,
 })
 
-// DashboardExportQuery asks for the next rows of an export.
-type DashboardExportQuery struct {
-	DashboardFilter
-	Cursor Cursor `json:"-" query:"cursor"`
-}
-
-// ReadDashboardRows gives the gateway one large page of an export.
-var ReadDashboardRows = define[DashboardExportQuery, DashboardPage](Spec{
-	Name: "dashboard.rows", Service: AgentBus, Summary: "Read rows for an export", Callers: People, Permission: DashboardRead,
-})
-
 // ExportDashboard streams a report's tasks as a spreadsheet.
 var ExportDashboard = define[DashboardFilter, File](Spec{
 	Name: "dashboard.export", Service: Gateway, Method: "GET", Path: "/v1/dashboard.csv",

@@ -16,12 +16,12 @@ func Marshal(value any) ([]byte, error) {
 	return json.Marshal(value, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), jsontext.PreserveRawStrings(true))
 }
 
-// Encode is the reverse of Decode. Parameters with a zero value are left out.
+// Encode splits an input into its parameters, headers and body. Parameters with a zero value are left out.
 func (op Op[In, Out]) Encode(in In) (Input, error) {
-	shape, source := op.shape(), reflect.ValueOf(in)
+	source := reflect.ValueOf(in)
 	raw := Input{Params: url.Values{}}
-	for _, parameter := range shape.parameters {
-		field := source.FieldByIndex(parameter.index)
+	for _, parameter := range op.layout.parameters {
+		field := source.FieldByIndex(parameter.Index)
 		if field.IsZero() {
 			continue
 		}
@@ -35,14 +35,14 @@ func (op Op[In, Out]) Encode(in In) (Input, error) {
 		}
 		raw.Params.Set(parameter.Name, fmt.Sprint(value))
 	}
-	if shape.allHeaders != nil {
-		raw.Header, _ = reflect.TypeAssert[http.Header](source.FieldByIndex(shape.allHeaders))
+	if op.layout.allHeaders != nil {
+		raw.Header, _ = reflect.TypeAssert[http.Header](source.FieldByIndex(op.layout.allHeaders))
 	}
 	var err error
 	switch {
-	case shape.rawBody != nil:
-		raw.Body = source.FieldByIndex(shape.rawBody).Bytes()
-	case shape.body != nil:
+	case op.layout.rawBody != nil:
+		raw.Body = source.FieldByIndex(op.layout.rawBody).Bytes()
+	case op.layout.hasJSON:
 		raw.Body, err = Marshal(in)
 	}
 	return raw, err

@@ -30,13 +30,6 @@ var (
 	NotGranted     = defineCode("not_granted", 403, "The queue or source type is outside the grant. A delivery that is refused so waits in quarantine.")
 )
 
-// The events of endpoints.
-var (
-	EndpointVended  = defineEvent(Scopes, "endpoint.vended", "An endpoint was vended, with this `slug` and `scope`.")
-	EndpointRevoked = defineEvent(Scopes, "endpoint.revoked", "An endpoint ended: its `reason` is `revoked` or `account_ended`.")
-	EndpointWidened = defineEvent(Scopes, "endpoint.scope.widened", "An endpoint's scope grew. `changed` names the fields that differ between `before` and `after`.")
-)
-
 // EndpointScope is what an endpoint may do.
 type EndpointScope struct {
 	ScopeQueues        []string `json:"scope_queues" doc:"The queues that it may claim from. They cannot be widened."`

@@ -55,14 +55,6 @@ type GrantUse struct {
 	CreatedAt       time.Time       `json:"created_at"`
 }
 
-// The events of task grants.
-var (
-	TaskGrantCreated = defineEvent(BrowserGrants, "browser.task_grant.created",
-		"The employee accepted a grant for this `origin` and `path_prefix` on this `approval_id`.")
-	TaskGrantEnded = defineEvent(BrowserGrants, "browser.task_grant.ended",
-		"A grant ended for this `reason`, with its `actions_used` and `typed_characters`.")
-)
-
 // GrantQuery filters the task grants.
 type GrantQuery struct {
 	Page

@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -23,9 +22,6 @@ const (
 	BrowserGrants Service = "browser-grants"
 	Scopes        Service = "scopes"
 )
-
-// StoringServices are the services that own tables and keep an audit log.
-var StoringServices = []Service{Authz, BrowserGrants, AgentBus, Scopes}
 
 // Spec describes an operation.
 //
@@ -72,8 +68,7 @@ type Spec struct {
 	// In and Out are the input and output types, set by the declaration.
 	In, Out reflect.Type
 
-	subject string
-	shape   func() *shape
+	layout layout
 }
 
 // Op is an operation together with its input and output types.
@@ -85,13 +80,11 @@ type Empty struct{}
 // File is an output that is not JSON. Its type is the operation's Media.
 type File struct{ Body []byte }
 
-// StatusChooser is an output that picks its own HTTP status.
-type StatusChooser interface{ HTTPStatus() int }
-
-var catalog []*Spec
-
-func define[In, Out any](spec Spec) Op[In, Out] {
-	spec.In, spec.Out = reflect.TypeFor[In](), reflect.TypeFor[Out]()
+// NewOp fills in a Spec's defaults and ties it to its input and output types.
+// Programs have no need of it: they use the operations that this package declares.
+func NewOp[In, Out any](spec Spec) Op[In, Out] {
+	spec.In = reflect.TypeFor[In]()
+	spec.Out = reflect.TypeFor[Out]()
 	if spec.Status == 0 {
 		spec.Status = http.StatusOK
 		if spec.Out == reflect.TypeFor[Empty]() && spec.Path != "" {
@@ -101,32 +94,32 @@ func define[In, Out any](spec Spec) Op[In, Out] {
 	if spec.MaxBody == 0 {
 		spec.MaxBody = MaxBodyBytes
 	}
-	switch spec.Callers {
-	case WorkerToken:
-		spec.subject = WorkerSubject("*", strings.TrimPrefix(spec.Name, "worker."))
-	case Peer:
-		spec.subject = PeerSubjects(spec.Service) + spec.Name
-	default:
-		spec.subject = CallSubjects(spec.Service) + spec.Name
-	}
-	spec.shape = sync.OnceValue(func() *shape { return shapeOf(&spec) })
-	catalog = append(catalog, &spec)
+	spec.layout = layoutOf(spec.In)
 	return Op[In, Out]{&spec}
 }
 
-// Catalog returns every operation, ordered by name.
+var catalog []*Spec
+
+// define declares an operation and adds it to the catalog.
+func define[In, Out any](spec Spec) Op[In, Out] {
+	op := NewOp[In, Out](spec)
+	catalog = append(catalog, op.Spec)
+	return op
+}
+
+// Catalog returns every operation that users' programs can call, ordered by name.
 func Catalog() []*Spec {
 	return slices.SortedFunc(slices.Values(catalog), func(a, b *Spec) int { return strings.Compare(a.Name, b.Name) })
 }
 
-// Subject is the NATS subject of the operation. A worker's has * for the credential's id.
-func (s *Spec) Subject() string { return s.subject }
-
-// CallSubjects is the prefix under which a service takes the gateway's calls.
-func CallSubjects(service Service) string { return "ambit.call." + string(service) + "." }
-
-// PeerSubjects is the prefix under which a service takes other services' calls.
-func PeerSubjects(service Service) string { return "ambit.peer." + string(service) + "." }
+// Subject is the NATS subject of a worker's verb, with * in place of the credential's id.
+// It is empty for any other operation, since those are called over HTTP.
+func (s *Spec) Subject() string {
+	if s.Callers != WorkerToken {
+		return ""
+	}
+	return WorkerSubject("*", strings.TrimPrefix(s.Name, "worker."))
+}
 
 // WorkerSubject is where the worker with this credential id sends a verb.
 func WorkerSubject(credentialID, verb string) string {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"strconv"
 
-	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
 )
 
@@ -46,11 +45,6 @@ func (c Cursor) MarshalJSON() ([]byte, error) {
 	return strconv.AppendQuote(nil, c.String()), nil
 }
 
-// Schema implements huma.SchemaProvider.
-func (Cursor) Schema(huma.Registry) *huma.Schema {
-	return &huma.Schema{Type: huma.TypeString, Nullable: true}
-}
-
 // Page is embedded in the input of every list.
 type Page struct {
 	Limit  int    `json:"-" query:"limit" minimum:"1" maximum:"200" doc:"How many items to return; 50 unless given."`
@@ -65,17 +59,6 @@ func (p Page) Size() int {
 	return p.Limit
 }
 
-// Fetch is how many rows to read: one more than fits tells whether a page follows.
-func (p Page) Fetch() int32 { return int32(min(p.Size(), MaxPageSize)) + 1 } //nolint:gosec // Bounded by MaxPageSize.
-
-// Before is the id that every item of the page is below.
-func (p Page) Before() uuid.UUID {
-	if p.Cursor.IsZero() {
-		return uuid.Max
-	}
-	return uuid.UUID(p.Cursor)
-}
-
 // Paging gives generic code the Page that an input embeds.
 func (p *Page) Paging() *Page { return p }
 
@@ -85,32 +68,9 @@ type List[T any] struct {
 	NextCursor Cursor `json:"next_cursor" doc:"Pass it as cursor for the next page; null on the last."`
 }
 
-// Fit shortens a page whose rows would take more than this many bytes. It keeps at least one.
-func Fit[Row any](page Page, rows []Row, bytes int, size func(Row) int) Page {
-	for i, row := range rows[:min(len(rows), page.Size())] {
-		if bytes -= size(row); bytes < 0 && i > 0 {
-			page.Limit = i
-			break
-		}
-	}
-	return page
-}
-
-// Paginate turns up to page.Fetch() rows into a page. view gives a row's item and id.
-func Paginate[Row, T any](page Page, rows []Row, view func(Row) (T, uuid.UUID, error)) (*List[T], error) {
-	shown := rows[:min(len(rows), page.Size())]
-	list := &List[T]{Items: make([]T, len(shown))}
-	for i, row := range shown {
-		item, id, err := view(row)
-		if err != nil {
-			return nil, err
-		}
-		list.Items[i] = item
-		if len(rows) > len(shown) {
-			list.NextCursor = Cursor(id)
-		}
-	}
-	return list, nil
+// Batch is the input or output of a call that answers many questions, in order.
+type Batch[T any] struct {
+	Items []T `json:"items"`
 }
 
 // ByID is the input of an operation that names one object.

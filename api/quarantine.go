@@ -14,13 +14,6 @@ const (
 	HeldByFault       = "rule_fault"
 )
 
-// The events of the quarantine.
-var (
-	DeliveryHeld      = defineEvent(Scopes, "quarantine.held", "A delivery to this `webhook_id` was held, for this `reason`.")
-	DeliveryReleased  = defineEvent(Scopes, "quarantine.released", "A held delivery was routed again, with this `outcome`.")
-	DeliveryDiscarded = defineEvent(Scopes, "quarantine.discarded", "A held delivery was erased: its `reason` is `discarded` or `expired`.")
-)
-
 // HeldDelivery is a verified delivery that did not become a todo.
 type HeldDelivery struct {
 	ID        uuid.UUID `json:"id" format:"uuid"`

@@ -7,9 +7,6 @@ var (
 	RouteAmbiguous = defineCode("route_ambiguous", 422, "The request matches more than one enabled route.")
 )
 
-// RouteSaved records a new or changed route.
-var RouteSaved = defineEvent(AgentBus, "route.saved", "A route was created or changed: its `revision`, `kind`, `origins` and whether it is `enabled`.")
-
 // RouteChange is the input of SaveRoute.
 type RouteChange struct {
 	Key string `json:"-" path:"key"`

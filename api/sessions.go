@@ -6,15 +6,6 @@ import (
 	"github.com/google/uuid"
 )
 
-// The events of sign-ins and personal tokens.
-var (
-	SessionCreated = defineEvent(Authz, "session.created", "Someone signed in from this `address`.")
-	SessionRefused = defineEvent(Authz, "session.refused", "A sign-in to an existing account was refused, from this `address`.")
-	SessionEnded   = defineEvent(Authz, "session.ended", "Someone signed out.")
-	TokenCreated   = defineEvent(Authz, "token.created", "A personal token was minted, with these `permissions`.")
-	TokenRevoked   = defineEvent(Authz, "token.revoked", "A personal token was revoked.")
-)
-
 // Login is the input of SignIn.
 type Login struct {
 	Username string `json:"username" minLength:"1" maxLength:"256"`

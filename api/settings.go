@@ -16,9 +16,6 @@ type SettingsChange struct {
 	Paused           *bool   `json:"paused,omitzero"`
 }
 
-// SettingsUpdated records a change of settings.
-var SettingsUpdated = defineEvent(Authz, "settings.updated", "The settings changed. Each field that moved has its `before` and `after`.")
-
 // GetSettings reads the settings.
 var GetSettings = define[Empty, Settings](Spec{
 	Name: "settings.get", Service: Authz, Method: "GET", Path: "/v1/settings",

@@ -6,10 +6,6 @@ type SiteList struct {
 	Scopes   []Site `json:"scopes" nullable:"false" doc:"At most 16 entries. They come back normalised and sorted."`
 }
 
-// SitesUpdated records an edit of a website list.
-var SitesUpdated = defineEvent(BrowserGrants, "browser.task_scopes.updated",
-	"A website list changed; it holds the `principal_id`, `organization_id`, `revision` and `scopes`.")
-
 // GetSites reads the caller's website list.
 var GetSites = define[Empty, SiteList](Spec{
 	Name: "site.list", Service: BrowserGrants, Method: "GET", Path: "/v1/browser-task-scopes",

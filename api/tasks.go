@@ -126,28 +126,3 @@ type TaskLateResult struct {
 	Output  map[string]string `json:"output"`
 	Error   string            `json:"error"`
 }
-
-const movedData = " It holds `from`, `to`, `cause`, `route`, `assignee_id` and `attempt`."
-
-// TaskMoved holds the event that records a move to each status.
-var TaskMoved = map[TaskStatus]EventType{
-	TaskAwaitingConfirmation: defineEvent(AgentBus, "task.awaiting_confirmation", "A task that had written was resumed."+movedData),
-	TaskQueued:               defineEvent(AgentBus, "task.queued", "A task was confirmed, resumed or given back by its worker."+movedData),
-	TaskRunning:              defineEvent(AgentBus, "task.running", "A worker claimed a task."+movedData),
-	TaskBlocked:              defineEvent(AgentBus, "task.blocked", "A task's route grant was found gone."+movedData),
-	TaskOutcomeUnknown:       defineEvent(AgentBus, "task.outcome_unknown", "A task stopped after a write."+movedData),
-	TaskSucceeded:            defineEvent(AgentBus, "task.succeeded", "A task succeeded, or was reconciled so."+movedData),
-	TaskFailed:               defineEvent(AgentBus, "task.failed", "A task failed, or was reconciled so."+movedData),
-	TaskCancelled:            defineEvent(AgentBus, "task.cancelled", "A task was cancelled."+movedData),
-}
-
-// The other events of tasks.
-var (
-	TaskCreated        = defineEvent(AgentBus, "task.created", "A request became a task: its `number`, `route`, `assignee_id`, `origin` and `channel_id`.")
-	TaskDenied         = defineEvent(AgentBus, "task.denied", "A route was refused at this `stage`, for this `reason`. It holds `route`, or the `routes` that matched.")
-	TaskWriteAnnounced = defineEvent(AgentBus, "task.write.announced", "A worker was allowed this `step` of this `attempt`.")
-	TaskResultRefused  = defineEvent(AgentBus, "task.result.refused", "A late `outcome` from this `epoch` was kept as evidence.")
-	TaskArchived       = defineEvent(AgentBus, "task.archived", "An employee archived a finished task.")
-	TaskRestored       = defineEvent(AgentBus, "task.restored", "An employee took a task out of the archive.")
-	TaskDeleted        = defineEvent(AgentBus, "task.deleted", "An employee erased a finished task's content.")
-)

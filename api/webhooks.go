@@ -14,14 +14,6 @@ var (
 	QuarantineFull      = defineCode("quarantine_full", 503, "The delivery had to be held, and the owner's quarantine is full. Nothing was stored.")
 )
 
-// The events of webhooks. Each names the `endpoint_id`, and `by_endpoint` tells an agent's act from its owner's.
-var (
-	WebhookCreated  = defineEvent(Scopes, "webhook.created", "A webhook was created, with this `source_type` and `queue`.")
-	WebhookRotated  = defineEvent(Scopes, "webhook.rotated", "A webhook got a new secret; the old one lasts `overlap_seconds`.")
-	WebhookDeleted  = defineEvent(Scopes, "webhook.deleted", "A webhook was deleted.")
-	WebhookRulesSet = defineEvent(Scopes, "webhook.rules.updated", "A webhook's rules were replaced by this many `rules`.")
-)
-
 // What can be done with a delivery.
 const (
 	RuleQueue      = "queue"

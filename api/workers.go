@@ -43,15 +43,6 @@ func WorkerID(token string) (uuid.UUID, bool) {
 	return id, isWorker && err == nil
 }
 
-// The events of workers.
-var (
-	WorkerCredentialCreated = defineEvent(AgentBus, "worker.credential.created", "An employee minted a worker credential.")
-	WorkerCredentialRevoked = defineEvent(AgentBus, "worker.credential.revoked", "An employee revoked a worker credential.")
-	WorkerLeaseTaken        = defineEvent(AgentBus, "worker.lease.taken", "A worker became its employee's one worker, under this `epoch`.")
-	WorkerLeaseReleased     = defineEvent(AgentBus, "worker.lease.released", "The worker of this `epoch` said goodbye or was revoked.")
-	WorkerRefused           = defineEvent(AgentBus, "worker.refused", "A worker's heartbeats began to be refused, for this `reason`.")
-)
-
 // NewWorkerCredential is the input of CreateWorkerCredential.
 type NewWorkerCredential struct {
 	Name string `json:"name" minLength:"1" maxLength:"200"`

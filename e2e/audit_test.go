@@ -9,6 +9,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 )
 
 func TestTheAuditLogReadsAsOne(t *testing.T) {
@@ -29,7 +30,7 @@ func TestTheAuditLogReadsAsOne(t *testing.T) {
 	for _, event := range all {
 		sources[event.Source] = true
 	}
-	if len(sources) != len(api.StoringServices) {
+	if len(sources) != len(internalapi.StoringServices) {
 		t.Fatalf("events came from %v", sources)
 	}
 	since, until := all[len(all)-4].Time, all[3].Time

@@ -13,7 +13,9 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 )
 
 func TestEveryWorkerVerbWithBadInput(t *testing.T) {
@@ -90,7 +92,7 @@ func TestEachNATSUserKeepsToItsSubjects(t *testing.T) {
 	saveRoute(t, s)
 	other, own := equip(t, s, s.Employee("other")), equip(t, s, s.Employee("own"))
 	otherInbox := api.InboxPrefix(other.workerID.String())
-	purge, forged := "$JS.API.STREAM.PURGE."+api.AuditStream, api.AuditSubjects+api.AccountCreated.Name
+	purge, forged := "$JS.API.STREAM.PURGE."+api.AuditStream, api.AuditSubjects+audit.AccountCreated.Name
 
 	for _, options := range [][]nats.Option{nil, {nats.Token(own.Client.Token)}, {nats.UserInfo("gateway", "a guess")}} {
 		if conn, err := nats.Connect(s.Config.NATSURL, append(options, nats.Timeout(ambittest.Patience))...); !errors.Is(err, nats.ErrAuthorization) {
@@ -101,7 +103,7 @@ func TestEachNATSUserKeepsToItsSubjects(t *testing.T) {
 
 	worker, refusals := own.dialWorker(t, s.Config.NATSURL)
 	expectViolations(t, worker, refusals,
-		[]string{api.WorkerSubject(other.workerID.String(), "claim"), api.GetMe.Subject(), api.ReadStandings.Subject(), otherInbox + ".x", purge, forged},
+		[]string{api.WorkerSubject(other.workerID.String(), "claim"), bus.Subject(api.GetMe.Spec), bus.Subject(internalapi.ReadStandings.Spec), otherInbox + ".x", purge, forged},
 		[]string{">", otherInbox + ".>", "ambit.worker.>", "_INBOX.>", api.AuditSubjects + ">"})
 
 	// An answer is never sent outside the asker's own inbox.
@@ -120,12 +122,12 @@ func TestEachNATSUserKeepsToItsSubjects(t *testing.T) {
 
 	reported := make(chan error, 64)
 	report := nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { reported <- err })
-	expectViolations(t, s.AuditReader(report), reported, []string{purge, forged, api.GetMe.Subject()}, []string{">", "ambit.call.>", "_INBOX_gateway.>"})
+	expectViolations(t, s.AuditReader(report), reported, []string{purge, forged, bus.Subject(api.GetMe.Spec)}, []string{">", "ambit.call.>", "_INBOX_gateway.>"})
 	for service, forbidden := range map[api.Service][]string{
-		api.Gateway:       {api.ReadStandings.Subject(), api.AuthorizeTaskAction.Subject(), forged},
-		api.Scopes:        {api.GetMe.Subject(), api.AuthorizeTaskAction.Subject(), forged},
+		api.Gateway:       {bus.Subject(internalapi.ReadStandings.Spec), bus.Subject(internalapi.AuthorizeTaskAction.Spec), forged},
+		api.Scopes:        {bus.Subject(api.GetMe.Spec), bus.Subject(internalapi.AuthorizeTaskAction.Spec), forged},
 		api.BrowserGrants: {api.WorkerSubject(own.workerID.String(), "claim"), otherInbox + ".x", forged},
-		api.AgentBus:      {api.VendEndpoint.Subject(), "_INBOX_scopes.a.b", forged},
+		api.AgentBus:      {bus.Subject(api.VendEndpoint.Spec), "_INBOX_scopes.a.b", forged},
 	} {
 		options, err := s.BusOptions(service)
 		if err != nil {
@@ -135,7 +137,7 @@ func TestEachNATSUserKeepsToItsSubjects(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		expectViolations(t, conn, reported, append(forbidden, purge), []string{">", api.CallSubjects(api.Authz) + ">", "_INBOX_authz.>"})
+		expectViolations(t, conn, reported, append(forbidden, purge), []string{">", bus.CallSubjects(api.Authz) + ">", "_INBOX_authz.>"})
 		conn.Close()
 	}
 }

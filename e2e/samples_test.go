@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/apischema"
 )
 
 // secret goes into every field that holds one. No refusal may repeat it.
@@ -29,7 +30,7 @@ func (h *holdings) sample(spec *api.Spec, account uuid.UUID) (url.Values, map[st
 			params.Set(parameter.Name, cmp.Or(known[parameter.Name], "sample"))
 		}
 	}
-	schema, registry := spec.BodySchema()
+	schema, registry := apischema.Body(spec)
 	if schema == nil {
 		return params, nil
 	}
@@ -108,7 +109,7 @@ func brokenBodies(spec *api.Spec, valid []byte) map[string][]byte {
 
 // oddBodies are the valid body with one field, at any depth, given an odd value.
 func oddBodies(spec *api.Spec, valid map[string]any) [][]byte {
-	schema, _ := spec.BodySchema()
+	schema, _ := apischema.Body(spec)
 	if schema == nil {
 		return nil
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/apischema"
 )
 
 var endsSomething = regexp.MustCompile(`revoke|delete|discard|cancel|rotate|\.end|channel\.(token|update)|settings\.update|route\.save`)
@@ -173,7 +174,7 @@ func TestEveryOperationWithBadInput(t *testing.T) {
 			if name == "oversized" {
 				want = http.StatusRequestEntityTooLarge
 			}
-			if status := try(api.Input{Params: params, Body: broken}); status != want && (!spec.TakesRawBody() || name == "oversized") {
+			if status := try(api.Input{Params: params, Body: broken}); status != want && (!apischema.TakesRawBody(spec) || name == "oversized") {
 				t.Errorf("%s with a body that is %s: status %d, want %d", spec.Name, name, status, want)
 			}
 		}

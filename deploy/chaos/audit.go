@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/broker"
 )
 
@@ -22,7 +23,7 @@ type auditLog struct {
 	about map[[2]string]int
 }
 
-func (l auditLog) count(kind api.EventType, subject uuid.UUID) int {
+func (l auditLog) count(kind audit.EventType, subject uuid.UUID) int {
 	return l.about[[2]string{kind.Name, subject.String()}]
 }
 

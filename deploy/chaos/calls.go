@@ -11,6 +11,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 )
 
 const (
@@ -100,7 +101,7 @@ func (c *caller) noteServed(service api.Service, began time.Time) {
 // awaitService returns how long it took until every gateway was ready, and the clients
 // had a new call to each service and a new worker's verb succeed. last is what took longest.
 func (c *caller) awaitService() (took time.Duration, last string, err error) {
-	return c.await(append([]api.Service{workerVerbs}, api.StoringServices...))
+	return c.await(append([]api.Service{workerVerbs}, internalapi.StoringServices...))
 }
 
 func (c *caller) await(services []api.Service) (took time.Duration, last string, err error) {

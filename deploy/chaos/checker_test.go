@@ -9,11 +9,12 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 )
 
 func TestTheCheckerFindsEachBrokenPromise(t *testing.T) {
 	id := uuid.New()
-	logOf := func(kind api.EventType, count int) auditLog {
+	logOf := func(kind audit.EventType, count int) auditLog {
 		return auditLog{about: map[[2]string]int{{kind.Name, id.String()}: count}}
 	}
 	grant := func(used, recorded int, moves ...move) func(*findings) {
@@ -22,13 +23,13 @@ func TestTheCheckerFindsEachBrokenPromise(t *testing.T) {
 			round.history = append(round.history, porcupine.Operation{Input: made, Call: int64(2 * i), Return: int64(2*i + 1)})
 		}
 		return func(f *findings) {
-			f.checkGrant(round, &api.TaskGrant{ActionsUsed: used}, logOf(api.ActionAuthorized, recorded))
+			f.checkGrant(round, &api.TaskGrant{ActionsUsed: used}, logOf(audit.ActionAuthorized, recorded))
 		}
 	}
 	task := func(status api.TaskStatus, times int) func(*findings) {
 		stored := api.Task{ID: id, Status: status, Writes: []api.TaskWriteRecord{{Step: 1}, {Step: 2}}}
 		return func(f *findings) {
-			f.checkTasks(&taskRecords{}, []api.Task{stored}, map[write]int{{id, 1}: 1, {id, 2}: times}, logOf(api.TaskCreated, 1))
+			f.checkTasks(&taskRecords{}, []api.Task{stored}, map[write]int{{id, 1}: 1, {id, 2}: times}, logOf(audit.TaskCreated, 1))
 		}
 	}
 	allow, budget := move{kind: allowed}, slices.Repeat([]move{{kind: allowed}}, api.MaxGrantActions)

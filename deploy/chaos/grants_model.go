@@ -6,6 +6,7 @@ import (
 	"github.com/anishathalye/porcupine"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 )
 
 type moveKind int
@@ -70,7 +71,7 @@ func (f *findings) checkGrant(round *grantRound, stored *api.TaskGrant, log audi
 	if stored.ActionsUsed < made[allowed] || stored.ActionsUsed > made[allowed]+made[doubtful] {
 		f.violate("promise 3: grant %s counts %d actions, and allowed %d with %d in doubt", round.grant, stored.ActionsUsed, made[allowed], made[doubtful])
 	}
-	if recorded := log.count(api.ActionAuthorized, round.grant); recorded != stored.ActionsUsed {
+	if recorded := log.count(audit.ActionAuthorized, round.grant); recorded != stored.ActionsUsed {
 		f.violate("promise 2: grant %s counts %d actions, and %d are on record", round.grant, stored.ActionsUsed, recorded)
 	}
 }

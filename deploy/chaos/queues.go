@@ -14,6 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 )
 
 const inbox = "inbox"
@@ -138,7 +139,7 @@ func (f *findings) checkWidens(record widenRecord, stored *api.Endpoint, history
 			f.violate("promise 5: the widening of endpoint %s to %s was acknowledged and is lost", record.endpoint, queue)
 		}
 	}
-	if events := log.count(api.EndpointWidened, record.endpoint); events != len(record.queues) || len(history) != len(record.queues) {
+	if events := log.count(audit.EndpointWidened, record.endpoint); events != len(record.queues) || len(history) != len(record.queues) {
 		f.violate("promise 2: endpoint %s was widened %d times, with %d in its history and %d on record", record.endpoint, len(record.queues), len(history), events)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 )
 
 // writeSteps are the steps of orderRoute that change the ERP.
@@ -82,7 +83,7 @@ func (f *findings) checkTasks(records *taskRecords, stored []api.Task, written m
 		byText[task.Text] = task
 		f.count("tasks "+string(task.Status), 1)
 		f.checkWrites(task, written)
-		if created := log.count(api.TaskCreated, task.ID); created != 1 {
+		if created := log.count(audit.TaskCreated, task.ID); created != 1 {
 			f.violate("promise 2: task %s has %d records of its creation", task.ID, created)
 		}
 		if task.Status != api.TaskSucceeded && slices.Contains(records.succeeded, task.ID) {

@@ -8,11 +8,12 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/broker"
 )
 
 // Events returns the audit log's events of one type, oldest first.
-func (s *Stack) Events(kind api.EventType) []api.Event {
+func (s *Stack) Events(kind audit.EventType) []api.Event {
 	s.t.Helper()
 	var events []api.Event
 	for query := (api.AuditQuery{Page: api.Page{Limit: api.MaxPageSize}, Type: kind.Name}); ; {

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
@@ -30,7 +31,7 @@ func (s *agentBus) handleAgents() {
 		return in.AgentAction, api.AgentIntent{BrowserAction: api.BrowserAction{Kind: api.ActionPress, Key: in.Key}}
 	})
 	handleAction(s, api.ScrollPage, scrollIntent)
-	bus.Handle(s.Server, api.AwaitApproval, func(ctx context.Context, caller *api.Caller, in *api.AwaitRequest) (*api.AgentResult, error) {
+	bus.Handle(s.Server, api.AwaitApproval, func(ctx context.Context, caller *auth.Caller, in *api.AwaitRequest) (*api.AgentResult, error) {
 		return s.pursue(ctx, caller, api.WorkerCommand{Kind: api.CommandResume, TaskID: in.TaskID, ActionID: in.ActionID}, in.WaitSeconds)
 	})
 	bus.Handle(s.Server, api.FinishTask, s.finishTask)
@@ -41,7 +42,7 @@ func (s *agentBus) handleAgents() {
 }
 
 func handleAction[In any](s *agentBus, op api.Op[In, api.AgentResult], read func(*In) (api.AgentAction, api.AgentIntent)) {
-	bus.Handle(s.Server, op, func(ctx context.Context, caller *api.Caller, in *In) (*api.AgentResult, error) {
+	bus.Handle(s.Server, op, func(ctx context.Context, caller *auth.Caller, in *In) (*api.AgentResult, error) {
 		action, intent := read(in)
 		command := api.WorkerCommand{Kind: api.CommandAct, TaskID: action.TaskID, ActionID: action.ActionID, Intent: intent}
 		return s.pursue(ctx, caller, command, action.WaitSeconds)
@@ -63,18 +64,18 @@ func scrollIntent(in *api.ScrollRequest) (api.AgentAction, api.AgentIntent) {
 	return in.AgentAction, intent
 }
 
-func (s *agentBus) snapshotPage(ctx context.Context, caller *api.Caller, in *api.AgentTask) (*api.AgentSnapshot, error) {
+func (s *agentBus) snapshotPage(ctx context.Context, caller *auth.Caller, in *api.AgentTask) (*api.AgentSnapshot, error) {
 	answer, _, err := s.relay(ctx, caller, api.WorkerCommand{Kind: api.CommandSnapshot, TaskID: in.TaskID})
 	return answer.Snapshot, err
 }
 
-func (s *agentBus) screenshotPage(ctx context.Context, caller *api.Caller, in *api.AgentTask) (*api.File, error) {
+func (s *agentBus) screenshotPage(ctx context.Context, caller *auth.Caller, in *api.AgentTask) (*api.File, error) {
 	answer, _, err := s.relay(ctx, caller, api.WorkerCommand{Kind: api.CommandScreenshot, TaskID: in.TaskID})
 	return &api.File{Body: answer.Screenshot}, err
 }
 
 // agentTask returns a task that the caller's channel sent, on an agent route.
-func (s *agentBus) agentTask(ctx context.Context, caller *api.Caller, in api.AgentTask) (store.Task, error) {
+func (s *agentBus) agentTask(ctx context.Context, caller *auth.Caller, in api.AgentTask) (store.Task, error) {
 	row, err := s.readTask(ctx, caller, in.TaskID)
 	if err == nil && api.RouteKind(row.Kind) != api.RouteAgent {
 		return row, api.Conflict.Errorf("task %d runs a playbook, which no agent drives", row.Number)
@@ -92,7 +93,7 @@ func notDriveable(row store.Task) error {
 }
 
 // finishTask does not go through the worker, so that the result is kept even if the worker is out of reach.
-func (s *agentBus) finishTask(ctx context.Context, caller *api.Caller, in *api.FinishRequest) (*api.Task, error) {
+func (s *agentBus) finishTask(ctx context.Context, caller *auth.Caller, in *api.FinishRequest) (*api.Task, error) {
 	result := &api.ResultRequest{TaskID: in.TaskID, Outcome: in.Outcome, Output: in.Output, Error: in.Error}
 	if err := boundResult(result); err != nil {
 		return nil, err

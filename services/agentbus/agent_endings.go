@@ -9,6 +9,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
 )
@@ -61,11 +62,11 @@ func (s *agentBus) endSessions(ctx context.Context, tx *pg.Tx, t *task, attempt 
 }
 
 func (s *agentBus) deliverEnding(ctx context.Context, ending store.EndedRunsRow) error {
-	sessions := api.TaskSessions{OwnerID: ending.AssigneeID, TaskID: ending.TaskID, Erase: ending.Attempt == everyAttempt}
+	sessions := internalapi.TaskSessions{OwnerID: ending.AssigneeID, TaskID: ending.TaskID, Erase: ending.Attempt == everyAttempt}
 	if !sessions.Erase {
 		sessions.SessionID = sessionOf(ending.TaskID, ending.Attempt)
 	}
-	if _, err := bus.Call(ctx, s.Bus, api.EndTaskSessions, bus.From{}, sessions); err != nil {
+	if _, err := bus.Call(ctx, s.Bus, internalapi.EndTaskSessions, bus.From{}, sessions); err != nil {
 		return err
 	}
 	return s.with(pg.As(ending.AssigneeID)).ForgetEndedRun(ctx, store.ForgetEndedRunParams(ending))

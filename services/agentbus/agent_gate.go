@@ -6,6 +6,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
 )
@@ -30,13 +31,13 @@ func (s *agentBus) runningTask(ctx context.Context, credential uuid.UUID, quoted
 	return row, err
 }
 
-func (s *agentBus) look(ctx context.Context, caller *api.Caller, in *api.LookRequest) (*api.Empty, error) {
+func (s *agentBus) look(ctx context.Context, caller *auth.Caller, in *api.LookRequest) (*api.Empty, error) {
 	_, err := s.runningTask(ctx, caller.CredentialID, in.Lease, in.TaskID)
 	return nil, err
 }
 
 // authorize decides an agent's action: first the fence, then browser-grants.
-func (s *agentBus) authorize(ctx context.Context, caller *api.Caller, in *api.WorkerActionRequest) (*api.ActionDecision, error) {
+func (s *agentBus) authorize(ctx context.Context, caller *auth.Caller, in *api.WorkerActionRequest) (*api.ActionDecision, error) {
 	row, err := s.runningTask(ctx, caller.CredentialID, in.Lease, in.TaskID)
 	if err != nil {
 		return nil, err

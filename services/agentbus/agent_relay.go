@@ -10,7 +10,9 @@ import (
 	"github.com/nats-io/nuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
 )
@@ -18,7 +20,7 @@ import (
 // pursue sends an action to the worker and, while it is pending, waits for its card.
 // The wait is here rather than in the worker, so that the channel's token is
 // checked again before an approved action runs, and the browser stays free meanwhile.
-func (s *agentBus) pursue(ctx context.Context, caller *api.Caller, command api.WorkerCommand, waitSeconds *int) (*api.AgentResult, error) {
+func (s *agentBus) pursue(ctx context.Context, caller *auth.Caller, command api.WorkerCommand, waitSeconds *int) (*api.AgentResult, error) {
 	patience := api.MaxApprovalWait
 	if waitSeconds != nil {
 		patience = time.Duration(*waitSeconds) * time.Second
@@ -26,7 +28,7 @@ func (s *agentBus) pursue(ctx context.Context, caller *api.Caller, command api.W
 	end := time.Now().Add(patience)
 	ctx, stop := s.untilHangUp(ctx, caller)
 	defer stop()
-	refresh := caller.Held.Refresh
+	refresh := caller.LongPoll.Refresh
 	for {
 		answer, row, err := s.relay(ctx, caller, command)
 		if err != nil || answer.Result == nil || answer.Asked == nil || time.Until(end) <= 0 {
@@ -49,9 +51,9 @@ func (s *agentBus) pursue(ctx context.Context, caller *api.Caller, command api.W
 }
 
 // untilHangUp ends when the agent has gone, so that no approved action runs with nobody to see its result.
-func (s *agentBus) untilHangUp(ctx context.Context, caller *api.Caller) (context.Context, func()) {
+func (s *agentBus) untilHangUp(ctx context.Context, caller *auth.Caller) (context.Context, func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	hungUp, stop := s.Signals.Watch(caller.Held.HangUpTopic)
+	hungUp, stop := s.Signals.Watch(caller.LongPoll.HangUpTopic)
 	go func() {
 		defer stop()
 		select {
@@ -64,7 +66,7 @@ func (s *agentBus) untilHangUp(ctx context.Context, caller *api.Caller) (context
 }
 
 // relay carries a command to the worker that runs the task, from whichever replica took the call.
-func (s *agentBus) relay(ctx context.Context, caller *api.Caller, command api.WorkerCommand) (answer api.WorkerAnswer, row store.Task, err error) {
+func (s *agentBus) relay(ctx context.Context, caller *auth.Caller, command api.WorkerCommand) (answer api.WorkerAnswer, row store.Task, err error) {
 	if row, err = s.agentTask(ctx, caller, api.AgentTask{TaskID: command.TaskID}); err != nil {
 		return answer, row, err
 	}
@@ -118,7 +120,7 @@ func workerRefusal(refusal *api.Error) error {
 }
 
 func (s *agentBus) askGrants(ctx context.Context, row store.Task, question api.WorkerQuestion, waitSeconds int) (*api.ActionDecision, error) {
-	return bus.Call(ctx, s.Bus, api.AuthorizeTaskAction, bus.From{}, api.TaskActionRequest{
+	return bus.Call(ctx, s.Bus, internalapi.AuthorizeTaskAction, bus.From{}, internalapi.TaskActionRequest{
 		OwnerID: row.AssigneeID, TaskID: row.ID, Requester: row.ChannelName,
 		ActionRequest: api.ActionRequest{
 			SessionID: sessionOf(row.ID, row.Attempt), ActionID: question.ID, ActionFacts: question.ActionFacts, WaitSeconds: waitSeconds,

@@ -14,8 +14,10 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/coalesce"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/service"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
@@ -34,7 +36,7 @@ type agentBus struct {
 	// credentialOwners maps the id of a worker credential to its account's.
 	credentialOwners sync.Map
 
-	channelTokens *coalesce.Coalescer[[]byte, *api.Caller]
+	channelTokens *coalesce.Coalescer[[]byte, *auth.Caller]
 	workers       *coalesce.Coalescer[uuid.UUID, *worker]
 	claimants     *coalesce.Coalescer[uuid.UUID, *worker]
 	renewals      *coalesce.Coalescer[beat, *api.HeartbeatReply]
@@ -88,7 +90,7 @@ func (s *agentBus) handle() {
 	bus.Handle(s.Server, api.RevokeWorkerCredential, s.revokeCredential)
 
 	bus.Handle(s.Server, api.GetDashboard, s.getDashboard)
-	bus.Handle(s.Server, api.ReadDashboardRows, s.exportRows)
+	bus.Handle(s.Server, internalapi.ReadDashboardRows, s.exportRows)
 
 	bus.Handle(s.Server, api.WorkerHeartbeat, s.heartbeat)
 	bus.Handle(s.Server, api.WorkerClaim, s.claim)
@@ -106,7 +108,7 @@ func (s *agentBus) notify(tx *pg.Tx, account uuid.UUID) {
 }
 
 func (s *agentBus) settings(ctx context.Context) (*api.Settings, error) {
-	return bus.Call(ctx, s.Bus, api.ReadSettings, bus.From{}, api.Empty{})
+	return bus.Call(ctx, s.Bus, internalapi.ReadSettings, bus.From{}, api.Empty{})
 }
 
 // refuseAfter runs a transaction that may store something and still refuse the

@@ -5,13 +5,14 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/coalesce"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/token"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
 )
 
-func (s *agentBus) mintChannelToken(ctx context.Context, caller *api.Caller, in *api.ByID) (*api.ChannelSecret, error) {
+func (s *agentBus) mintChannelToken(ctx context.Context, caller *auth.Caller, in *api.ByID) (*api.ChannelSecret, error) {
 	secret, hash := token.New(api.ChannelToken)
 	owner := caller.Account.ID
 	return &api.ChannelSecret{Token: secret}, s.DB.Tx(ctx, pg.As(owner), func(tx *pg.Tx) error {
@@ -22,15 +23,15 @@ func (s *agentBus) mintChannelToken(ctx context.Context, caller *api.Caller, in 
 			return err
 		}
 		s.notify(tx, owner)
-		return s.Audit.Record(ctx, tx, audit.Entry{Type: api.ChannelTokenMinted, Actor: owner, Subject: in.ID.String()})
+		return s.Audit.Record(ctx, tx, audit.Entry{Type: audit.ChannelTokenMinted, Actor: owner, Subject: in.ID.String()})
 	})
 }
 
-func (s *agentBus) authenticateChannel(ctx context.Context, secret string) (*api.Caller, error) {
+func (s *agentBus) authenticateChannel(ctx context.Context, secret string) (*auth.Caller, error) {
 	return s.channelTokens.Do(ctx, token.Hash(secret))
 }
 
-func (s *agentBus) findChannels(ctx context.Context, calls []*coalesce.Call[[]byte, *api.Caller]) error {
+func (s *agentBus) findChannels(ctx context.Context, calls []*coalesce.Call[[]byte, *auth.Caller]) error {
 	rows, err := s.with(pg.For("token")).ChannelsByToken(ctx, coalesce.Inputs(calls, func(hash []byte) []byte { return hash }))
 	if err != nil {
 		return err
@@ -53,7 +54,7 @@ func (s *agentBus) findChannels(ctx context.Context, calls []*coalesce.Call[[]by
 		case employee.ERPAccount == "":
 			call.Err = api.Forbidden.Errorf("this channel's employee has no ERP account")
 		default:
-			call.Out = &api.Caller{
+			call.Out = &auth.Caller{
 				Kind: api.ChannelToken, CredentialID: channel.ID, CredentialName: channel.Name,
 				Account: employee.Principal, Paused: employee.Paused,
 			}

@@ -9,13 +9,16 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
+	"github.com/ambitworks/ambit/internal/platform/paging"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
 )
 
 var managing = pg.For("manage")
 
-func (s *agentBus) createChannel(ctx context.Context, caller *api.Caller, in *api.NewChannel) (*api.Channel, error) {
+func (s *agentBus) createChannel(ctx context.Context, caller *auth.Caller, in *api.NewChannel) (*api.Channel, error) {
 	var row store.Channel
 	change := &api.ChannelChange{Name: &in.Name, AccountID: in.AccountID, Enabled: in.Enabled}
 	if err := s.applyChannelChange(ctx, &row, change); err != nil {
@@ -28,7 +31,7 @@ func (s *agentBus) createChannel(ctx context.Context, caller *api.Caller, in *ap
 		if err != nil {
 			return err
 		}
-		return s.Audit.Record(ctx, tx, audit.Entry{Type: api.ChannelCreated, Actor: caller.Account.ID, Subject: row.ID.String(), Data: channelFacts(row)})
+		return s.Audit.Record(ctx, tx, audit.Entry{Type: audit.ChannelCreated, Actor: caller.Account.ID, Subject: row.ID.String(), Data: channelFacts(row)})
 	})
 	if err != nil {
 		return nil, err
@@ -36,7 +39,7 @@ func (s *agentBus) createChannel(ctx context.Context, caller *api.Caller, in *ap
 	return s.viewChannel(ctx, row)
 }
 
-func (s *agentBus) updateChannel(ctx context.Context, caller *api.Caller, in *api.ChannelChange) (*api.Channel, error) {
+func (s *agentBus) updateChannel(ctx context.Context, caller *auth.Caller, in *api.ChannelChange) (*api.Channel, error) {
 	var row store.Channel
 	err := s.DB.Tx(ctx, managing, func(tx *pg.Tx) error {
 		before, err := store.New(tx).LockChannel(ctx, in.ID)
@@ -54,7 +57,7 @@ func (s *agentBus) updateChannel(ctx context.Context, caller *api.Caller, in *ap
 			store.New(tx.Later()).UpdateChannel(ctx, store.UpdateChannelParams{
 				ID: row.ID, Name: row.Name, AccountID: row.AccountID, Enabled: row.Enabled, TokenHash: row.TokenHash,
 			}),
-			s.Audit.Record(ctx, tx, audit.Entry{Type: api.ChannelUpdated, Actor: caller.Account.ID, Subject: row.ID.String(),
+			s.Audit.Record(ctx, tx, audit.Entry{Type: audit.ChannelUpdated, Actor: caller.Account.ID, Subject: row.ID.String(),
 				Data: audit.Change{Before: channelFacts(before), After: channelFacts(row)}}))
 	})
 	if err != nil {
@@ -120,7 +123,7 @@ func (s *agentBus) applyChannelChange(ctx context.Context, row *store.Channel, i
 }
 
 // channelReach says which channels a caller sees: owner is nil for all of them.
-func channelReach(caller *api.Caller) (access pg.Access, owner *uuid.UUID, err error) {
+func channelReach(caller *auth.Caller) (access pg.Access, owner *uuid.UUID, err error) {
 	switch {
 	case caller.Can(api.ChannelManage):
 		return managing, nil, nil
@@ -130,12 +133,12 @@ func channelReach(caller *api.Caller) (access pg.Access, owner *uuid.UUID, err e
 	return access, nil, api.Forbidden.Errorf("this needs the %s or %s permission", api.ChannelManage, api.TaskRead)
 }
 
-func (s *agentBus) listChannels(ctx context.Context, caller *api.Caller, page *api.Page) (*api.List[api.Channel], error) {
+func (s *agentBus) listChannels(ctx context.Context, caller *auth.Caller, page *api.Page) (*api.List[api.Channel], error) {
 	access, owner, err := channelReach(caller)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.with(access).ListChannels(ctx, store.ListChannelsParams{Owner: owner, Before: page.Before(), RowLimit: page.Fetch()})
+	rows, err := s.with(access).ListChannels(ctx, store.ListChannelsParams{Owner: owner, Before: paging.Before(page.Cursor), RowLimit: paging.RowLimit(page.Limit)})
 	if err != nil {
 		return nil, err
 	}
@@ -143,12 +146,12 @@ func (s *agentBus) listChannels(ctx context.Context, caller *api.Caller, page *a
 	if err != nil {
 		return nil, err
 	}
-	return api.Paginate(*page, rows, func(row store.Channel) (api.Channel, uuid.UUID, error) {
+	return paging.NewList(*page, rows, func(row store.Channel) (api.Channel, uuid.UUID, error) {
 		return channelView(row, employees), row.ID, nil
 	})
 }
 
-func (s *agentBus) getChannel(ctx context.Context, caller *api.Caller, in *api.ByID) (*api.Channel, error) {
+func (s *agentBus) getChannel(ctx context.Context, caller *auth.Caller, in *api.ByID) (*api.Channel, error) {
 	access, owner, err := channelReach(caller)
 	if err != nil {
 		return nil, err
@@ -160,7 +163,7 @@ func (s *agentBus) getChannel(ctx context.Context, caller *api.Caller, in *api.B
 	return s.viewChannel(ctx, row)
 }
 
-func (s *agentBus) employeesOf(ctx context.Context, rows ...store.Channel) (map[uuid.UUID]api.Standing, error) {
+func (s *agentBus) employeesOf(ctx context.Context, rows ...store.Channel) (map[uuid.UUID]internalapi.Standing, error) {
 	var accounts []uuid.UUID
 	for _, row := range rows {
 		if row.AccountID != nil {
@@ -175,7 +178,7 @@ func (s *agentBus) viewChannel(ctx context.Context, row store.Channel) (*api.Cha
 	return new(channelView(row, employees)), err
 }
 
-func channelView(row store.Channel, employees map[uuid.UUID]api.Standing) api.Channel {
+func channelView(row store.Channel, employees map[uuid.UUID]internalapi.Standing) api.Channel {
 	employee := employees[boundAccount(row)]
 	return api.Channel{
 		ID: row.ID, Name: row.Name, AccountID: row.AccountID, Username: employee.Username, Enabled: row.Enabled,

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/coalesce"
 	"github.com/ambitworks/ambit/internal/platform/pg"
@@ -18,7 +19,7 @@ import (
 // second's worth has been used up. Idle workers all look again when their wait is up.
 const claimRounds = 100
 
-func (s *agentBus) claim(ctx context.Context, caller *api.Caller, in *api.ClaimRequest) (*api.ClaimReply, error) {
+func (s *agentBus) claim(ctx context.Context, caller *auth.Caller, in *api.ClaimRequest) (*api.ClaimReply, error) {
 	owner, err := s.ownerOf(ctx, caller.CredentialID)
 	if err != nil {
 		return nil, err
@@ -26,7 +27,7 @@ func (s *agentBus) claim(ctx context.Context, caller *api.Caller, in *api.ClaimR
 	wait := bus.Wait{For: time.Duration(in.WaitSeconds) * time.Second, Topics: []string{bus.SettingsTopic}}
 	end, looked := time.Now().Add(wait.For), false
 	var claimed *task
-	err = s.Signals.Poll(ctx, &api.Caller{Account: api.Principal{ID: owner}}, wait, func(*api.Caller) (_ bool, err error) {
+	err = s.Signals.Poll(ctx, &auth.Caller{Account: auth.Principal{ID: owner}}, wait, func(*auth.Caller) (_ bool, err error) {
 		// An empty answer allows nothing, and the next claim looks at once, so a last look would only double an idle worker's cost.
 		if looked && !time.Now().Before(end) {
 			return true, nil

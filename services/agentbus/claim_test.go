@@ -9,6 +9,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 )
 
 func TestAMessageBecomesAResultOnItsChannel(t *testing.T) {
@@ -94,7 +95,7 @@ func TestRepeatsChangeNothing(t *testing.T) {
 		}
 		calls.Wait()
 	}
-	for _, event := range []api.EventType{api.TaskMoved[api.TaskQueued], api.TaskMoved[api.TaskRunning], api.TaskWriteAnnounced, api.TaskMoved[api.TaskSucceeded]} {
+	for _, event := range []audit.EventType{audit.TaskMoved[api.TaskQueued], audit.TaskMoved[api.TaskRunning], audit.TaskWriteAnnounced, audit.TaskMoved[api.TaskSucceeded]} {
 		equal(t, len(o.Events(event)), 1)
 	}
 }
@@ -113,7 +114,7 @@ func TestARevokedGrantStopsEveryStage(t *testing.T) {
 	equal(t, o.mia.task(running).Status, api.TaskBlocked)
 	equal(t, o.mia.task(queued).Status, api.TaskBlocked)
 	o.mia.cannot(api.RouteDenied, api.ResumeTask, queued)
-	equal(t, len(o.Events(api.TaskDenied)), 5)
+	equal(t, len(o.Events(audit.TaskDenied)), 5)
 
 	o.mia.grant("restock")
 	equal(t, o.mia.do(api.ResumeTask, queued).Status, api.TaskQueued)

@@ -9,6 +9,9 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 )
 
 func (w *worker) awaitClosed() {
@@ -38,7 +41,7 @@ func TestRevocationClosesTheConnectionAndFreesTheLease(t *testing.T) {
 	is(t, spare.beat(), nil)
 	spare.gets(id)
 	equal(t, len(ambittest.Call(t, o.mia.Client, api.ListWorkerCredentials, api.Page{}).Items), 1)
-	equal(t, len(o.Events(api.WorkerCredentialRevoked)), 1)
+	equal(t, len(o.Events(audit.WorkerCredentialRevoked)), 1)
 }
 
 // The database decides, so a worker that is still connected gains nothing by it.
@@ -69,7 +72,7 @@ func TestAWorkerReachesOnlyItsOwnSubjects(t *testing.T) {
 			t.Fatal("it was allowed")
 		}
 	}
-	for _, subject := range []string{api.WorkerSubject(other, "goodbye"), api.ReadStandings.Subject(), api.AuditSubjects + "task.created"} {
+	for _, subject := range []string{api.WorkerSubject(other, "goodbye"), bus.Subject(internalapi.ReadStandings.Spec), api.AuditSubjects + "task.created"} {
 		denied(w.conn.Publish(subject, nil))
 	}
 	for _, subject := range []string{api.InboxPrefix(other) + ".>", "ambit.>", ">"} {

@@ -11,12 +11,13 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/token"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
 )
 
-func (s *agentBus) createCredential(ctx context.Context, caller *api.Caller, in *api.NewWorkerCredential) (*api.WorkerCredential, error) {
+func (s *agentBus) createCredential(ctx context.Context, caller *auth.Caller, in *api.NewWorkerCredential) (*api.WorkerCredential, error) {
 	created := &api.WorkerCredential{ID: api.NewID(), Name: strings.TrimSpace(in.Name), State: api.WorkerOffline}
 	if created.Name == "" {
 		return nil, api.Invalid("name", "must not be blank")
@@ -44,11 +45,11 @@ func (s *agentBus) createCredential(ctx context.Context, caller *api.Caller, in 
 		}
 		created.CreatedAt = at.UTC()
 		s.notify(tx, owner)
-		return s.Audit.Record(ctx, tx, audit.Entry{Type: api.WorkerCredentialCreated, Actor: owner, Subject: created.ID.String()})
+		return s.Audit.Record(ctx, tx, audit.Entry{Type: audit.WorkerCredentialCreated, Actor: owner, Subject: created.ID.String()})
 	})
 }
 
-func (s *agentBus) revokeCredential(ctx context.Context, caller *api.Caller, in *api.ByID) (*api.Empty, error) {
+func (s *agentBus) revokeCredential(ctx context.Context, caller *auth.Caller, in *api.ByID) (*api.Empty, error) {
 	owner := caller.Account.ID
 	return nil, s.DB.Tx(ctx, pg.As(owner), func(tx *pg.Tx) error {
 		if _, err := store.New(tx).GetCredential(ctx, store.GetCredentialParams{ID: in.ID, AccountID: owner}); err != nil {
@@ -72,7 +73,7 @@ func (s *agentBus) revoke(ctx context.Context, tx *pg.Tx, which store.RevokeCred
 	tx.AfterCommit(func() { s.Signals.Notify(revokedTopic) })
 	events := make([]audit.Entry, len(revoked))
 	for i, id := range revoked {
-		events[i] = audit.Entry{Type: api.WorkerCredentialRevoked, Actor: actor, Subject: id.String()}
+		events[i] = audit.Entry{Type: audit.WorkerCredentialRevoked, Actor: actor, Subject: id.String()}
 	}
 	if err := s.Audit.Record(ctx, tx, events...); err != nil || !slices.ContainsFunc(revoked, l.belongsTo) {
 		return err

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/directory"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/agentbus/internal/calendar"
@@ -74,7 +75,7 @@ func (s *agentBus) resolve(ctx context.Context, filter api.DashboardFilter) (*se
 	return sel, nil
 }
 
-func (s *agentBus) getDashboard(ctx context.Context, _ *api.Caller, in *api.DashboardQuery) (*api.Dashboard, error) {
+func (s *agentBus) getDashboard(ctx context.Context, _ *auth.Caller, in *api.DashboardQuery) (*api.Dashboard, error) {
 	sel, err := s.resolve(ctx, in.DashboardFilter)
 	if err != nil {
 		return nil, err

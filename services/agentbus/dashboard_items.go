@@ -6,11 +6,13 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
 	"github.com/ambitworks/ambit/services/agentbus/internal/wording"
 )
 
-func (s *agentBus) exportRows(ctx context.Context, _ *api.Caller, in *api.DashboardExportQuery) (*api.DashboardPage, error) {
+func (s *agentBus) exportRows(ctx context.Context, _ *auth.Caller, in *internalapi.DashboardExportQuery) (*api.DashboardPage, error) {
 	sel, err := s.resolve(ctx, in.DashboardFilter)
 	if err != nil {
 		return nil, err

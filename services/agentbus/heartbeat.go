@@ -9,6 +9,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/coalesce"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/token"
@@ -29,7 +30,7 @@ func (b beat) isFromHolderOf(l store.WorkerLease) bool {
 	return l.CredentialID != nil && *l.CredentialID == b.credential && bytes.Equal(l.Instance, b.instance)
 }
 
-func (s *agentBus) heartbeat(ctx context.Context, caller *api.Caller, in *api.HeartbeatRequest) (*api.HeartbeatReply, error) {
+func (s *agentBus) heartbeat(ctx context.Context, caller *auth.Caller, in *api.HeartbeatRequest) (*api.HeartbeatReply, error) {
 	b := beat{caller.CredentialID, token.Hash(in.InstanceID), erpHash(in.ERPAccount)}
 	if reply, err := s.renewals.Do(ctx, b); reply != nil || err != nil {
 		return reply, err
@@ -129,7 +130,7 @@ func (s *agentBus) takeOver(ctx context.Context, tx *pg.Tx, l *lease, b beat) er
 	l.Epoch++
 	s.notify(tx, l.AccountID)
 	return s.Audit.Record(ctx, tx, audit.Entry{
-		Type: api.WorkerLeaseTaken, Actor: l.AccountID, Subject: b.credential.String(), Data: audit.Data{"epoch": l.Epoch},
+		Type: audit.WorkerLeaseTaken, Actor: l.AccountID, Subject: b.credential.String(), Data: audit.Data{"epoch": l.Epoch},
 	})
 }
 
@@ -137,7 +138,7 @@ func (s *agentBus) takeOver(ctx context.Context, tx *pg.Tx, l *lease, b beat) er
 func (s *agentBus) refuseBeat(ctx context.Context, tx *pg.Tx, l *lease, credential store.WorkerCredential, refusal *api.Error) error {
 	var events []audit.Entry
 	if credential.Refusal != string(refusal.Code) || l.now.Sub(*credential.SeenAt) > s.Config.WorkerStaleAfter {
-		events = append(events, audit.Entry{Type: api.WorkerRefused, Actor: l.AccountID, Subject: credential.ID.String(), Data: audit.Data{"reason": refusal.Code}})
+		events = append(events, audit.Entry{Type: audit.WorkerRefused, Actor: l.AccountID, Subject: credential.ID.String(), Data: audit.Data{"reason": refusal.Code}})
 		s.notify(tx, l.AccountID)
 	}
 	seen := store.NoteCredentialSeenParams{ID: credential.ID, AccountID: l.AccountID, Refusal: string(refusal.Code), SeenAt: &l.now}

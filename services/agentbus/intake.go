@@ -12,21 +12,22 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/route"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
 )
 
-func (s *agentBus) createTask(ctx context.Context, caller *api.Caller, in *api.NewTask) (*api.Task, error) {
+func (s *agentBus) createTask(ctx context.Context, caller *auth.Caller, in *api.NewTask) (*api.Task, error) {
 	return s.takeIn(ctx, caller, in.TaskRequest, in.IdempotencyKey)
 }
 
-func (s *agentBus) receiveMessage(ctx context.Context, caller *api.Caller, in *api.ChannelMessage) (*api.Task, error) {
+func (s *agentBus) receiveMessage(ctx context.Context, caller *auth.Caller, in *api.ChannelMessage) (*api.Task, error) {
 	return s.takeIn(ctx, caller, in.TaskRequest, in.IdempotencyKey)
 }
 
 // takeIn makes a request a task, or returns the task that its key made before.
-func (s *agentBus) takeIn(ctx context.Context, caller *api.Caller, in api.TaskRequest, key string) (*api.Task, error) {
+func (s *agentBus) takeIn(ctx context.Context, caller *auth.Caller, in api.TaskRequest, key string) (*api.Task, error) {
 	row := store.CreateTaskParams{ID: api.NewID(), AssigneeID: caller.Account.ID, Generation: caller.Account.Generation}
 	var channel uuid.UUID
 	if caller.Kind == api.ChannelToken {
@@ -53,7 +54,7 @@ func (s *agentBus) takeIn(ctx context.Context, caller *api.Caller, in api.TaskRe
 			return err
 		}
 		s.notify(tx, row.AssigneeID)
-		return s.Audit.Record(ctx, tx, audit.Entry{Type: api.TaskCreated, Actor: row.AssigneeID, Subject: row.ID.String(), Data: audit.Data{
+		return s.Audit.Record(ctx, tx, audit.Entry{Type: audit.TaskCreated, Actor: row.AssigneeID, Subject: row.ID.String(), Data: audit.Data{
 			"number": created.Number, "route": row.Route, "assignee_id": row.AssigneeID,
 			"origin": originOf(row.ChannelID), "channel_id": row.ChannelID, "credential_id": caller.CredentialID,
 		}})
@@ -88,7 +89,7 @@ func (s *agentBus) pin(ctx context.Context, in api.TaskRequest, row *store.Creat
 	found := set.matching(in.Route, message)
 	deny := func(refusal *api.Error, subject string, facts audit.Data) error {
 		facts["stage"], facts["reason"], facts["channel_id"] = "intake", refusal.Code, row.ChannelID
-		entry := audit.Entry{Type: api.TaskDenied, Actor: row.AssigneeID, Subject: subject, Data: facts}
+		entry := audit.Entry{Type: audit.TaskDenied, Actor: row.AssigneeID, Subject: subject, Data: facts}
 		return cmp.Or[error](s.Audit.RecordAlone(ctx, entry), refusal)
 	}
 	if len(found) != 1 {

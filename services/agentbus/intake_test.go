@@ -11,6 +11,8 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/apischema"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 )
 
 func TestIntakeFailsClosed(t *testing.T) {
@@ -28,7 +30,7 @@ func TestIntakeFailsClosed(t *testing.T) {
 	ambittest.Call(t, o.Admin.Client, api.SaveRoute, overlap)
 	ambittest.Refused(t, api.RouteAmbiguous, mia, api.CreateTask, asking("restock 1 of nuts"))
 	equal(t, len(ambittest.Call(t, mia, api.ListTasks, api.TaskQuery{}).Items), 0)
-	equal(t, len(o.Events(api.TaskDenied)), 3)
+	equal(t, len(o.Events(audit.TaskDenied)), 3)
 
 	named := api.NewTask{TaskRequest: api.TaskRequest{Text: "the usual", Route: "restock", Params: map[string]string{"count": "4", "item": "nuts"}}}
 	equal(t, ambittest.Call(t, mia, api.CreateTask, named).Steps[1].Text, "4")
@@ -55,7 +57,7 @@ func TestAKeyMakesOneTaskEvenAfterDeletion(t *testing.T) {
 	}
 	calls.Wait()
 	for _, id := range ids {
-		equal(t, id.String(), o.Events(api.TaskCreated)[0].Subject)
+		equal(t, id.String(), o.Events(audit.TaskCreated)[0].Subject)
 	}
 	ambittest.Refused(t, api.Conflict, bot, api.SendMessage, message("m-1", "restock 2 of nuts"))
 	ambittest.Refused(t, api.InvalidRequest, bot, api.SendMessage, message("", "restock 2 of nuts"))
@@ -65,7 +67,7 @@ func TestAKeyMakesOneTaskEvenAfterDeletion(t *testing.T) {
 	if again := ambittest.Call(t, bot, api.SendMessage, sent); again.ID != ids[0] || !again.Deleted || again.Text != "" {
 		t.Errorf("got %+v", again)
 	}
-	equal(t, len(o.Events(api.TaskCreated)), 1)
+	equal(t, len(o.Events(audit.TaskCreated)), 1)
 
 	_, another := o.mia.channel()
 	equal(t, ambittest.Call(t, another, api.SendMessage, sent).Deleted, false)
@@ -78,7 +80,7 @@ func TestRoutesArePinnedCheckedAndShownOnlyToThoseGranted(t *testing.T) {
 	ambittest.Call(t, o.Admin.Client, api.SaveRoute, changed)
 	changed.Steps[submitStep].Name = "Discard"
 	ambittest.Call(t, o.Admin.Client, api.SaveRoute, changed)
-	equal(t, len(o.Events(api.RouteSaved)), 2)
+	equal(t, len(o.Events(audit.RouteSaved)), 2)
 	equal(t, o.mia.task(id).Steps[submitStep].Name, "Restock")
 
 	for _, own := range []string{o.URL, strings.Replace(o.URL, "127.0.0.1", "LOCALHOST", 1)} {
@@ -141,7 +143,7 @@ func TestChannelBinding(t *testing.T) {
 	ambittest.Refused(t, api.Forbidden, next, api.SendMessage, sent)
 	ambittest.Refused(t, api.Conflict, admin, api.CreateChannel, api.NewChannel{Name: "x", AccountID: &noah.ID})
 
-	unbind, err := api.UpdateChannel.Decode(api.Input{Params: url.Values{"id": {channel.ID.String()}}, Body: []byte(`{"account_id": null}`)})
+	unbind, err := apischema.Decode(api.UpdateChannel, api.Input{Params: url.Values{"id": {channel.ID.String()}}, Body: []byte(`{"account_id": null}`)})
 	is(t, err, nil)
 	equal(t, ambittest.Call(t, admin, api.UpdateChannel, *unbind).AccountID, nil)
 	ambittest.Refused(t, api.Unauthenticated, next, api.SendMessage, sent)

@@ -10,7 +10,9 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/coalesce"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/names"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/token"
@@ -31,7 +33,7 @@ type worker struct {
 	id        uuid.UUID
 	tokenHash []byte
 	// employee.Granted is about the route of head.
-	employee api.Standing
+	employee internalapi.Standing
 	// head is the task that was running, or else next, or else uuid.Nil.
 	head uuid.UUID
 	// glimpse was read without a lock: it may refuse, but never allow.
@@ -48,9 +50,9 @@ func (s *agentBus) findWorkers(ctx context.Context, calls []*coalesce.Call[uuid.
 	if err != nil {
 		return err
 	}
-	queries := make([]api.StandingQuery, len(rows))
+	queries := make([]internalapi.StandingQuery, len(rows))
 	for i, row := range rows {
-		queries[i] = api.StandingQuery{AccountID: row.WorkerLease.AccountID, Route: row.HeadRoute}
+		queries[i] = internalapi.StandingQuery{AccountID: row.WorkerLease.AccountID, Route: row.HeadRoute}
 	}
 	employees, err := s.Directory.AskAll(ctx, queries)
 	live := make(map[uuid.UUID]*worker, len(rows))
@@ -89,7 +91,7 @@ func (l *lease) heldBy(credential uuid.UUID, quoted api.Lease) bool {
 	return l.belongsTo(credential) && l.Epoch == quoted.Epoch && bytes.Equal(l.Instance, token.Hash(quoted.InstanceID))
 }
 
-func (l *lease) signedInAs(employee api.Standing) bool {
+func (l *lease) signedInAs(employee internalapi.Standing) bool {
 	return employee.ERPAccount != "" && bytes.Equal(l.ErpAccount, erpHash(employee.ERPAccount))
 }
 
@@ -108,7 +110,7 @@ func (l *lease) admits(w *worker, quoted api.Lease) error {
 	return nil
 }
 
-func mismatch(employee api.Standing) *api.Error {
+func mismatch(employee internalapi.Standing) *api.Error {
 	if employee.ERPAccount == "" {
 		return api.ERPMismatch.Errorf("%s has no ERP account; an administrator must set it", employee.Username)
 	}
@@ -142,14 +144,14 @@ func (s *agentBus) vacate(ctx context.Context, tx *pg.Tx, l *lease, cause api.Ta
 
 // release ends the lease, so that the next worker need not wait.
 func (s *agentBus) release(ctx context.Context, tx *pg.Tx, l *lease, cause api.TaskCause, actor uuid.UUID) error {
-	released := audit.Entry{Type: api.WorkerLeaseReleased, Actor: actor, Subject: l.CredentialID.String(), Data: audit.Data{"epoch": l.Epoch}}
+	released := audit.Entry{Type: audit.WorkerLeaseReleased, Actor: actor, Subject: l.CredentialID.String(), Data: audit.Data{"epoch": l.Epoch}}
 	if err := s.vacate(ctx, tx, l, cause); err != nil {
 		return err
 	}
 	return errors.Join(l.save(ctx, tx), s.Audit.Record(ctx, tx, released))
 }
 
-func (s *agentBus) goodbye(ctx context.Context, caller *api.Caller, in *api.Lease) (*api.Empty, error) {
+func (s *agentBus) goodbye(ctx context.Context, caller *auth.Caller, in *api.Lease) (*api.Empty, error) {
 	w, err := s.identify(ctx, caller.CredentialID)
 	if err != nil {
 		return nil, err

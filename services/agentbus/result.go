@@ -8,13 +8,14 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
 )
 
 // result asks only that the task is still this worker's. A pause, a lost grant
 // or a lapsed lease stops further writes, but what has happened is worth knowing.
-func (s *agentBus) result(ctx context.Context, caller *api.Caller, in *api.ResultRequest) (*api.ResultReply, error) {
+func (s *agentBus) result(ctx context.Context, caller *auth.Caller, in *api.ResultRequest) (*api.ResultReply, error) {
 	if err := boundResult(in); err != nil {
 		return nil, err
 	}
@@ -110,5 +111,5 @@ func (s *agentBus) keepEvidence(ctx context.Context, tx *pg.Tx, t *task, in *api
 			return err
 		}
 	}
-	return s.save(ctx, tx, t, t.event(api.TaskResultRefused, t.AssigneeID, audit.Data{"outcome": in.Outcome, "epoch": in.Epoch}))
+	return s.save(ctx, tx, t, t.event(audit.TaskResultRefused, t.AssigneeID, audit.Data{"outcome": in.Outcome, "epoch": in.Epoch}))
 }

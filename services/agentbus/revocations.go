@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
 )
@@ -18,9 +19,9 @@ func (s *agentBus) stopUngranted(ctx context.Context) error {
 	running, err := s.with(sweeping).PlaybooksOnlyReading(ctx)
 	failures := []error{err}
 	for runs := range slices.Chunk(running, sweepBatch) {
-		questions := make([]api.StandingQuery, len(runs))
+		questions := make([]internalapi.StandingQuery, len(runs))
 		for i, run := range runs {
-			questions[i] = api.StandingQuery{AccountID: run.AssigneeID, Route: run.Route}
+			questions[i] = internalapi.StandingQuery{AccountID: run.AssigneeID, Route: run.Route}
 		}
 		employees, err := s.Directory.AskAll(ctx, questions)
 		failures = append(failures, err)

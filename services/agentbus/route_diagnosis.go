@@ -4,12 +4,13 @@ import (
 	"context"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/route"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
 )
 
-func (s *agentBus) matchRoute(ctx context.Context, _ *api.Caller, in *api.RouteSample) (*api.RouteMatch, error) {
+func (s *agentBus) matchRoute(ctx context.Context, _ *auth.Caller, in *api.RouteSample) (*api.RouteMatch, error) {
 	set, err := s.routes(ctx)
 	if err != nil {
 		return nil, err
@@ -32,7 +33,7 @@ func (s *agentBus) matchRoute(ctx context.Context, _ *api.Caller, in *api.RouteS
 	return match, nil
 }
 
-func (s *agentBus) routeFailures(ctx context.Context, _ *api.Caller, in *api.ByRouteKey) (*api.RouteFailures, error) {
+func (s *agentBus) routeFailures(ctx context.Context, _ *auth.Caller, in *api.ByRouteKey) (*api.RouteFailures, error) {
 	set, err := s.routes(ctx)
 	if err != nil {
 		return nil, err

@@ -13,8 +13,11 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/config"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
+	"github.com/ambitworks/ambit/internal/platform/paging"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/route"
 	"github.com/ambitworks/ambit/internal/platform/weburl"
@@ -38,7 +41,7 @@ func invalid(err error) error {
 	return err
 }
 
-func (s *agentBus) saveRoute(ctx context.Context, caller *api.Caller, in *api.RouteChange) (*api.Route, error) {
+func (s *agentBus) saveRoute(ctx context.Context, caller *auth.Caller, in *api.RouteChange) (*api.Route, error) {
 	r, err := route.Compile(api.Route{Key: in.Key, RouteDefinition: in.RouteDefinition})
 	if err != nil {
 		return nil, invalid(err)
@@ -63,7 +66,7 @@ func (s *agentBus) saveRoute(ctx context.Context, caller *api.Caller, in *api.Ro
 		return nil, api.Conflict.Errorf("there are already %d routes", api.MaxRoutes)
 	}
 	// The key comes first: one without a route allows nothing, but a route without it could never be granted.
-	if _, err := bus.Call(ctx, s.Bus, api.RegisterRouteKey, bus.From{}, api.RouteKey{Key: r.Key}); err != nil {
+	if _, err := bus.Call(ctx, s.Bus, internalapi.RegisterRouteKey, bus.From{}, internalapi.RouteKey{Key: r.Key}); err != nil {
 		return nil, err
 	}
 	err = s.DB.Tx(ctx, pg.Access{}, func(tx *pg.Tx) error {
@@ -72,14 +75,14 @@ func (s *agentBus) saveRoute(ctx context.Context, caller *api.Caller, in *api.Ro
 			return err
 		}
 		r.UpdatedAt = row.UpdatedAt.UTC()
-		return s.Audit.Record(ctx, tx, audit.Entry{Type: api.RouteSaved, Actor: caller.Account.ID, Subject: r.Key,
+		return s.Audit.Record(ctx, tx, audit.Entry{Type: audit.RouteSaved, Actor: caller.Account.ID, Subject: r.Key,
 			Data: audit.Data{"revision": row.Revision, "kind": r.Kind, "origins": r.Origins, "enabled": *r.Enabled}})
 	})
 	return &r.Route, err
 }
 
 // visibleRoutes returns all routes to their manager, and the enabled, granted ones to an employee or a channel.
-func (s *agentBus) visibleRoutes(ctx context.Context, caller *api.Caller) ([]*savedRoute, error) {
+func (s *agentBus) visibleRoutes(ctx context.Context, caller *auth.Caller) ([]*savedRoute, error) {
 	manages := caller.Can(api.RouteManage)
 	if !manages && !caller.Can(api.TaskRead) && caller.Kind != api.ChannelToken {
 		return nil, api.Forbidden.Errorf("this needs the %s or %s permission", api.RouteManage, api.TaskRead)
@@ -91,7 +94,7 @@ func (s *agentBus) visibleRoutes(ctx context.Context, caller *api.Caller) ([]*sa
 	if manages {
 		return set.newestFirst, nil
 	}
-	granted, err := bus.Call(ctx, s.Bus, api.ReadGrantedRoutes, bus.From{}, api.ByID{ID: caller.Account.ID})
+	granted, err := bus.Call(ctx, s.Bus, internalapi.ReadGrantedRoutes, bus.From{}, api.ByID{ID: caller.Account.ID})
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +103,7 @@ func (s *agentBus) visibleRoutes(ctx context.Context, caller *api.Caller) ([]*sa
 	}), nil
 }
 
-func (s *agentBus) getRoute(ctx context.Context, caller *api.Caller, in *api.ByRouteKey) (*api.Route, error) {
+func (s *agentBus) getRoute(ctx context.Context, caller *auth.Caller, in *api.ByRouteKey) (*api.Route, error) {
 	routes, err := s.visibleRoutes(ctx, caller)
 	if err != nil {
 		return nil, err
@@ -113,15 +116,15 @@ func (s *agentBus) getRoute(ctx context.Context, caller *api.Caller, in *api.ByR
 	return nil, errNoRoute
 }
 
-func (s *agentBus) listRoutes(ctx context.Context, caller *api.Caller, page *api.Page) (*api.List[api.Route], error) {
+func (s *agentBus) listRoutes(ctx context.Context, caller *auth.Caller, page *api.Page) (*api.List[api.Route], error) {
 	routes, err := s.visibleRoutes(ctx, caller)
 	if err != nil {
 		return nil, err
 	}
-	before := page.Before()
+	before := paging.Before(page.Cursor)
 	for len(routes) > 0 && bytes.Compare(routes[0].row.ID[:], before[:]) >= 0 {
 		routes = routes[1:]
 	}
-	fitted := api.Fit(*page, routes, api.MaxTaskPageBytes, func(r *savedRoute) int { return len(r.row.Definition) })
-	return api.Paginate(fitted, routes, func(r *savedRoute) (api.Route, uuid.UUID, error) { return r.Route.Route, r.row.ID, nil })
+	fitted := paging.Fit(*page, routes, api.MaxTaskPageBytes, func(r *savedRoute) int { return len(r.row.Definition) })
+	return paging.NewList(fitted, routes, func(r *savedRoute) (api.Route, uuid.UUID, error) { return r.Route.Route, r.row.ID, nil })
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 )
 
@@ -59,7 +60,7 @@ func notRunning(t *task) error {
 }
 
 // step takes the worker's word that the step is a write, whatever the route says of it.
-func (s *agentBus) step(ctx context.Context, caller *api.Caller, in *api.StepRequest) (*api.Empty, error) {
+func (s *agentBus) step(ctx context.Context, caller *auth.Caller, in *api.StepRequest) (*api.Empty, error) {
 	return nil, s.whileAllowed(ctx, caller.CredentialID, in.Lease, in.TaskID, func(tx *pg.Tx, t *task) error {
 		var pinned plan
 		if err := s.Vault.OpenJSON(t.ID, planField, t.SealedPlan, &pinned); err != nil {
@@ -85,5 +86,5 @@ func (s *agentBus) announceWrite(ctx context.Context, tx *pg.Tx, t *task, step i
 	}
 	t.LastWrite, t.EverWrote = int32(step), true
 	t.history.Writes = appendLatest(t.history.Writes, api.TaskWriteRecord{Attempt: int(t.Attempt), Step: step, At: t.now})
-	return s.save(ctx, tx, t, t.event(api.TaskWriteAnnounced, t.AssigneeID, audit.Data{"step": step, "epoch": t.Epoch}))
+	return s.save(ctx, tx, t, t.event(audit.TaskWriteAnnounced, t.AssigneeID, audit.Data{"step": step, "epoch": t.Epoch}))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/agentbus/internal/lifecycle"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
@@ -30,7 +31,7 @@ func (s *agentBus) sweep() {
 	s.Every(slowTick, "cancel tasks that waited too long", s.expire)
 	s.Every(slowTick, "stop playbooks whose route grant is gone", s.stopUngranted, bus.RevocationsTopic)
 	s.Every(slowTick, "tally finished tasks", s.tally)
-	s.OnEnding(s.endAccount)
+	s.OnDeactivation(s.endAccount)
 }
 
 // windClock lets the service clock run on, if all that a heartbeat needs is up: NATS, authz and the database.
@@ -87,7 +88,7 @@ func (s *agentBus) expire(ctx context.Context) error {
 }
 
 // endAccount tidies up after a deactivation or a promotion. Refusals do not wait for it.
-func (s *agentBus) endAccount(ctx context.Context, ending api.Ending) error {
+func (s *agentBus) endAccount(ctx context.Context, ending internalapi.Deactivation) error {
 	owner := pg.As(ending.AccountID)
 	err := s.DB.Tx(ctx, owner, func(tx *pg.Tx) error {
 		which := store.RevokeCredentialsParams{AccountID: ending.AccountID, BeforeGeneration: ending.Generation}

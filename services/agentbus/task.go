@@ -98,13 +98,13 @@ func (t *task) state() lifecycle.State {
 	return lifecycle.State{Status: t.status(), Wrote: t.LastWrite != noWrite, EverWrote: t.EverWrote}
 }
 
-func (t *task) event(kind api.EventType, actor uuid.UUID, facts audit.Data) audit.Entry {
+func (t *task) event(kind audit.EventType, actor uuid.UUID, facts audit.Data) audit.Entry {
 	facts["route"], facts["assignee_id"], facts["attempt"] = t.Route, t.AssigneeID, t.Attempt
 	return audit.Entry{Type: kind, Actor: actor, Subject: t.ID.String(), Data: facts}
 }
 
 func (t *task) denial(stage string) audit.Entry {
-	return t.event(api.TaskDenied, t.AssigneeID, audit.Data{"stage": stage, "reason": api.RouteDenied})
+	return t.event(audit.TaskDenied, t.AssigneeID, audit.Data{"stage": stage, "reason": api.RouteDenied})
 }
 
 // move is the one place where a task's status changes. actor is uuid.Nil for the system.
@@ -134,7 +134,7 @@ func (s *agentBus) move(ctx context.Context, tx *pg.Tx, t *task, cause api.TaskC
 			return err
 		}
 	}
-	moved := t.event(api.TaskMoved[to], actor, audit.Data{"from": from.Status, "to": to, "cause": cause, "unresolved": t.Unresolved})
+	moved := t.event(audit.TaskMoved[to], actor, audit.Data{"from": from.Status, "to": to, "cause": cause, "unresolved": t.Unresolved})
 	return s.save(ctx, tx, t, append(also, moved)...)
 }
 

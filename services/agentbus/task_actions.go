@@ -8,13 +8,14 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/agentbus/internal/lifecycle"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
 )
 
 // act locks one of the caller's tasks, changes it, and returns it as it then is.
-func (s *agentBus) act(ctx context.Context, caller *api.Caller, id uuid.UUID, change func(*pg.Tx, *task) error) (*api.Task, error) {
+func (s *agentBus) act(ctx context.Context, caller *auth.Caller, id uuid.UUID, change func(*pg.Tx, *task) error) (*api.Task, error) {
 	var t *task
 	err := s.refuseAfter(ctx, caller.Account.ID, func(tx *pg.Tx) (err error) {
 		if t, err = s.lockTask(ctx, tx, caller.Account.ID, id); err != nil {
@@ -46,7 +47,7 @@ func (s *agentBus) consent(ctx context.Context, tx *pg.Tx, t *task, cause api.Ta
 	return s.move(ctx, tx, t, cause, t.AssigneeID)
 }
 
-func (s *agentBus) confirmTask(ctx context.Context, caller *api.Caller, in *api.ByID) (*api.Task, error) {
+func (s *agentBus) confirmTask(ctx context.Context, caller *auth.Caller, in *api.ByID) (*api.Task, error) {
 	return s.act(ctx, caller, in.ID, func(tx *pg.Tx, t *task) error {
 		if t.status() == api.TaskQueued || t.status() == api.TaskRunning {
 			return nil
@@ -55,14 +56,14 @@ func (s *agentBus) confirmTask(ctx context.Context, caller *api.Caller, in *api.
 	})
 }
 
-func (s *agentBus) resumeTask(ctx context.Context, caller *api.Caller, in *api.ByID) (*api.Task, error) {
+func (s *agentBus) resumeTask(ctx context.Context, caller *auth.Caller, in *api.ByID) (*api.Task, error) {
 	return s.act(ctx, caller, in.ID, func(tx *pg.Tx, t *task) error {
 		t.Generation, t.Archived = caller.Account.Generation, false
 		return s.consent(ctx, tx, t, api.CauseResumed, "resume")
 	})
 }
 
-func (s *agentBus) cancelTask(ctx context.Context, caller *api.Caller, in *api.ByID) (*api.Task, error) {
+func (s *agentBus) cancelTask(ctx context.Context, caller *auth.Caller, in *api.ByID) (*api.Task, error) {
 	return s.act(ctx, caller, in.ID, func(tx *pg.Tx, t *task) error {
 		if api.TaskCause(t.Cause) == api.CauseCancelled {
 			return nil
@@ -71,7 +72,7 @@ func (s *agentBus) cancelTask(ctx context.Context, caller *api.Caller, in *api.B
 	})
 }
 
-func (s *agentBus) reconcileTask(ctx context.Context, caller *api.Caller, in *api.TaskReconciliation) (*api.Task, error) {
+func (s *agentBus) reconcileTask(ctx context.Context, caller *auth.Caller, in *api.TaskReconciliation) (*api.Task, error) {
 	cause := api.CauseReconciledFailed
 	if in.Outcome == api.TaskSucceeded {
 		cause = api.CauseReconciledSucceeded
@@ -85,15 +86,15 @@ func (s *agentBus) reconcileTask(ctx context.Context, caller *api.Caller, in *ap
 	})
 }
 
-func (s *agentBus) archiveTask(ctx context.Context, caller *api.Caller, in *api.ByID) (*api.Task, error) {
-	return s.shelve(ctx, caller, in.ID, true, api.TaskArchived)
+func (s *agentBus) archiveTask(ctx context.Context, caller *auth.Caller, in *api.ByID) (*api.Task, error) {
+	return s.shelve(ctx, caller, in.ID, true, audit.TaskArchived)
 }
 
-func (s *agentBus) restoreTask(ctx context.Context, caller *api.Caller, in *api.ByID) (*api.Task, error) {
-	return s.shelve(ctx, caller, in.ID, false, api.TaskRestored)
+func (s *agentBus) restoreTask(ctx context.Context, caller *auth.Caller, in *api.ByID) (*api.Task, error) {
+	return s.shelve(ctx, caller, in.ID, false, audit.TaskRestored)
 }
 
-func (s *agentBus) shelve(ctx context.Context, caller *api.Caller, id uuid.UUID, archived bool, event api.EventType) (*api.Task, error) {
+func (s *agentBus) shelve(ctx context.Context, caller *auth.Caller, id uuid.UUID, archived bool, event audit.EventType) (*api.Task, error) {
 	return s.act(ctx, caller, id, func(tx *pg.Tx, t *task) error {
 		if err := t.mustBeFinished(); err != nil || t.Archived == archived {
 			return err
@@ -103,7 +104,7 @@ func (s *agentBus) shelve(ctx context.Context, caller *api.Caller, id uuid.UUID,
 	})
 }
 
-func (s *agentBus) deleteTask(ctx context.Context, caller *api.Caller, in *api.ByID) (*api.Task, error) {
+func (s *agentBus) deleteTask(ctx context.Context, caller *auth.Caller, in *api.ByID) (*api.Task, error) {
 	return s.act(ctx, caller, in.ID, func(tx *pg.Tx, t *task) error {
 		if err := t.mustBeFinished(); err != nil {
 			return err
@@ -112,7 +113,7 @@ func (s *agentBus) deleteTask(ctx context.Context, caller *api.Caller, in *api.B
 		return errors.Join(
 			dropScreenshot(ctx, tx, t),
 			s.endSessions(ctx, tx, t, everyAttempt),
-			s.save(ctx, tx, t, t.event(api.TaskDeleted, t.AssigneeID, audit.Data{})),
+			s.save(ctx, tx, t, t.event(audit.TaskDeleted, t.AssigneeID, audit.Data{})),
 			store.New(tx.Later()).EraseTask(ctx, store.EraseTaskParams{ID: t.ID, AssigneeID: t.AssigneeID}))
 	})
 }

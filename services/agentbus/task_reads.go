@@ -10,13 +10,15 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/paging"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/agentbus/internal/store"
 )
 
 // readTask returns a task of the caller's. A channel reaches only those that it sent for its present employee.
-func (s *agentBus) readTask(ctx context.Context, caller *api.Caller, id uuid.UUID) (store.Task, error) {
+func (s *agentBus) readTask(ctx context.Context, caller *auth.Caller, id uuid.UUID) (store.Task, error) {
 	row, err := s.with(pg.As(caller.Account.ID)).GetTask(ctx, store.GetTaskParams{ID: id, AssigneeID: caller.Account.ID})
 	if err == nil && caller.Kind == api.ChannelToken && (row.ChannelID == nil || *row.ChannelID != caller.CredentialID) {
 		return store.Task{}, api.NotFound
@@ -24,9 +26,9 @@ func (s *agentBus) readTask(ctx context.Context, caller *api.Caller, id uuid.UUI
 	return row, err
 }
 
-func (s *agentBus) getTask(ctx context.Context, caller *api.Caller, in *api.TaskWatch) (*api.Task, error) {
+func (s *agentBus) getTask(ctx context.Context, caller *auth.Caller, in *api.TaskWatch) (*api.Task, error) {
 	var first, row store.Task
-	err := s.Signals.Poll(ctx, caller, bus.Wait{For: time.Duration(in.WaitSeconds) * time.Second}, func(caller *api.Caller) (_ bool, err error) {
+	err := s.Signals.Poll(ctx, caller, bus.Wait{For: time.Duration(in.WaitSeconds) * time.Second}, func(caller *auth.Caller) (_ bool, err error) {
 		row, err = s.readTask(ctx, caller, in.ID)
 		if in.Version != 0 {
 			return row.Version != in.Version, err
@@ -42,7 +44,7 @@ func (s *agentBus) getTask(ctx context.Context, caller *api.Caller, in *api.Task
 	return s.view(row)
 }
 
-func (s *agentBus) listTasks(ctx context.Context, caller *api.Caller, in *api.TaskQuery) (*api.List[api.Task], error) {
+func (s *agentBus) listTasks(ctx context.Context, caller *auth.Caller, in *api.TaskQuery) (*api.List[api.Task], error) {
 	statuses, err := parseStatuses(in.Status)
 	if err != nil {
 		return nil, err
@@ -53,16 +55,16 @@ func (s *agentBus) listTasks(ctx context.Context, caller *api.Caller, in *api.Ta
 		rows, err = s.with(pg.As(owner)).TaskByNumber(ctx, store.TaskByNumberParams{Number: in.Number, AssigneeID: owner})
 	} else {
 		rows, err = s.with(pg.As(owner)).ListTasks(ctx, store.ListTasksParams{
-			AssigneeID: owner, Statuses: statuses, Route: in.Route, Archived: in.Archived, Before: in.Before(), RowLimit: in.Fetch(),
+			AssigneeID: owner, Statuses: statuses, Route: in.Route, Archived: in.Archived, Before: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit),
 		})
 	}
 	if err != nil {
 		return nil, err
 	}
-	page := api.Fit(in.Page, rows, api.MaxTaskPageBytes, func(row store.Task) int {
+	page := paging.Fit(in.Page, rows, api.MaxTaskPageBytes, func(row store.Task) int {
 		return len(row.SealedRequest) + len(row.SealedPlan) + len(row.SealedReport) + len(row.History)
 	})
-	return api.Paginate(page, rows, func(row store.Task) (api.Task, uuid.UUID, error) {
+	return paging.NewList(page, rows, func(row store.Task) (api.Task, uuid.UUID, error) {
 		shown, err := s.view(row)
 		if err != nil {
 			return api.Task{}, row.ID, err
@@ -87,7 +89,7 @@ func parseStatuses(list string) ([]string, error) {
 	return slices.Compact(wanted), nil
 }
 
-func (s *agentBus) getScreenshot(ctx context.Context, caller *api.Caller, in *api.ByID) (*api.File, error) {
+func (s *agentBus) getScreenshot(ctx context.Context, caller *auth.Caller, in *api.ByID) (*api.File, error) {
 	owner := caller.Account.ID
 	sealed, err := s.with(pg.As(owner)).GetScreenshot(ctx, store.GetScreenshotParams{TaskID: in.ID, AssigneeID: owner})
 	if err != nil {

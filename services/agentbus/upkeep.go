@@ -38,7 +38,7 @@ func AfterRestore(ctx context.Context, env *service.Env, tx *pg.Tx, report *rest
 	events := make([]audit.Entry, len(doubted))
 	for i, row := range doubted {
 		t := &task{Task: row.Task}
-		events[i] = t.event(api.TaskMoved[t.status()], uuid.Nil, audit.Data{"from": row.Was, "to": t.Status, "cause": t.Cause, "unresolved": false})
+		events[i] = t.event(audit.TaskMoved[t.status()], uuid.Nil, audit.Data{"from": row.Was, "to": t.Status, "cause": t.Cause, "unresolved": false})
 	}
 	report.TasksUnknown = len(doubted)
 	return env.Audit.Record(ctx, tx, events...)

@@ -9,13 +9,14 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/directory"
 	"github.com/ambitworks/ambit/internal/platform/names"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/authz/internal/store"
 )
 
-func (s *authz) createAccount(ctx context.Context, caller *api.Caller, in *api.NewAccount) (*api.Account, error) {
+func (s *authz) createAccount(ctx context.Context, caller *auth.Caller, in *api.NewAccount) (*api.Account, error) {
 	row, err := s.newAccount(ctx, in)
 	if err != nil {
 		return nil, err
@@ -58,17 +59,17 @@ func (s *authz) insertAccount(ctx context.Context, tx *pg.Tx, actor uuid.UUID, r
 		return account, err
 	}
 	return account, s.Audit.Record(ctx, tx, audit.Entry{
-		Type: api.AccountCreated, Actor: actor, Subject: row.ID.String(),
+		Type: audit.AccountCreated, Actor: actor, Subject: row.ID.String(),
 		Data: audit.Data{"username": row.Username, "role": row.Role, "erp_account": row.ErpAccount},
 	})
 }
 
-func (s *authz) getAccount(ctx context.Context, _ *api.Caller, in *api.ByID) (*api.Account, error) {
+func (s *authz) getAccount(ctx context.Context, _ *auth.Caller, in *api.ByID) (*api.Account, error) {
 	account, err := store.New(s.DB.With(pg.As(in.ID))).GetAccount(ctx, in.ID)
 	return viewAccount(account), err
 }
 
-func (s *authz) getMe(ctx context.Context, caller *api.Caller, _ *api.Empty) (*api.Me, error) {
+func (s *authz) getMe(ctx context.Context, caller *auth.Caller, _ *api.Empty) (*api.Me, error) {
 	account, err := s.getAccount(ctx, caller, &api.ByID{ID: caller.Account.ID})
 	return &api.Me{Account: *account, Permissions: caller.Permissions}, err
 }

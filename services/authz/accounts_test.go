@@ -9,6 +9,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 )
 
 func TestMain(m *testing.M) { ambittest.Main(m) }
@@ -79,7 +80,7 @@ func TestDeactivationAndPromotionEndTokensForGood(t *testing.T) {
 		}
 		s.SignIn(name, ambittest.Password)
 	}
-	if got := len(s.Events(api.AccountUpdated)); got != 4 {
+	if got := len(s.Events(audit.AccountUpdated)); got != 4 {
 		t.Errorf("%d account.updated events, want 4", got)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/coalesce"
 	"github.com/ambitworks/ambit/internal/platform/directory"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/service"
 	"github.com/ambitworks/ambit/services/authz/internal/store"
@@ -67,12 +68,12 @@ func start(ctx context.Context, env *service.Env) error {
 	bus.Handle(env.Server, api.GetWorkspace, s.getSettings)
 	bus.Handle(env.Server, api.UpdateSettings, s.updateSettings)
 
-	bus.Handle(env.Server, api.ResolveTokens, inBatch(s.resolveTokens))
-	bus.Handle(env.Server, api.ReadStandings, inBatch(s.readStandings))
-	bus.Handle(env.Server, api.ReadGrantedRoutes, s.readGrantedRoutes)
-	bus.Handle(env.Server, api.RegisterRouteKey, s.registerRouteKey)
-	bus.Handle(env.Server, api.ReadSettings, s.getSettings)
-	bus.Handle(env.Server, api.ReadEndings, s.readEndings)
+	bus.Handle(env.Server, internalapi.ResolveTokens, inBatch(s.resolveTokens))
+	bus.Handle(env.Server, internalapi.ReadStandings, inBatch(s.readStandings))
+	bus.Handle(env.Server, internalapi.ReadGrantedRoutes, s.readGrantedRoutes)
+	bus.Handle(env.Server, internalapi.RegisterRouteKey, s.registerRouteKey)
+	bus.Handle(env.Server, internalapi.ReadSettings, s.getSettings)
+	bus.Handle(env.Server, internalapi.ListDeactivations, s.readEndings)
 
 	ensureStream := func(ctx context.Context) error {
 		return audit.EnsureStream(ctx, env.Bus.NATS, env.Config.AuditReplicas)

@@ -40,7 +40,7 @@ func (s *authz) createFirstAdministrator(ctx context.Context) error {
 				_, _ = fmt.Fprintf(s.Notices, "Created the first administrator. This password is shown once:\n  username: %s\n  password: %s\n", row.Username, password)
 			})
 		}
-		tx.Become(pg.As(row.ID))
+		tx.SetAccess(pg.As(row.ID))
 		_, err = s.insertAccount(ctx, tx, uuid.Nil, row)
 		return err
 	})
@@ -61,7 +61,7 @@ func RecoverAdministrator(ctx context.Context, db *pg.DB, username, password str
 		} else if err != nil {
 			return err
 		}
-		tx.Become(pg.As(account.ID))
+		tx.SetAccess(pg.As(account.ID))
 		return replacePassword(ctx, tx, audit.NewLog(db, api.Authz), uuid.Nil, account.ID, hash)
 	})
 }

@@ -7,8 +7,10 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/coalesce"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/names"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/authz/internal/store"
@@ -16,28 +18,28 @@ import (
 
 // inBatch answers another service's batch with the statement that serves this service's own.
 func inBatch[Q, A any](answer func(context.Context, []Q) ([]A, error)) bus.Handler[api.Batch[Q], api.Batch[A]] {
-	return func(ctx context.Context, _ *api.Caller, in *api.Batch[Q]) (*api.Batch[A], error) {
-		items, err := answer(coalesce.Lane(ctx), in.Items)
+	return func(ctx context.Context, _ *auth.Caller, in *api.Batch[Q]) (*api.Batch[A], error) {
+		items, err := answer(coalesce.MarkBatch(ctx), in.Items)
 		return &api.Batch[A]{Items: items}, err
 	}
 }
 
-func (s *authz) resolveTokens(ctx context.Context, hashes [][]byte) ([]*api.Caller, error) {
+func (s *authz) resolveTokens(ctx context.Context, hashes [][]byte) ([]*auth.Caller, error) {
 	return callersOf(ctx, s.DB.With(lookingUp), hashes)
 }
 
-func (s *authz) readStandings(ctx context.Context, queries []api.StandingQuery) ([]api.Standing, error) {
+func (s *authz) readStandings(ctx context.Context, queries []internalapi.StandingQuery) ([]internalapi.Standing, error) {
 	return standingsOf(ctx, s.DB.With(lookingUp), queries)
 }
 
-func callersOf(ctx context.Context, db pg.Querier, hashes [][]byte) ([]*api.Caller, error) {
+func callersOf(ctx context.Context, db pg.Querier, hashes [][]byte) ([]*auth.Caller, error) {
 	rows, err := store.New(db).ResolveTokens(ctx, hashes)
-	callers := make([]*api.Caller, len(hashes))
+	callers := make([]*auth.Caller, len(hashes))
 	for _, row := range rows {
 		role := api.Role(row.Role)
-		caller := &api.Caller{
+		caller := &auth.Caller{
 			Kind: api.Session, CredentialID: row.CredentialID, CredentialName: row.Name, Permissions: role.Permissions(), Paused: row.Paused,
-			Account: api.Principal{
+			Account: auth.Principal{
 				ID: row.ID, Username: row.Username, DisplayName: row.DisplayName, Role: role,
 				Active: true, ERPAccount: row.ErpAccount, Generation: row.Generation,
 			},
@@ -54,38 +56,38 @@ func callersOf(ctx context.Context, db pg.Querier, hashes [][]byte) ([]*api.Call
 	return callers, err
 }
 
-func standingsOf(ctx context.Context, db pg.Querier, queries []api.StandingQuery) ([]api.Standing, error) {
+func standingsOf(ctx context.Context, db pg.Querier, queries []internalapi.StandingQuery) ([]internalapi.Standing, error) {
 	count := len(queries)
 	batch := store.ReadStandingsParams{Ids: make([]uuid.UUID, count), UsernameKeys: make([]string, count), Routes: make([]string, count)}
 	for i, query := range queries {
 		batch.Ids[i], batch.UsernameKeys[i], batch.Routes[i] = query.AccountID, names.Fold(query.Username), query.Route
 	}
 	rows, err := store.New(db).ReadStandings(ctx, batch)
-	standings := make([]api.Standing, count)
+	standings := make([]internalapi.Standing, count)
 	for _, row := range rows {
-		account := api.Principal{
+		account := auth.Principal{
 			ID: row.ID, Username: row.Username, DisplayName: row.DisplayName, Role: api.Role(row.Role),
 			Active: row.Active, ERPAccount: row.ErpAccount, Generation: row.Generation,
 		}
-		standings[row.Place-1] = api.Standing{Principal: account, Granted: row.Granted && account.IsEmployee(), Paused: row.Paused}
+		standings[row.Place-1] = internalapi.Standing{Principal: account, Granted: row.Granted && account.IsEmployee(), Paused: row.Paused}
 	}
 	return standings, err
 }
 
-func (s *authz) readGrantedRoutes(ctx context.Context, _ *api.Caller, in *api.ByID) (*api.Batch[string], error) {
+func (s *authz) readGrantedRoutes(ctx context.Context, _ *auth.Caller, in *api.ByID) (*api.Batch[string], error) {
 	keys, err := store.New(s.DB.With(pg.As(in.ID))).ListGrantedKeys(ctx, in.ID)
 	return &api.Batch[string]{Items: keys}, err
 }
 
-func (s *authz) registerRouteKey(ctx context.Context, _ *api.Caller, in *api.RouteKey) (*api.Empty, error) {
+func (s *authz) registerRouteKey(ctx context.Context, _ *auth.Caller, in *internalapi.RouteKey) (*api.Empty, error) {
 	return nil, store.New(s.DB.With(pg.Access{})).RegisterRouteKey(ctx, in.Key)
 }
 
-func (s *authz) readEndings(ctx context.Context, _ *api.Caller, in *api.EndingsQuery) (*api.Batch[api.Ending], error) {
+func (s *authz) readEndings(ctx context.Context, _ *auth.Caller, in *internalapi.DeactivationQuery) (*api.Batch[internalapi.Deactivation], error) {
 	rows, err := store.New(s.DB.With(lookingUp)).ListEndings(ctx, store.ListEndingsParams{AfterTime: in.After.At, AfterID: in.After.AccountID})
-	out := &api.Batch[api.Ending]{}
+	out := &api.Batch[internalapi.Deactivation]{}
 	for _, row := range rows {
-		out.Items = append(out.Items, api.Ending{AccountID: row.ID, Generation: row.Generation, At: row.EndedAt.UTC()})
+		out.Items = append(out.Items, internalapi.Deactivation{AccountID: row.ID, Generation: row.Generation, At: row.EndedAt.UTC()})
 	}
 	return out, err
 }

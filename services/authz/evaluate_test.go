@@ -13,6 +13,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 )
 
 func withRoutes(t *testing.T, keys ...string) *ambittest.Stack {
@@ -61,7 +62,7 @@ func TestOnlyAGrantedActiveEmployeeMayExecute(t *testing.T) {
 		ambittest.Call(t, s.Admin.Client, api.UpdateAccount, step.change)
 		expect(step.want, mayRun("mei", "order"))
 	}
-	if granted, revoked := len(s.Events(api.RouteGranted)), len(s.Events(api.RouteRevoked)); granted != 1 || revoked != 1 {
+	if granted, revoked := len(s.Events(audit.RouteGranted)), len(s.Events(audit.RouteRevoked)); granted != 1 || revoked != 1 {
 		t.Errorf("%d grants and %d revocations are on record", granted, revoked)
 	}
 }

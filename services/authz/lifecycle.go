@@ -5,13 +5,14 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/names"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/authz/internal/store"
 )
 
-func (s *authz) updateAccount(ctx context.Context, caller *api.Caller, in *api.AccountChange) (*api.Account, error) {
+func (s *authz) updateAccount(ctx context.Context, caller *auth.Caller, in *api.AccountChange) (*api.Account, error) {
 	var after store.Account
 	err := s.changeAccount(ctx, in.ID, func(tx *pg.Tx, before store.Account) (err error) {
 		var moved audit.Data
@@ -28,7 +29,7 @@ func (s *authz) updateAccount(ctx context.Context, caller *api.Caller, in *api.A
 		}
 		writes := store.New(tx.Later())
 		if after.Generation != before.Generation {
-			tx.AfterCommit(func() { s.Signals.Notify(bus.EndingsTopic) })
+			tx.AfterCommit(func() { s.Signals.Notify(bus.DeactivationsTopic) })
 			if err := writes.DeleteAllCredentials(ctx, in.ID); err != nil {
 				return err
 			}
@@ -44,7 +45,7 @@ func (s *authz) updateAccount(ctx context.Context, caller *api.Caller, in *api.A
 		}); err != nil {
 			return err
 		}
-		return s.Audit.Record(ctx, tx, audit.Entry{Type: api.AccountUpdated, Actor: caller.Account.ID, Subject: in.ID.String(), Data: moved})
+		return s.Audit.Record(ctx, tx, audit.Entry{Type: audit.AccountUpdated, Actor: caller.Account.ID, Subject: in.ID.String(), Data: moved})
 	})
 	return viewAccount(after), explainTaken(err)
 }
@@ -96,7 +97,7 @@ func requireOtherAdministrator(ctx context.Context, tx *pg.Tx, leaving store.Acc
 	if _, err := queries.LockSettings(ctx); err != nil {
 		return err
 	}
-	tx.Become(pg.As(leaving.ID).For("directory"))
+	tx.SetAccess(pg.As(leaving.ID).For("directory"))
 	other, err := queries.HasOtherAdministrator(ctx, leaving.ID)
 	if err == nil && !other {
 		return api.LastAdmin

@@ -7,11 +7,12 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/authz/internal/store"
 )
 
-func (s *authz) changePassword(ctx context.Context, caller *api.Caller, in *api.PasswordChange) (*api.Empty, error) {
+func (s *authz) changePassword(ctx context.Context, caller *auth.Caller, in *api.PasswordChange) (*api.Empty, error) {
 	id := caller.Account.ID
 	account, err := store.New(s.DB.With(pg.As(id))).GetAccount(ctx, id)
 	if err != nil {
@@ -41,11 +42,11 @@ func (s *authz) changePassword(ctx context.Context, caller *api.Caller, in *api.
 		if err := writes.DeleteOtherSessions(ctx, store.DeleteOtherSessionsParams{AccountID: id, Kept: caller.CredentialID}); err != nil {
 			return err
 		}
-		return s.Audit.Record(ctx, tx, audit.Entry{Type: api.PasswordChanged, Actor: id, Subject: id.String()})
+		return s.Audit.Record(ctx, tx, audit.Entry{Type: audit.PasswordChanged, Actor: id, Subject: id.String()})
 	})
 }
 
-func (s *authz) resetPassword(ctx context.Context, caller *api.Caller, in *api.NewPassword) (*api.Empty, error) {
+func (s *authz) resetPassword(ctx context.Context, caller *auth.Caller, in *api.NewPassword) (*api.Empty, error) {
 	hash, err := s.passwords.hash(ctx, in.Password)
 	if err != nil {
 		return nil, err
@@ -64,5 +65,5 @@ func replacePassword(ctx context.Context, tx *pg.Tx, log *audit.Log, actor, acco
 	if err := writes.DeleteAllCredentials(ctx, account); err != nil {
 		return err
 	}
-	return log.Record(ctx, tx, audit.Entry{Type: api.PasswordReset, Actor: actor, Subject: account.String()})
+	return log.Record(ctx, tx, audit.Entry{Type: audit.PasswordReset, Actor: actor, Subject: account.String()})
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/restore"
@@ -37,5 +36,5 @@ func AfterRestore(ctx context.Context, env *service.Env, tx *pg.Tx, report *rest
 	if report.SessionsEnded, err = queries.EndAllSessions(ctx); err != nil {
 		return err
 	}
-	return env.Audit.Record(ctx, tx, audit.Entry{Type: api.BackupRestored, Subject: env.Config.Organization, Data: audit.Data{"sessions": report.SessionsEnded}})
+	return env.Audit.Record(ctx, tx, audit.Entry{Type: audit.BackupRestored, Subject: env.Config.Organization, Data: audit.Data{"sessions": report.SessionsEnded}})
 }

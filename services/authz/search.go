@@ -7,20 +7,22 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/names"
+	"github.com/ambitworks/ambit/internal/platform/paging"
 	"github.com/ambitworks/ambit/services/authz/internal/store"
 )
 
 // commonMatches is where a search gives up its index: with so many matches, reading the accounts in order soon fills a page.
 const commonMatches = 500
 
-func (s *authz) listAccounts(ctx context.Context, _ *api.Caller, in *api.AccountQuery) (*api.List[api.Account], error) {
+func (s *authz) listAccounts(ctx context.Context, _ *auth.Caller, in *api.AccountQuery) (*api.List[api.Account], error) {
 	ids, err := parseIDs(in.IDs)
 	if err != nil {
 		return nil, err
 	}
 	queries := store.New(s.DB.With(lookingUp))
-	filter := store.ListAccountsParams{Before: in.Before(), RowLimit: in.Fetch(), Ids: ids, UsernameKey: names.Fold(in.Username), Search: names.Fold(in.Search)}
+	filter := store.ListAccountsParams{Before: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit), Ids: ids, UsernameKey: names.Fold(in.Username), Search: names.Fold(in.Search)}
 	if filter.Search != "" && ids == nil {
 		likely, err := queries.SearchSuffixes(ctx, store.SearchSuffixesParams{Search: filter.Search, RowLimit: commonMatches})
 		if err != nil || len(likely) == 0 {
@@ -34,7 +36,7 @@ func (s *authz) listAccounts(ctx context.Context, _ *api.Caller, in *api.Account
 	if err != nil {
 		return nil, err
 	}
-	return api.Paginate(in.Page, rows, func(row store.Account) (api.Account, uuid.UUID, error) { return *viewAccount(row), row.ID, nil })
+	return paging.NewList(in.Page, rows, func(row store.Account) (api.Account, uuid.UUID, error) { return *viewAccount(row), row.ID, nil })
 }
 
 // parseIDs gives nil for an empty list.

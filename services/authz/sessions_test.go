@@ -15,6 +15,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 )
 
 func TestPasswordsHaveNoLengthRule(t *testing.T) {
@@ -110,7 +111,7 @@ func TestAResetClosesStreamsAndIsShownToTheEmployee(t *testing.T) {
 	}
 	ambittest.Refused(t, api.Unauthenticated, token, api.GetMe, api.Empty{})
 	mei = s.SignIn("mei", "reset")
-	if events := s.Events(api.PasswordReset); mei.PasswordResetAt == nil || len(events) != 1 || events[0].Actor != s.Admin.ID.String() {
+	if events := s.Events(audit.PasswordReset); mei.PasswordResetAt == nil || len(events) != 1 || events[0].Actor != s.Admin.ID.String() {
 		t.Errorf("notice %v, events %v", mei.PasswordResetAt, events)
 	}
 	ambittest.Call(t, mei.Client, api.ChangePassword, api.PasswordChange{CurrentPassword: "reset", NewPassword: "mine"})

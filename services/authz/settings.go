@@ -8,6 +8,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/authz/internal/store"
@@ -16,12 +17,12 @@ import (
 // languages maps the usual spellings of the console's languages to their tags.
 var languages = map[string]string{"en": "en", "en-us": "en", "en-gb": "en", "zh": "zh-CN", "zh-cn": "zh-CN", "zh-hans": "zh-CN"}
 
-func (s *authz) getSettings(ctx context.Context, _ *api.Caller, _ *api.Empty) (*api.Settings, error) {
+func (s *authz) getSettings(ctx context.Context, _ *auth.Caller, _ *api.Empty) (*api.Settings, error) {
 	row, err := store.New(s.DB.With(pg.Access{})).GetSettings(ctx)
 	return viewSettings(row), err
 }
 
-func (s *authz) updateSettings(ctx context.Context, caller *api.Caller, in *api.SettingsChange) (*api.Settings, error) {
+func (s *authz) updateSettings(ctx context.Context, caller *auth.Caller, in *api.SettingsChange) (*api.Settings, error) {
 	if err := tidySettings(in); err != nil {
 		return nil, err
 	}
@@ -42,7 +43,7 @@ func (s *authz) updateSettings(ctx context.Context, caller *api.Caller, in *api.
 			return err
 		}
 		tx.AfterCommit(func() { s.Signals.Notify(bus.SettingsTopic) })
-		return s.Audit.Record(ctx, tx, audit.Entry{Type: api.SettingsUpdated, Actor: caller.Account.ID, Subject: row.OrganizationID, Data: moved})
+		return s.Audit.Record(ctx, tx, audit.Entry{Type: audit.SettingsUpdated, Actor: caller.Account.ID, Subject: row.OrganizationID, Data: moved})
 	})
 	return viewSettings(row), err
 }

@@ -73,7 +73,7 @@ func (s *authz) countFailure(ctx context.Context, try guess, keys ...[]byte) err
 		if err := store.New(tx.Later()).CountFailure(ctx, keys); err != nil || try.account.PasswordHash == "" {
 			return err
 		}
-		return s.Audit.Record(ctx, tx, audit.Entry{Type: api.SessionRefused, Subject: try.account.ID.String(), Data: audit.Data{"address": try.address}})
+		return s.Audit.Record(ctx, tx, audit.Entry{Type: audit.SessionRefused, Subject: try.account.ID.String(), Data: audit.Data{"address": try.address}})
 	})
 }
 

@@ -8,12 +8,14 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
+	"github.com/ambitworks/ambit/internal/platform/paging"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/token"
 	"github.com/ambitworks/ambit/services/authz/internal/store"
 )
 
-func (s *authz) createToken(ctx context.Context, caller *api.Caller, in *api.NewToken) (*api.MintedToken, error) {
+func (s *authz) createToken(ctx context.Context, caller *auth.Caller, in *api.NewToken) (*api.MintedToken, error) {
 	if err := checkDelegation(caller.Account.Role, in.Permissions); err != nil {
 		return nil, err
 	}
@@ -50,7 +52,7 @@ func (s *authz) createToken(ctx context.Context, caller *api.Caller, in *api.New
 		}
 		out.TokenInfo = viewToken(stored)
 		return s.Audit.Record(ctx, tx, audit.Entry{
-			Type: api.TokenCreated, Actor: account.ID, Subject: row.ID.String(),
+			Type: audit.TokenCreated, Actor: account.ID, Subject: row.ID.String(),
 			Data: audit.Data{"permissions": row.Permissions, "expires_at": stored.ExpiresAt},
 		})
 	})
@@ -74,18 +76,18 @@ func checkDelegation(role api.Role, wanted []api.Permission) error {
 	return nil
 }
 
-func (s *authz) listTokens(ctx context.Context, caller *api.Caller, page *api.Page) (*api.List[api.TokenInfo], error) {
+func (s *authz) listTokens(ctx context.Context, caller *auth.Caller, page *api.Page) (*api.List[api.TokenInfo], error) {
 	rows, err := store.New(s.DB.With(pg.As(caller.Account.ID))).ListCredentials(ctx, store.ListCredentialsParams{
-		AccountID: caller.Account.ID, Personal: true, Before: page.Before(), RowLimit: page.Fetch(),
+		AccountID: caller.Account.ID, Personal: true, Before: paging.Before(page.Cursor), RowLimit: paging.RowLimit(page.Limit),
 	})
 	if err != nil {
 		return nil, err
 	}
-	return api.Paginate(*page, rows, func(row store.Credential) (api.TokenInfo, uuid.UUID, error) { return viewToken(row), row.ID, nil })
+	return paging.NewList(*page, rows, func(row store.Credential) (api.TokenInfo, uuid.UUID, error) { return viewToken(row), row.ID, nil })
 }
 
-func (s *authz) revokeToken(ctx context.Context, caller *api.Caller, in *api.ByID) (*api.Empty, error) {
-	return nil, s.endCredential(ctx, caller, in.ID, api.TokenRevoked)
+func (s *authz) revokeToken(ctx context.Context, caller *auth.Caller, in *api.ByID) (*api.Empty, error) {
+	return nil, s.endCredential(ctx, caller, in.ID, audit.TokenRevoked)
 }
 
 func viewToken(row store.Credential) api.TokenInfo {

@@ -8,35 +8,37 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/paging"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/site"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/store"
 )
 
 const noteField = "note"
 
-func (s *server) listApprovals(ctx context.Context, caller *api.Caller, in *api.ApprovalQuery) (*api.List[api.Approval], error) {
+func (s *server) listApprovals(ctx context.Context, caller *auth.Caller, in *api.ApprovalQuery) (*api.List[api.Approval], error) {
 	queries, err := s.reader(ctx, caller)
 	if err != nil {
 		return nil, err
 	}
 	rows, err := queries.ListApprovals(ctx, store.ListApprovalsParams{
 		OwnerID: caller.Account.ID, HolderID: onlyHolder(caller), TaskID: optional(in.TaskID), Status: in.Status,
-		Before: in.Before(), RowLimit: in.Fetch(),
+		Before: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit),
 	})
 	if err != nil {
 		return nil, err
 	}
-	page := api.Fit(in.Page, rows, pageBytes, func(row store.Approval) int { return len(row.Facts) + len(row.Note) })
-	return api.Paginate(page, rows, func(row store.Approval) (api.Approval, uuid.UUID, error) {
+	page := paging.Fit(in.Page, rows, pageBytes, func(row store.Approval) int { return len(row.Facts) + len(row.Note) })
+	return paging.NewList(page, rows, func(row store.Approval) (api.Approval, uuid.UUID, error) {
 		view, err := s.approvalView(&row)
 		return *view, row.ID, err
 	})
 }
 
-func (s *server) getApproval(ctx context.Context, caller *api.Caller, in *api.ApprovalWait) (*api.Approval, error) {
+func (s *server) getApproval(ctx context.Context, caller *auth.Caller, in *api.ApprovalWait) (*api.Approval, error) {
 	var card store.Approval
-	err := s.Signals.Poll(ctx, caller, bus.Wait{For: time.Duration(in.WaitSeconds) * time.Second}, func(caller *api.Caller) (bool, error) {
+	err := s.Signals.Poll(ctx, caller, bus.Wait{For: time.Duration(in.WaitSeconds) * time.Second}, func(caller *auth.Caller) (bool, error) {
 		queries, err := s.reader(ctx, caller)
 		if err == nil {
 			card, err = queries.GetApproval(ctx, store.GetApprovalParams{ID: in.ID, OwnerID: caller.Account.ID, HolderID: onlyHolder(caller)})
@@ -49,7 +51,7 @@ func (s *server) getApproval(ctx context.Context, caller *api.Caller, in *api.Ap
 	return s.approvalView(&card)
 }
 
-func (s *server) resolveApproval(ctx context.Context, caller *api.Caller, in *api.ApprovalResolution) (*api.Approval, error) {
+func (s *server) resolveApproval(ctx context.Context, caller *auth.Caller, in *api.ApprovalResolution) (*api.Approval, error) {
 	switch forTask := in.Decision == api.ApproveForTask; {
 	case forTask && !caller.Can(api.BrowserGrantWrite):
 		return nil, api.Forbidden.Errorf("this needs the %s permission", api.BrowserGrantWrite)
@@ -102,7 +104,7 @@ func (l *ledger) resolve(ctx context.Context, card *store.Approval, answer *api.
 			return err
 		}
 	}
-	l.record(card.OwnerID, audit.Entry{Type: api.ApprovalResolved, Actor: card.OwnerID, Subject: card.ID.String(), Data: audit.Data{
+	l.record(card.OwnerID, audit.Entry{Type: audit.ApprovalResolved, Actor: card.OwnerID, Subject: card.ID.String(), Data: audit.Data{
 		"approval_id": card.ID, "decision": card.Decision, "task_grant_id": card.GrantID, "task_id": card.TaskID,
 	}})
 	return l.saveCard(ctx, card)

@@ -9,6 +9,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 )
 
 func answer(card *api.Approval, decision api.ApprovalAnswer) api.ApprovalResolution {
@@ -39,7 +40,7 @@ func TestApproveOnceAllowsExactlyThatAction(t *testing.T) {
 	d.expect("ask no_grant", typing("40"))
 	d.pass("30 seconds")
 	d.expect("deny allowance_lapsed", forty)
-	if got := d.facts(api.ApprovalResolved, card.ID, "decision") + ", " + d.facts(api.ActionAuthorized, card.ID, "via"); got != "approve_once, approval" {
+	if got := d.facts(audit.ApprovalResolved, card.ID, "decision") + ", " + d.facts(audit.ActionAuthorized, card.ID, "via"); got != "approve_once, approval" {
 		t.Errorf("the events are %q", got)
 	}
 }
@@ -84,7 +85,7 @@ func TestOfTwoAnswersOneWinsAndTheOtherLearnsWhich(t *testing.T) {
 		if (errs[0] == nil) == (errs[1] == nil) || !errors.Is(lost, api.Conflict) {
 			t.Fatalf("got %v", errs)
 		}
-		if told, recorded := api.AsError(lost).Details["decision"], d.facts(api.ApprovalResolved, card.ID, "decision"); told != recorded {
+		if told, recorded := api.AsError(lost).Details["decision"], d.facts(audit.ApprovalResolved, card.ID, "decision"); told != recorded {
 			t.Fatalf("the loser was told %v, and the events say %q", told, recorded)
 		}
 	}
@@ -97,7 +98,7 @@ func TestAGrantMustRepeatTheOffer(t *testing.T) {
 	ambittest.Refused(t, api.TaskGrantUnavailable, d.me, api.ResolveApproval, api.ApprovalResolution{ID: card.ID, Decision: api.ApproveForTask, TaskGrant: &orders})
 	ambittest.Refused(t, api.TaskGrantUnavailable, d.me, api.ResolveApproval, api.ApprovalResolution{ID: sensitive.ID, Decision: api.ApproveForTask, TaskGrant: &stock})
 	first, second := ambittest.Call(t, d.me, api.ResolveApproval, forTask(card)), ambittest.Call(t, d.me, api.ResolveApproval, forTask(card))
-	if *first.TaskGrantID != *second.TaskGrantID || len(d.Events(api.TaskGrantCreated)) != 1 {
+	if *first.TaskGrantID != *second.TaskGrantID || len(d.Events(audit.TaskGrantCreated)) != 1 {
 		t.Error("approving twice made two grants")
 	}
 }
@@ -113,11 +114,11 @@ func TestCardsAndUncollectedApprovalsExpireOnce(t *testing.T) {
 	d.expect("deny approval_expired", uncollected)
 	d.wantStatus(pending, api.ApprovalPending)
 	d.pass("8 minutes")
-	ambittest.Eventually(t, "the sweep expires a card that nobody reads", func() bool { return d.facts(api.ApprovalLapsed, pending.ID, "status") != "" })
+	ambittest.Eventually(t, "the sweep expires a card that nobody reads", func() bool { return d.facts(audit.ApprovalLapsed, pending.ID, "status") != "" })
 	ambittest.Refused(t, api.Conflict, d.me, api.ResolveApproval, answer(pending, api.ApproveOnce))
 	d.expect("deny approval_expired", ignored)
 	for _, card := range []*api.Approval{pending, approved} {
-		if got := d.facts(api.ApprovalLapsed, card.ID, "status"); got != "expired" {
+		if got := d.facts(audit.ApprovalLapsed, card.ID, "status"); got != "expired" {
 			t.Errorf("the events are %q", got)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/store"
 )
 
@@ -28,7 +29,7 @@ func (d *round) ask(ctx context.Context, r *request, reason api.ActionReason, of
 		return nil, err
 	}
 	d.remember(r, nil, &card.ID)
-	d.record(r.owner.ID, r.event(api.ApprovalRequested, card.ID, actionEvent{Reason: reason, ApprovalID: &card.ID}))
+	d.record(r.owner.ID, r.event(audit.ApprovalRequested, card.ID, actionEvent{Reason: reason, ApprovalID: &card.ID}))
 	return d.answerFrom(ctx, r, &card)
 }
 
@@ -82,7 +83,7 @@ func (d *round) answerFrom(ctx context.Context, r *request, card *store.Approval
 	if !collecting || decision.Decision != api.ActionAllow {
 		return decision, nil
 	}
-	d.events = append(d.events, r.event(api.ActionAuthorized, card.ID, actionEvent{Via: api.ViaApproval, ApprovalID: &card.ID}))
+	d.events = append(d.events, r.event(audit.ActionAuthorized, card.ID, actionEvent{Via: api.ViaApproval, ApprovalID: &card.ID}))
 	return decision, d.saveCard(ctx, card)
 }
 

@@ -9,7 +9,9 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/classify"
 )
 
@@ -20,7 +22,7 @@ const factsField = "facts"
 type request struct {
 	*api.ActionRequest
 	requester
-	owner   api.Principal
+	owner   auth.Principal
 	paused  bool
 	session uuid.UUID
 	verdict classify.Verdict
@@ -44,7 +46,7 @@ func sessionKey(owner, holder uuid.UUID, sessionID string) uuid.UUID {
 	return uuid.UUID(sum[:16])
 }
 
-func (s *server) authorizeAction(ctx context.Context, caller *api.Caller, in *api.ActionRequest) (*api.ActionDecision, error) {
+func (s *server) authorizeAction(ctx context.Context, caller *auth.Caller, in *api.ActionRequest) (*api.ActionDecision, error) {
 	who := requester{holder: caller.CredentialID, name: caller.CredentialName}
 	if who.name == "" {
 		who.name = caller.Account.Name()
@@ -53,17 +55,17 @@ func (s *server) authorizeAction(ctx context.Context, caller *api.Caller, in *ap
 	if err != nil {
 		return nil, err
 	}
-	return s.await(ctx, caller, r, func(caller *api.Caller) (api.Standing, error) {
-		return api.Standing{Principal: caller.Account, Paused: caller.Paused}, nil
+	return s.await(ctx, caller, r, func(caller *auth.Caller) (internalapi.Standing, error) {
+		return internalapi.Standing{Principal: caller.Account, Paused: caller.Paused}, nil
 	})
 }
 
-func (s *server) authorizeTaskAction(ctx context.Context, caller *api.Caller, in *api.TaskActionRequest) (*api.ActionDecision, error) {
+func (s *server) authorizeTaskAction(ctx context.Context, caller *auth.Caller, in *internalapi.TaskActionRequest) (*api.ActionDecision, error) {
 	r, err := s.prepare(&in.ActionRequest, in.OwnerID, requester{holder: in.TaskID, taskID: &in.TaskID, name: in.Requester})
 	if err != nil {
 		return nil, err
 	}
-	return s.await(ctx, caller, r, func(*api.Caller) (api.Standing, error) { return s.Directory.Standing(ctx, in.OwnerID, "") })
+	return s.await(ctx, caller, r, func(*auth.Caller) (internalapi.Standing, error) { return s.Directory.Standing(ctx, in.OwnerID, "") })
 }
 
 func (s *server) prepare(in *api.ActionRequest, owner uuid.UUID, who requester) (*request, error) {
@@ -74,7 +76,7 @@ func (s *server) prepare(in *api.ActionRequest, owner uuid.UUID, who requester) 
 		return nil, api.InvalidRequest.Errorf("%v", err)
 	}
 	r := &request{
-		ActionRequest: in, requester: who, owner: api.Principal{ID: owner}, id: api.NewID(),
+		ActionRequest: in, requester: who, owner: auth.Principal{ID: owner}, id: api.NewID(),
 		session: sessionKey(owner, who.holder, in.SessionID), verdict: classify.Judge(in.ActionFacts),
 	}
 	if r.verdict.Denied() {
@@ -89,12 +91,12 @@ func (s *server) prepare(in *api.ActionRequest, owner uuid.UUID, who requester) 
 }
 
 // await decides the request, and again on each change while it asks and may wait.
-func (s *server) await(ctx context.Context, caller *api.Caller, r *request, read func(*api.Caller) (api.Standing, error)) (decision *api.ActionDecision, err error) {
+func (s *server) await(ctx context.Context, caller *auth.Caller, r *request, read func(*auth.Caller) (internalapi.Standing, error)) (decision *api.ActionDecision, err error) {
 	wait := bus.Wait{For: time.Duration(r.WaitSeconds) * time.Second}
 	if r.taskID != nil {
 		wait.Topics = []string{bus.AccountTopic(r.owner.ID)}
 	}
-	err = s.Signals.Poll(ctx, caller, wait, func(caller *api.Caller) (bool, error) {
+	err = s.Signals.Poll(ctx, caller, wait, func(caller *auth.Caller) (bool, error) {
 		standing, err := read(caller)
 		if err != nil {
 			return false, err

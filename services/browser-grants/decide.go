@@ -151,7 +151,7 @@ type actionEvent struct {
 	TaskID      *uuid.UUID       `json:"task_id,omitzero"`
 }
 
-func (r *request) event(kind api.EventType, subject uuid.UUID, data actionEvent) audit.Entry {
+func (r *request) event(kind audit.EventType, subject uuid.UUID, data actionEvent) audit.Entry {
 	data.Kind, data.TaskID = r.Action.Kind, r.taskID
 	return audit.Entry{Type: kind, Actor: r.owner.ID, Subject: subject.String(), Data: data}
 }
@@ -162,7 +162,7 @@ func (d *round) spend(r *request, grant *store.TaskGrant) *api.ActionDecision {
 	d.touch(grant)
 	d.remember(r, &grant.ID, nil)
 	d.spent = append(d.spent, r.owner.ID)
-	d.events = append(d.events, r.event(api.ActionAuthorized, grant.ID, actionEvent{Via: api.ViaTaskGrant, TaskGrantID: &grant.ID}))
+	d.events = append(d.events, r.event(audit.ActionAuthorized, grant.ID, actionEvent{Via: api.ViaTaskGrant, TaskGrantID: &grant.ID}))
 	if grant.ActionsUsed == api.MaxGrantActions {
 		d.endGrant(uuid.Nil, grant, api.GrantExhausted)
 	}
@@ -172,7 +172,7 @@ func (d *round) spend(r *request, grant *store.TaskGrant) *api.ActionDecision {
 func (r *request) typed() int32 { return int32(r.verdict.Typed) } //nolint:gosec // Bounded by the size of a request.
 
 func (d *round) refuse(r *request, reason api.ActionReason) *api.ActionDecision {
-	d.events = append(d.events, r.event(api.ActionDenied, r.holder, actionEvent{Reason: reason}))
+	d.events = append(d.events, r.event(audit.ActionDenied, r.holder, actionEvent{Reason: reason}))
 	return denial(reason)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/config"
 )
 
@@ -117,7 +118,7 @@ func (d *desk) wantStatus(card *api.Approval, want api.ApprovalStatus) {
 }
 
 // facts returns one field of each event of a type about a subject, joined by spaces.
-func (d *desk) facts(kind api.EventType, subject uuid.UUID, field string) string {
+func (d *desk) facts(kind audit.EventType, subject uuid.UUID, field string) string {
 	d.t.Helper()
 	var values []string
 	for _, event := range d.Events(kind) {
@@ -138,7 +139,7 @@ func (d *desk) wantEnd(grant uuid.UUID, want api.GrantEnd) {
 	if got := d.read(grant); got.Status != api.GrantEnded || *got.EndReason != want {
 		d.t.Fatalf("got %+v, want it ended as %s", got, want)
 	}
-	if got := d.facts(api.TaskGrantEnded, grant, "reason"); got != string(want) {
+	if got := d.facts(audit.TaskGrantEnded, grant, "reason"); got != string(want) {
 		d.t.Fatalf("the events of its end are %q, want one %s", got, want)
 	}
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/store"
 )
@@ -27,7 +29,7 @@ func (l *ledger) endGrant(actor uuid.UUID, grant *store.TaskGrant, reason api.Gr
 	}
 	grant.EndReason, grant.EndedAt = string(reason), &l.now
 	l.touch(grant)
-	l.record(grant.OwnerID, audit.Entry{Type: api.TaskGrantEnded, Actor: actor, Subject: grant.ID.String(), Data: audit.Data{
+	l.record(grant.OwnerID, audit.Entry{Type: audit.TaskGrantEnded, Actor: actor, Subject: grant.ID.String(), Data: audit.Data{
 		"task_grant_id": grant.ID, "reason": reason, "task_id": grant.TaskID,
 		"actions_used": grant.ActionsUsed, "typed_characters": grant.TypedCharacters,
 	}})
@@ -42,7 +44,7 @@ func (l *ledger) cancelCard(ctx context.Context, actor uuid.UUID, card *store.Ap
 	if !l.now.Before(card.ExpiresAt) {
 		actor, card.Status = uuid.Nil, string(api.ApprovalExpired)
 	}
-	l.record(card.OwnerID, audit.Entry{Type: api.ApprovalLapsed, Actor: actor, Subject: card.ID.String(), Data: audit.Data{
+	l.record(card.OwnerID, audit.Entry{Type: audit.ApprovalLapsed, Actor: actor, Subject: card.ID.String(), Data: audit.Data{
 		"approval_id": card.ID, "status": card.Status, "task_id": card.TaskID,
 	}})
 	return l.saveCard(ctx, card)
@@ -101,14 +103,14 @@ func (l *ledger) endSessions(ctx context.Context, actor, owner uuid.UUID, chosen
 	return err
 }
 
-func (s *server) endBrowserSession(ctx context.Context, caller *api.Caller, in *api.BrowserSession) (*api.Empty, error) {
+func (s *server) endBrowserSession(ctx context.Context, caller *auth.Caller, in *api.BrowserSession) (*api.Empty, error) {
 	owner := caller.Account.ID
 	return nil, s.change(ctx, []uuid.UUID{owner}, func(l *ledger) error {
 		return l.endSessions(ctx, owner, owner, func(row sessionRow) bool { return row.holder == caller.CredentialID && row.sessionID == in.SessionID })
 	})
 }
 
-func (s *server) endTaskSessions(ctx context.Context, _ *api.Caller, in *api.TaskSessions) (*api.Empty, error) {
+func (s *server) endTaskSessions(ctx context.Context, _ *auth.Caller, in *internalapi.TaskSessions) (*api.Empty, error) {
 	return nil, s.change(ctx, []uuid.UUID{in.OwnerID}, func(l *ledger) error {
 		err := l.endSessions(ctx, uuid.Nil, in.OwnerID, func(row sessionRow) bool {
 			return row.holder == in.TaskID && (in.SessionID == "" || row.sessionID == in.SessionID)
@@ -121,7 +123,7 @@ func (s *server) endTaskSessions(ctx context.Context, _ *api.Caller, in *api.Tas
 }
 
 // catchUp ends whatever of an account's has lapsed. It takes the lock only if something has.
-func (s *server) catchUp(ctx context.Context, account api.Principal) error {
+func (s *server) catchUp(ctx context.Context, account auth.Principal) error {
 	due, err := store.New(s.DB.With(pg.As(account.ID))).HasLapsed(ctx, store.HasLapsedParams{OwnerID: account.ID, Generation: account.Generation})
 	if err != nil || !due {
 		return err
@@ -134,7 +136,7 @@ func (s *server) catchUp(ctx context.Context, account api.Principal) error {
 func (s *server) sweep(ctx context.Context) error {
 	owners, err := store.New(s.DB.With(pg.For("sweep"))).OwnersWithLapses(ctx)
 	for _, owner := range owners {
-		if failure := s.catchUp(ctx, api.Principal{ID: owner}); failure != nil {
+		if failure := s.catchUp(ctx, auth.Principal{ID: owner}); failure != nil {
 			if err = errors.Join(err, failure); ctx.Err() != nil {
 				break
 			}

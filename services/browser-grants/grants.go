@@ -7,6 +7,8 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
+	"github.com/ambitworks/ambit/internal/platform/paging"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/site"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/store"
@@ -24,29 +26,29 @@ func (l *ledger) createGrant(ctx context.Context, card *store.Approval) error {
 	}
 	id, entry, expiry := api.NewID(), site.Split(card.Offer), l.now.Add(api.GrantDuration)
 	card.GrantID = &id
-	l.record(card.OwnerID, audit.Entry{Type: api.TaskGrantCreated, Actor: card.OwnerID, Subject: id.String(), Data: audit.Data{
+	l.record(card.OwnerID, audit.Entry{Type: audit.TaskGrantCreated, Actor: card.OwnerID, Subject: id.String(), Data: audit.Data{
 		"task_grant_id": id, "approval_id": card.ID, "task_id": card.TaskID,
 		"origin": entry.Origin, "path_prefix": entry.PathPrefix, "expires_at": expiry,
 	}})
 	return l.write.CreateGrant(ctx, store.CreateGrantParams{ID: id, OwnerID: card.OwnerID, ApprovalID: card.ID, CreatedAt: l.now, ExpiresAt: expiry})
 }
 
-func (s *server) listGrants(ctx context.Context, caller *api.Caller, in *api.GrantQuery) (*api.List[api.TaskGrant], error) {
+func (s *server) listGrants(ctx context.Context, caller *auth.Caller, in *api.GrantQuery) (*api.List[api.TaskGrant], error) {
 	queries, err := s.reader(ctx, caller)
 	if err != nil {
 		return nil, err
 	}
 	rows, err := queries.ListGrants(ctx, store.ListGrantsParams{
 		OwnerID: caller.Account.ID, HolderID: onlyHolder(caller), TaskID: optional(in.TaskID), EndedToo: in.Status == "all",
-		Before: in.Before(), RowLimit: in.Fetch(),
+		Before: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit),
 	})
 	if err != nil {
 		return nil, err
 	}
-	return api.Paginate(in.Page, rows, func(row store.TaskGrant) (api.TaskGrant, uuid.UUID, error) { return *grantView(&row), row.ID, nil })
+	return paging.NewList(in.Page, rows, func(row store.TaskGrant) (api.TaskGrant, uuid.UUID, error) { return *grantView(&row), row.ID, nil })
 }
 
-func (s *server) findGrant(ctx context.Context, caller *api.Caller, id uuid.UUID) (store.TaskGrant, error) {
+func (s *server) findGrant(ctx context.Context, caller *auth.Caller, id uuid.UUID) (store.TaskGrant, error) {
 	queries, err := s.reader(ctx, caller)
 	if err != nil {
 		return store.TaskGrant{}, err
@@ -54,24 +56,24 @@ func (s *server) findGrant(ctx context.Context, caller *api.Caller, id uuid.UUID
 	return queries.GetGrant(ctx, store.GetGrantParams{ID: id, OwnerID: caller.Account.ID, HolderID: onlyHolder(caller)})
 }
 
-func (s *server) getGrant(ctx context.Context, caller *api.Caller, in *api.ByID) (*api.TaskGrant, error) {
+func (s *server) getGrant(ctx context.Context, caller *auth.Caller, in *api.ByID) (*api.TaskGrant, error) {
 	grant, err := s.findGrant(ctx, caller, in.ID)
 	return grantView(&grant), err
 }
 
-func (s *server) listUses(ctx context.Context, caller *api.Caller, in *api.GrantUseQuery) (*api.List[api.GrantUse], error) {
+func (s *server) listUses(ctx context.Context, caller *auth.Caller, in *api.GrantUseQuery) (*api.List[api.GrantUse], error) {
 	grant, err := s.findGrant(ctx, caller, in.ID)
 	if err != nil {
 		return nil, err
 	}
 	rows, err := store.New(s.DB.With(pg.As(grant.OwnerID))).ListUses(ctx, store.ListUsesParams{
-		OwnerID: grant.OwnerID, SessionKey: grant.SessionKey, GrantID: grant.ID, Before: in.Before(), RowLimit: in.Fetch(),
+		OwnerID: grant.OwnerID, SessionKey: grant.SessionKey, GrantID: grant.ID, Before: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit),
 	})
 	if err != nil {
 		return nil, err
 	}
-	page := api.Fit(in.Page, rows, pageBytes, func(row store.Action) int { return len(row.Facts) })
-	return api.Paginate(page, rows, func(row store.Action) (api.GrantUse, uuid.UUID, error) {
+	page := paging.Fit(in.Page, rows, pageBytes, func(row store.Action) int { return len(row.Facts) })
+	return paging.NewList(page, rows, func(row store.Action) (api.GrantUse, uuid.UUID, error) {
 		var facts api.ActionFacts
 		err := s.Vault.OpenJSON(row.ID, factsField, row.Facts, &facts)
 		return api.GrantUse{
@@ -81,7 +83,7 @@ func (s *server) listUses(ctx context.Context, caller *api.Caller, in *api.Grant
 	})
 }
 
-func (s *server) revokeGrant(ctx context.Context, caller *api.Caller, in *api.ByID) (view *api.TaskGrant, err error) {
+func (s *server) revokeGrant(ctx context.Context, caller *auth.Caller, in *api.ByID) (view *api.TaskGrant, err error) {
 	err = s.change(ctx, []uuid.UUID{caller.Account.ID}, func(l *ledger) error {
 		grant, err := l.grant(ctx, caller.Account.ID, in.ID)
 		if err != nil {

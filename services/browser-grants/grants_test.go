@@ -9,6 +9,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 )
 
 func TestOneApprovalCarriesTheHarmlessActions(t *testing.T) {
@@ -36,7 +37,7 @@ func TestOneApprovalCarriesTheHarmlessActions(t *testing.T) {
 	if len(uses) != 2 || uses[0].Action != typed.Action || uses[1].Element.Labels[0] != "Next" {
 		t.Errorf("the uses are %+v", uses)
 	}
-	if got := d.facts(api.ActionAuthorized, grant, "kind"); got != "click type" {
+	if got := d.facts(audit.ActionAuthorized, grant, "kind"); got != "click type" {
 		t.Errorf("the events are %q", got)
 	}
 	d.pass("30 seconds")
@@ -74,7 +75,7 @@ func TestBudgetsAreExactUnderConcurrency(t *testing.T) {
 			long, same = append(long, inSession("texts", typing(strings.Repeat("é", 100)))), append(same, one)
 		}
 	}
-	if got := d.crowd(many); got != api.MaxGrantActions || d.read(clicks).ActionsUsed != got || len(d.Events(api.ActionAuthorized)) != got {
+	if got := d.crowd(many); got != api.MaxGrantActions || d.read(clicks).ActionsUsed != got || len(d.Events(audit.ActionAuthorized)) != got {
 		t.Errorf("%d allows: %+v", got, d.read(clicks))
 	}
 	d.wantEnd(clicks, api.GrantExhausted)

@@ -7,6 +7,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 )
 
@@ -91,7 +92,7 @@ func TestTypedTextRestsSealedAndPasswordsNowhere(t *testing.T) {
 	password.Element.FieldKind = api.FieldPassword
 	d.expect("deny secret_field", password)
 	d.expect("deny secret_field", password)
-	if cards, denials := ambittest.Call(t, d.me, api.ListApprovals, api.ApprovalQuery{}).Items, d.Events(api.ActionDenied); len(cards) != 1 || len(denials) != 1 {
+	if cards, denials := ambittest.Call(t, d.me, api.ListApprovals, api.ApprovalQuery{}).Items, d.Events(audit.ActionDenied); len(cards) != 1 || len(denials) != 1 {
 		t.Errorf("%d cards and %d denials", len(cards), len(denials))
 	}
 	conn := d.SQL()

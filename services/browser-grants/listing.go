@@ -4,13 +4,14 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 )
 
 // pageBytes keeps a page within one message, so that an agent cannot make the inbox unreadable with huge labels.
 const pageBytes = api.MaxMessageBytes / 2
 
 // onlyHolder narrows an agent's view to its own cards and grants. It is nil for a person.
-func onlyHolder(caller *api.Caller) *uuid.UUID {
+func onlyHolder(caller *auth.Caller) *uuid.UUID {
 	if caller.IsAgent() {
 		return &caller.CredentialID
 	}

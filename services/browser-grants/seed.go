@@ -11,7 +11,9 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/config"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/names"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/site"
 )
@@ -50,7 +52,7 @@ func readSeed(settings config.Config) (*seed, error) {
 // account yet, their first call seeds the list.
 func (s *server) seedAtStart(ctx context.Context) error {
 	for s.seed != nil {
-		standing, err := s.Directory.Ask(ctx, api.StandingQuery{Username: s.Config.TaskGrantOwner})
+		standing, err := s.Directory.Ask(ctx, internalapi.StandingQuery{Username: s.Config.TaskGrantOwner})
 		if err == nil {
 			return s.seedFor(ctx, standing.Principal)
 		}
@@ -64,7 +66,7 @@ func (s *server) seedAtStart(ctx context.Context) error {
 }
 
 // seedFor seeds the account's list if it is the configured one and was never saved.
-func (s *server) seedFor(ctx context.Context, account api.Principal) error {
+func (s *server) seedFor(ctx context.Context, account auth.Principal) error {
 	if s.seed == nil || s.seed.settled.Load() || !account.IsEmployee() || names.Fold(account.Username) != s.seed.owner {
 		return nil
 	}

@@ -7,8 +7,10 @@ import (
 	"embed"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/coalesce"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/service"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/store"
@@ -38,9 +40,9 @@ func start(_ context.Context, env *service.Env) (err error) {
 	bus.Handle(env.Server, api.GetSites, flagged(s, s.getSites))
 	bus.Handle(env.Server, api.PutSites, flagged(s, s.putSites))
 	bus.Handle(env.Server, api.AuthorizeAction, s.authorizeAction)
-	bus.Handle(env.Server, api.AuthorizeTaskAction, s.authorizeTaskAction)
+	bus.Handle(env.Server, internalapi.AuthorizeTaskAction, s.authorizeTaskAction)
 	bus.Handle(env.Server, api.EndBrowserSession, s.endBrowserSession)
-	bus.Handle(env.Server, api.EndTaskSessions, s.endTaskSessions)
+	bus.Handle(env.Server, internalapi.EndTaskSessions, s.endTaskSessions)
 	bus.Handle(env.Server, api.ListApprovals, s.listApprovals)
 	bus.Handle(env.Server, api.GetApproval, s.getApproval)
 	bus.Handle(env.Server, api.ResolveApproval, s.resolveApproval)
@@ -52,15 +54,15 @@ func start(_ context.Context, env *service.Env) (err error) {
 	env.Go("seed the website list", s.seedAtStart)
 	env.Every(sweepInterval, "expire cards and grants", s.sweep)
 	env.Every(meterInterval, "announce spending", s.announceSpending)
-	env.OnEnding(func(ctx context.Context, ending api.Ending) error {
-		return s.catchUp(ctx, api.Principal{ID: ending.AccountID, Generation: ending.Generation})
+	env.OnDeactivation(func(ctx context.Context, ending internalapi.Deactivation) error {
+		return s.catchUp(ctx, auth.Principal{ID: ending.AccountID, Generation: ending.Generation})
 	})
 	return nil
 }
 
 // flagged hides an operation while task grants are turned off.
 func flagged[In, Out any](s *server, handler bus.Handler[In, Out]) bus.Handler[In, Out] {
-	return func(ctx context.Context, caller *api.Caller, in *In) (*Out, error) {
+	return func(ctx context.Context, caller *auth.Caller, in *In) (*Out, error) {
 		if !s.Config.TaskGrantsEnabled {
 			return nil, api.NotFound.Errorf("task grants are turned off on this server (BROWSER_TASK_GRANTS_ENABLED)")
 		}
@@ -70,6 +72,6 @@ func flagged[In, Out any](s *server, handler bus.Handler[In, Out]) bus.Handler[I
 
 // reader returns the queries for reading the caller's cards and grants, whose
 // stored status is up to date by then.
-func (s *server) reader(ctx context.Context, caller *api.Caller) (*store.Queries, error) {
+func (s *server) reader(ctx context.Context, caller *auth.Caller) (*store.Queries, error) {
 	return store.New(s.DB.With(pg.As(caller.Account.ID))), s.catchUp(ctx, caller.Account)
 }

@@ -9,12 +9,13 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/site"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/store"
 )
 
-func (s *server) getSites(ctx context.Context, caller *api.Caller, _ *api.Empty) (*api.SiteList, error) {
+func (s *server) getSites(ctx context.Context, caller *auth.Caller, _ *api.Empty) (*api.SiteList, error) {
 	if err := s.seedFor(ctx, caller.Account); err != nil {
 		return nil, err
 	}
@@ -29,7 +30,7 @@ func (s *server) getSites(ctx context.Context, caller *api.Caller, _ *api.Empty)
 	return list, nil
 }
 
-func (s *server) putSites(ctx context.Context, caller *api.Caller, in *api.SiteList) (*api.SiteList, error) {
+func (s *server) putSites(ctx context.Context, caller *auth.Caller, in *api.SiteList) (*api.SiteList, error) {
 	scopes, err := site.NormalizeList(in.Scopes)
 	if err != nil {
 		return nil, api.Invalid("scopes", "%v", err)
@@ -55,7 +56,7 @@ func (l *ledger) saveSites(ctx context.Context, actor, owner uuid.UUID, scopes [
 	saved := store.SaveSiteListParams{OwnerID: owner, Revision: stored.Revision, Entries: entriesOf(scopes)}
 	if !slices.Equal(stored.Entries, saved.Entries) {
 		saved.Revision++
-		l.record(owner, audit.Entry{Type: api.SitesUpdated, Actor: actor, Subject: owner.String(), Data: audit.Data{
+		l.record(owner, audit.Entry{Type: audit.SitesUpdated, Actor: actor, Subject: owner.String(), Data: audit.Data{
 			"principal_id": owner, "organization_id": l.Config.Organization, "revision": saved.Revision, "scopes": scopes,
 		}})
 		outside := func(g *store.TaskGrant) bool { return !slices.Contains(saved.Entries, g.Entry) }

@@ -12,6 +12,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/config"
 )
 
@@ -45,7 +46,7 @@ func TestEditsAreRevisioned(t *testing.T) {
 	ambittest.Refused(t, api.Conflict, kim.Client, api.PutSites, api.SiteList{Revision: 0, Scopes: []api.Site{orders, stock}})
 
 	d := desk{Stack: s, t: t}
-	if got := d.facts(api.SitesUpdated, kim.ID, "revision"); got != "1 2 3" {
+	if got := d.facts(audit.SitesUpdated, kim.ID, "revision"); got != "1 2 3" {
 		t.Errorf("the events have revisions %q", got)
 	}
 	wantList(t, ambittest.Call(t, s.Employee("lee").Client, api.GetSites, api.Empty{}), 0)
@@ -68,7 +69,7 @@ func TestOneOfManyConcurrentEditsWins(t *testing.T) {
 		})
 	}
 	edits.Wait()
-	if events := s.Events(api.SitesUpdated); won.Load() != 1 || len(events) != 1 {
+	if events := s.Events(audit.SitesUpdated); won.Load() != 1 || len(events) != 1 {
 		t.Errorf("%d edits won, with %d events", won.Load(), len(events))
 	}
 }
@@ -128,7 +129,7 @@ func TestTheEnvironmentSeedsOnce(t *testing.T) {
 
 	s.Restart(func(c *config.Config) { c.TaskGrantOwner = "lee" })
 	d := desk{Stack: s, t: t}
-	ambittest.Eventually(t, "start-up seeds an account that exists", func() bool { return d.facts(api.SitesUpdated, lee.ID, "revision") == "1" })
+	ambittest.Eventually(t, "start-up seeds an account that exists", func() bool { return d.facts(audit.SitesUpdated, lee.ID, "revision") == "1" })
 }
 
 func TestTheFlagTurnsGrantsOff(t *testing.T) {

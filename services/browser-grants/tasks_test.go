@@ -9,7 +9,9 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 )
 
 // asAgentBus connects as the only NATS user that may call the task operations.
@@ -29,8 +31,8 @@ func (d *desk) asAgentBus() *bus.Conn {
 
 // forTaskOf authorizes an action as agentbus does.
 func (d *desk) forTaskOf(task uuid.UUID, r api.ActionRequest) (*api.ActionDecision, error) {
-	in := api.TaskActionRequest{OwnerID: d.id, TaskID: task, Requester: "Sales chat", ActionRequest: r}
-	return bus.Call(d.t.Context(), d.asAgentBus(), api.AuthorizeTaskAction, bus.From{}, in)
+	in := internalapi.TaskActionRequest{OwnerID: d.id, TaskID: task, Requester: "Sales chat", ActionRequest: r}
+	return bus.Call(d.t.Context(), d.asAgentBus(), internalapi.AuthorizeTaskAction, bus.From{}, in)
 }
 
 func (d *desk) expectOfTask(want string, task uuid.UUID, r api.ActionRequest) *api.ActionDecision {
@@ -42,10 +44,10 @@ func (d *desk) expectOfTask(want string, task uuid.UUID, r api.ActionRequest) *a
 	return decision
 }
 
-func (d *desk) endTask(in api.TaskSessions) {
+func (d *desk) endTask(in internalapi.TaskSessions) {
 	d.t.Helper()
 	in.OwnerID = d.id
-	if _, err := bus.Call(d.t.Context(), d.asAgentBus(), api.EndTaskSessions, bus.From{}, in); err != nil {
+	if _, err := bus.Call(d.t.Context(), d.asAgentBus(), internalapi.EndTaskSessions, bus.From{}, in); err != nil {
 		d.t.Fatal(err)
 	}
 }
@@ -62,10 +64,10 @@ func TestATaskEndsItsGrantAndCardsAndCanBeErased(t *testing.T) {
 	dialog.Action.Kind, dialog.Element = api.ActionAcceptDialog, &api.BrowserElement{Dialog: "Continue?"}
 	card := d.expectOfTask("ask page_dialog", task, dialog).Approval
 
-	d.endTask(api.TaskSessions{TaskID: task, SessionID: "an earlier attempt"})
+	d.endTask(internalapi.TaskSessions{TaskID: task, SessionID: "an earlier attempt"})
 	d.wantStatus(card, api.ApprovalPending)
-	d.endTask(api.TaskSessions{TaskID: task})
-	d.endTask(api.TaskSessions{TaskID: task, Erase: true})
+	d.endTask(internalapi.TaskSessions{TaskID: task})
+	d.endTask(internalapi.TaskSessions{TaskID: task, Erase: true})
 	d.wantEnd(grant, api.GrantSessionEnded)
 	d.wantStatus(card, api.ApprovalCancelled)
 	d.wantStatus(unrelated, api.ApprovalPending)
@@ -89,7 +91,7 @@ func TestDeactivationEndsEverythingForGood(t *testing.T) {
 	if _, err := d.forTaskOf(task, next()); !errors.Is(err, api.Forbidden) {
 		t.Errorf("got %v", err)
 	}
-	ambittest.Eventually(t, "the card is cancelled", func() bool { return d.facts(api.ApprovalLapsed, card.ID, "status") == "cancelled" })
+	ambittest.Eventually(t, "the card is cancelled", func() bool { return d.facts(audit.ApprovalLapsed, card.ID, "status") == "cancelled" })
 
 	ambittest.Call(t, d.Admin.Client, api.UpdateAccount, api.AccountChange{ID: d.id, Active: new(true)})
 	d.me = d.SignIn("kim", ambittest.Password).Client

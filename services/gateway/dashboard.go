@@ -7,6 +7,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/services/gateway/internal/sheet"
 	"github.com/ambitworks/ambit/services/gateway/internal/web"
 )
@@ -32,7 +33,7 @@ var reportWords = map[string]struct {
 
 // exportDashboard writes each page as it arrives. Every page checks the credential again.
 func (g *Gateway) exportDashboard(ctx context.Context, from bus.From, filter *api.DashboardFilter, out *web.Stream) error {
-	page, err := bus.Call(ctx, g.bus, api.ReadDashboardRows, from, api.DashboardExportQuery{DashboardFilter: *filter})
+	page, err := bus.Call(ctx, g.bus, internalapi.ReadDashboardRows, from, internalapi.DashboardExportQuery{DashboardFilter: *filter})
 	if err != nil {
 		return err
 	}
@@ -52,7 +53,7 @@ func (g *Gateway) exportDashboard(ctx context.Context, from bus.From, filter *ap
 		if page.NextCursor.IsZero() {
 			return rows.Flush()
 		}
-		page, err = bus.Call(ctx, g.bus, api.ReadDashboardRows, from, api.DashboardExportQuery{DashboardFilter: *filter, Cursor: page.NextCursor})
+		page, err = bus.Call(ctx, g.bus, internalapi.ReadDashboardRows, from, internalapi.DashboardExportQuery{DashboardFilter: *filter, Cursor: page.NextCursor})
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/apischema"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/telemetry"
 	"github.com/ambitworks/ambit/services/gateway/internal/web"
@@ -54,7 +55,7 @@ func answerWith[In, Out any](g *Gateway, op api.Op[In, Out], typed func(context.
 		if from.Token == "" && op.Callers != api.Anyone {
 			return web.Refusal(api.Unauthenticated)
 		}
-		in, err := op.Decode(input)
+		in, err := apischema.Decode(op, input)
 		if err != nil {
 			return web.Refusal(err)
 		}
@@ -110,11 +111,11 @@ func (g *Gateway) readInput(r *http.Request, spec *api.Spec) (input api.Input, h
 	if input.Params, err = readParams(r, spec); err != nil {
 		return input, 0, err
 	}
-	if spec.TakesAllHeaders() {
+	if apischema.TakesAllHeaders(spec) {
 		input.Header = r.Header
 	}
 	if r.ContentLength > int64(spec.MaxBody) {
-		return input, 0, spec.BodyTooLarge()
+		return input, 0, apischema.BodyTooLarge(spec)
 	}
 	if r.ContentLength != 0 {
 		body := &meteredBody{Reader: r.Body, gateway: g}
@@ -175,7 +176,7 @@ func readBody(body io.Reader, announced int64, spec *api.Spec) ([]byte, error) {
 	case err != nil:
 		return nil, api.InvalidRequest.Errorf("the body did not arrive whole")
 	case len(content) > spec.MaxBody:
-		return nil, spec.BodyTooLarge()
+		return nil, apischema.BodyTooLarge(spec)
 	}
 	return content, nil
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/config"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/services/gateway/internal/console"
 	"github.com/ambitworks/ambit/services/gateway/internal/web"
 )
@@ -108,11 +109,11 @@ func (g *Gateway) discoverDecisionPoint(context.Context, bus.From, *api.Empty) (
 
 // Ready names the services that do not answer, or returns nil.
 func (g *Gateway) Ready(ctx context.Context) error {
-	failures := make([]error, len(api.StoringServices))
+	failures := make([]error, len(internalapi.StoringServices))
 	var checks sync.WaitGroup
-	for i, service := range api.StoringServices {
+	for i, service := range internalapi.StoringServices {
 		checks.Go(func() {
-			if _, err := bus.Call(ctx, g.bus, api.CheckReady[service], bus.From{}, api.Empty{}); err != nil {
+			if _, err := bus.Call(ctx, g.bus, internalapi.CheckReady[service], bus.From{}, api.Empty{}); err != nil {
 				failures[i] = fmt.Errorf("%s is not ready", service)
 			}
 		})

@@ -13,6 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/apischema"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/services/gateway/internal/web"
 )
@@ -32,7 +33,7 @@ func serveOpenAPI(publicURL string) http.HandlerFunc {
 }
 
 func describe(publicURL string) *huma.OpenAPI {
-	registry := api.NewRegistry("#/components/schemas/")
+	registry := apischema.NewRegistry("#/components/schemas/")
 	document := &huma.OpenAPI{
 		OpenAPI: "3.1.0",
 		Info:    &huma.Info{Title: "Ambit", Version: "1", Description: "Refusals are RFC 9457 problems with a stable `code`."},
@@ -70,18 +71,18 @@ func describeOperation(registry huma.Registry, spec *api.Spec) *huma.Operation {
 	for _, parameter := range spec.Parameters() {
 		operation.Parameters = append(operation.Parameters, &huma.Param{
 			Name: parameter.Name, In: string(parameter.Place), Required: parameter.Required,
-			Description: parameter.Schema.Description, Schema: parameter.Schema,
+			Description: apischema.Parameter(spec, parameter).Description, Schema: apischema.Parameter(spec, parameter),
 		})
 	}
 	binary := &huma.Schema{Type: huma.TypeString, Format: "binary"}
-	if body, own := spec.BodySchema(); body != nil {
+	if body, own := apischema.Body(spec); body != nil {
 		operation.RequestBody = &huma.RequestBody{Required: len(body.Required) > 0, Content: content("application/json", registry.Schema(spec.In, true, ""))}
 		if spec.Lenient {
 			for name := range own.Map() {
 				registry.Map()[name].AdditionalProperties = true
 			}
 		}
-	} else if spec.TakesRawBody() {
+	} else if apischema.TakesRawBody(spec) {
 		operation.RequestBody = &huma.RequestBody{Required: true, Content: content("*/*", binary)}
 	}
 	success := &huma.Response{Description: http.StatusText(spec.Status)}

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/coalesce"
 	"github.com/ambitworks/ambit/internal/platform/pg"
@@ -33,7 +34,7 @@ type claimed struct {
 
 type claimCall = coalesce.Call[claim, claimed]
 
-func (s *scopes) claimTodos(ctx context.Context, caller *api.Caller, in *api.TodoClaim) (*api.ClaimedTodos, error) {
+func (s *scopes) claimTodos(ctx context.Context, caller *auth.Caller, in *api.TodoClaim) (*api.ClaimedTodos, error) {
 	if err := requireQueue(caller, in.Queue); err != nil {
 		return nil, err
 	}
@@ -58,7 +59,7 @@ func (s *scopes) claimTodos(ctx context.Context, caller *api.Caller, in *api.Tod
 	return answer, nil
 }
 
-func (s *scopes) awaitTodos(ctx context.Context, caller *api.Caller, wish claim, patience time.Duration) (share claimed, paused bool, err error) {
+func (s *scopes) awaitTodos(ctx context.Context, caller *auth.Caller, wish claim, patience time.Duration) (share claimed, paused bool, err error) {
 	wait := bus.Wait{For: patience, Topics: []string{bus.SettingsTopic}, Every: claimRecheck}
 	if patience > 0 {
 		var leave func()
@@ -66,7 +67,7 @@ func (s *scopes) awaitTodos(ctx context.Context, caller *api.Caller, wish claim,
 		defer leave()
 	}
 	looks := 0
-	err = s.Signals.Poll(ctx, caller, wait, func(caller *api.Caller) (done bool, err error) {
+	err = s.Signals.Poll(ctx, caller, wait, func(caller *auth.Caller) (done bool, err error) {
 		looks, paused = looks+1, caller.Paused
 		for again := !paused; again; again = share.crowdedOut {
 			share, err = s.claims.Do(ctx, wish)

@@ -9,14 +9,17 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
+	"github.com/ambitworks/ambit/internal/platform/paging"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/token"
 	"github.com/ambitworks/ambit/services/scopes/internal/scope"
 	"github.com/ambitworks/ambit/services/scopes/internal/store"
 )
 
-func (s *scopes) vend(ctx context.Context, caller *api.Caller, in *api.NewEndpoint) (*api.VendedEndpoint, error) {
+func (s *scopes) vend(ctx context.Context, caller *auth.Caller, in *api.NewEndpoint) (*api.VendedEndpoint, error) {
 	granted, err := scope.Vend(in)
 	if err != nil {
 		return nil, err
@@ -44,29 +47,29 @@ func (s *scopes) vend(ctx context.Context, caller *api.Caller, in *api.NewEndpoi
 		if err != nil {
 			return err
 		}
-		return s.record(ctx, tx, caller, api.EndpointVended, endpoint.ID, audit.Data{"slug": in.Slug, "scope": granted})
+		return s.record(ctx, tx, caller, audit.EndpointVended, endpoint.ID, audit.Data{"slug": in.Slug, "scope": granted})
 	})
 	return &api.VendedEndpoint{Endpoint: *viewEndpoint(caller, endpoint), Token: secret}, err
 }
 
-func (s *scopes) listEndpoints(ctx context.Context, caller *api.Caller, in *api.EndpointQuery) (*api.List[api.Endpoint], error) {
+func (s *scopes) listEndpoints(ctx context.Context, caller *auth.Caller, in *api.EndpointQuery) (*api.List[api.Endpoint], error) {
 	rows, err := s.read(caller).ListEndpoints(ctx, store.ListEndpointsParams{
-		OwnerID: caller.Account.ID, Generation: caller.Account.Generation, State: in.State, Before: in.Before(), RowLimit: in.Fetch(),
+		OwnerID: caller.Account.ID, Generation: caller.Account.Generation, State: in.State, Before: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit),
 	})
 	if err != nil {
 		return nil, err
 	}
-	return api.Paginate(in.Page, rows, func(row store.Endpoint) (api.Endpoint, uuid.UUID, error) {
+	return paging.NewList(in.Page, rows, func(row store.Endpoint) (api.Endpoint, uuid.UUID, error) {
 		return *viewEndpoint(caller, row), row.ID, nil
 	})
 }
 
-func (s *scopes) getEndpoint(ctx context.Context, caller *api.Caller, in *api.EndpointRef) (*api.Endpoint, error) {
+func (s *scopes) getEndpoint(ctx context.Context, caller *auth.Caller, in *api.EndpointRef) (*api.Endpoint, error) {
 	endpoint, err := findEndpoint(ctx, s.read(caller), caller, in.Ref)
 	return viewEndpoint(caller, endpoint), err
 }
 
-func (s *scopes) revoke(ctx context.Context, caller *api.Caller, in *api.EndpointRef) (*api.Endpoint, error) {
+func (s *scopes) revoke(ctx context.Context, caller *auth.Caller, in *api.EndpointRef) (*api.Endpoint, error) {
 	var endpoint store.Endpoint
 	err := s.change(ctx, caller, func(tx *pg.Tx, q *store.Queries) (err error) {
 		if endpoint, err = findEndpoint(ctx, q, caller, in.Ref); err != nil {
@@ -83,7 +86,7 @@ func (s *scopes) revoke(ctx context.Context, caller *api.Caller, in *api.Endpoin
 }
 
 // revokeEnded records what a deactivation or a promotion has already brought about.
-func (s *scopes) revokeEnded(ctx context.Context, ending api.Ending) error {
+func (s *scopes) revokeEnded(ctx context.Context, ending internalapi.Deactivation) error {
 	return s.DB.Tx(ctx, pg.As(ending.AccountID), func(tx *pg.Tx) error {
 		which := store.LockEndpointsToRevokeParams{OwnerID: ending.AccountID, Generation: ending.Generation}
 		return s.endEndpoints(ctx, tx, which, uuid.Nil, "account_ended")
@@ -101,7 +104,7 @@ func (s *scopes) endEndpoints(ctx context.Context, tx *pg.Tx, which store.LockEn
 	var events []audit.Entry
 	for _, endpoint := range endpoints {
 		claims.EndpointIds, claims.Queues = append(claims.EndpointIds, endpoint.ID), append(claims.Queues, endpoint.ScopeQueues...)
-		events = append(events, audit.Entry{Type: api.EndpointRevoked, Actor: actor, Subject: endpoint.ID.String(), Data: audit.Data{"reason": reason}})
+		events = append(events, audit.Entry{Type: audit.EndpointRevoked, Actor: actor, Subject: endpoint.ID.String(), Data: audit.Data{"reason": reason}})
 	}
 	if err := store.New(tx.Later()).RevokeEndpoints(ctx, store.RevokeEndpointsParams{OwnerID: which.OwnerID, Ids: claims.EndpointIds}); err != nil {
 		return err
@@ -115,7 +118,7 @@ func (s *scopes) endEndpoints(ctx context.Context, tx *pg.Tx, which store.LockEn
 }
 
 // findEndpoint resolves a slug or an id. An endpoint token finds only itself.
-func findEndpoint(ctx context.Context, q *store.Queries, caller *api.Caller, ref string) (store.Endpoint, error) {
+func findEndpoint(ctx context.Context, q *store.Queries, caller *auth.Caller, ref string) (store.Endpoint, error) {
 	id, _ := uuid.Parse(ref) // A slug never parses, and no endpoint has the nil id.
 	if self := endpointOf(caller); self != nil {
 		if ref != api.SelfRef && ref != self.Slug && id != self.ID {
@@ -131,7 +134,7 @@ func findEndpoint(ctx context.Context, q *store.Queries, caller *api.Caller, ref
 }
 
 // lockActiveEndpoint reads an endpoint afresh and holds off other changes to it.
-func lockActiveEndpoint(ctx context.Context, q *store.Queries, caller *api.Caller, ref string) (store.Endpoint, error) {
+func lockActiveEndpoint(ctx context.Context, q *store.Queries, caller *auth.Caller, ref string) (store.Endpoint, error) {
 	found, err := findEndpoint(ctx, q, caller, ref)
 	if err != nil {
 		return found, err
@@ -143,12 +146,12 @@ func lockActiveEndpoint(ctx context.Context, q *store.Queries, caller *api.Calle
 	return endpoint, err
 }
 
-func activeEndpoints(ctx context.Context, q *store.Queries, caller *api.Caller) ([]store.ActiveEndpointsRow, error) {
+func activeEndpoints(ctx context.Context, q *store.Queries, caller *auth.Caller) ([]store.ActiveEndpointsRow, error) {
 	return q.ActiveEndpoints(ctx, store.ActiveEndpointsParams{OwnerID: caller.Account.ID, Generation: caller.Account.Generation})
 }
 
 // grantedQueues is the union of webhook_queues over the active endpoints of the caller's account.
-func grantedQueues(ctx context.Context, q *store.Queries, caller *api.Caller) ([]string, error) {
+func grantedQueues(ctx context.Context, q *store.Queries, caller *auth.Caller) ([]string, error) {
 	return q.GrantedQueues(ctx, store.GrantedQueuesParams{OwnerID: caller.Account.ID, Generation: caller.Account.Generation})
 }
 
@@ -159,7 +162,7 @@ func scopeOf(endpoint store.Endpoint) api.EndpointScope {
 	}
 }
 
-func viewEndpoint(caller *api.Caller, row store.Endpoint) *api.Endpoint {
+func viewEndpoint(caller *auth.Caller, row store.Endpoint) *api.Endpoint {
 	if row.Generation < caller.Account.Generation {
 		row.State = api.EndpointStateRevoked
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 )
 
 func TestASlugIsVendedOnceUntilItIsRevoked(t *testing.T) {
@@ -20,7 +21,7 @@ func TestASlugIsVendedOnceUntilItIsRevoked(t *testing.T) {
 	for range 2 {
 		equal(t, "state", ambittest.Call(t, l.owner.Client, api.RevokeEndpoint, api.EndpointRef{Ref: "lane"}).State, api.EndpointStateRevoked)
 	}
-	equal(t, "events", len(l.stack.Events(api.EndpointRevoked)), 1)
+	equal(t, "events", len(l.stack.Events(audit.EndpointRevoked)), 1)
 	equal(t, "vended", together(t, 6, api.Conflict, func(int) error {
 		_, err := client.Call(t.Context(), l.owner.Client, api.VendEndpoint, again)
 		return err

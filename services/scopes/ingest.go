@@ -11,7 +11,9 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/coalesce"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/services/scopes/internal/rules"
 	"github.com/ambitworks/ambit/services/scopes/internal/scope"
 	"github.com/ambitworks/ambit/services/scopes/internal/source"
@@ -33,7 +35,7 @@ type hook struct {
 	now   time.Time
 }
 
-func (s *scopes) deliver(ctx context.Context, _ *api.Caller, in *api.Delivery) (*api.DeliveryReceipt, error) {
+func (s *scopes) deliver(ctx context.Context, _ *auth.Caller, in *api.Delivery) (*api.DeliveryReceipt, error) {
 	h, delivery, err := s.verify(ctx, in)
 	if err != nil {
 		return nil, err
@@ -125,7 +127,7 @@ func (s *scopes) resolveHooks(ctx context.Context, calls []*coalesce.Call[uuid.U
 	return nil
 }
 
-func (s *scopes) openHook(row store.ResolveWebhooksRow, owner api.Standing) (*hook, error) {
+func (s *scopes) openHook(row store.ResolveWebhooksRow, owner internalapi.Standing) (*hook, error) {
 	h := &hook{
 		Webhook: row.Webhook, now: row.Now, ended: !owner.Honors(row.Generation),
 		routing: rules.Routing{Queue: row.Webhook.Queue, Granted: row.Granted},

@@ -8,7 +8,9 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/paging"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/scopes/internal/scope"
 	"github.com/ambitworks/ambit/services/scopes/internal/store"
@@ -50,22 +52,22 @@ func (s *scopes) hold(ctx context.Context, tx *pg.Tx, call *arrivalCall) error {
 	})
 	s.notifyAfter(tx, bus.AccountTopic(a.owner))
 	return errors.Join(err, s.Audit.Record(ctx, tx, audit.Entry{
-		Type: api.DeliveryHeld, Subject: a.id.String(), Data: audit.Data{"webhook_id": a.webhook, "reason": a.verdict.Reason},
+		Type: audit.DeliveryHeld, Subject: a.id.String(), Data: audit.Data{"webhook_id": a.webhook, "reason": a.verdict.Reason},
 	}))
 }
 
-func (s *scopes) listQuarantine(ctx context.Context, caller *api.Caller, in *api.QuarantineQuery) (*api.List[api.HeldDelivery], error) {
-	rows, err := s.read(caller).ListHeld(ctx, store.ListHeldParams{OwnerID: caller.Account.ID, Queue: in.Queue, Before: in.Before(), RowLimit: in.Fetch()})
+func (s *scopes) listQuarantine(ctx context.Context, caller *auth.Caller, in *api.QuarantineQuery) (*api.List[api.HeldDelivery], error) {
+	rows, err := s.read(caller).ListHeld(ctx, store.ListHeldParams{OwnerID: caller.Account.ID, Queue: in.Queue, Before: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit)})
 	if err != nil {
 		return nil, err
 	}
-	return api.Paginate(in.Page, rows, func(row store.ListHeldRow) (api.HeldDelivery, uuid.UUID, error) {
+	return paging.NewList(in.Page, rows, func(row store.ListHeldRow) (api.HeldDelivery, uuid.UUID, error) {
 		held, err := s.viewHeld(row)
 		return held, row.ID, err
 	})
 }
 
-func (s *scopes) getHeld(ctx context.Context, caller *api.Caller, in *api.ByID) (*api.HeldDeliveryWithPayload, error) {
+func (s *scopes) getHeld(ctx context.Context, caller *auth.Caller, in *api.ByID) (*api.HeldDeliveryWithPayload, error) {
 	row, payload, err := s.findHeld(ctx, s.read(caller), caller.Account.ID, in.ID)
 	if err != nil {
 		return nil, err
@@ -76,7 +78,7 @@ func (s *scopes) getHeld(ctx context.Context, caller *api.Caller, in *api.ByID) 
 	return &api.HeldDeliveryWithPayload{HeldDelivery: held, TodoPayload: payload}, err
 }
 
-func (s *scopes) releaseHeld(ctx context.Context, caller *api.Caller, in *api.QuarantineRelease) (*api.DeliveryOutcome, error) {
+func (s *scopes) releaseHeld(ctx context.Context, caller *auth.Caller, in *api.QuarantineRelease) (*api.DeliveryOutcome, error) {
 	call := &arrivalCall{}
 	a, err := s.reroute(ctx, caller, in)
 	if err == nil {
@@ -88,7 +90,7 @@ func (s *scopes) releaseHeld(ctx context.Context, caller *api.Caller, in *api.Qu
 			if err := admit(ctx, q, []*arrivalCall{call}); err != nil {
 				return err
 			}
-			return s.record(ctx, tx, caller, api.DeliveryReleased, a.id, audit.Data{"webhook_id": a.webhook, "outcome": call.Out.Outcome, "queue": a.verdict.Queue})
+			return s.record(ctx, tx, caller, audit.DeliveryReleased, a.id, audit.Data{"webhook_id": a.webhook, "outcome": call.Out.Outcome, "queue": a.verdict.Queue})
 		})
 	}
 	if errors.Is(err, api.NotFound) {
@@ -101,7 +103,7 @@ func (s *scopes) releaseHeld(ctx context.Context, caller *api.Caller, in *api.Qu
 }
 
 // reroute decides afresh about a held delivery, and refuses if it would be held again.
-func (s *scopes) reroute(ctx context.Context, caller *api.Caller, in *api.QuarantineRelease) (*arrival, error) {
+func (s *scopes) reroute(ctx context.Context, caller *auth.Caller, in *api.QuarantineRelease) (*arrival, error) {
 	q := s.read(caller)
 	held, payload, err := s.findHeld(ctx, q, caller.Account.ID, in.ID)
 	if err != nil {
@@ -132,13 +134,13 @@ func (s *scopes) reroute(ctx context.Context, caller *api.Caller, in *api.Quaran
 	}, nil
 }
 
-func (s *scopes) discardHeld(ctx context.Context, caller *api.Caller, in *api.ByID) (*api.Empty, error) {
+func (s *scopes) discardHeld(ctx context.Context, caller *auth.Caller, in *api.ByID) (*api.Empty, error) {
 	return &api.Empty{}, s.change(ctx, caller, func(tx *pg.Tx, q *store.Queries) error {
 		webhook, err := q.DeleteHeld(ctx, store.DeleteHeldParams{OwnerID: caller.Account.ID, ID: in.ID})
 		if err != nil {
 			return err
 		}
-		return s.record(ctx, tx, caller, api.DeliveryDiscarded, in.ID, audit.Data{"webhook_id": webhook, "reason": "discarded"})
+		return s.record(ctx, tx, caller, audit.DeliveryDiscarded, in.ID, audit.Data{"webhook_id": webhook, "reason": "discarded"})
 	})
 }
 

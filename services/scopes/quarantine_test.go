@@ -8,6 +8,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 )
 
 func TestAHeldDeliveryBecomesOneTodoWhicheverComesFirst(t *testing.T) {
@@ -29,7 +30,7 @@ func TestAHeldDeliveryBecomesOneTodoWhicheverComesFirst(t *testing.T) {
 	})
 	equal(t, "the released one", l.send(released).DeliveryOutcome, api.DeliveryOutcome{Outcome: "queued", TodoID: &release.ID, Duplicate: true})
 	equal(t, "a repeat to an ungranted queue", l.send(l.signed("other", `"resent"`)).Duplicate, true)
-	equal(t, "todos, held, events", []int{len(l.todos("")), len(l.held()), len(l.stack.Events(api.DeliveryReleased))}, []int{2, 0, 1})
+	equal(t, "todos, held, events", []int{len(l.todos("")), len(l.held()), len(l.stack.Events(audit.DeliveryReleased))}, []int{2, 0, 1})
 }
 
 func TestTheQuarantineIsBoundedForEachOwner(t *testing.T) {

@@ -7,10 +7,11 @@ import (
 	"slices"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/services/scopes/internal/store"
 )
 
-func (s *scopes) listQueues(ctx context.Context, caller *api.Caller, in *api.QueueQuery) (*api.Batch[api.QueueStats], error) {
+func (s *scopes) listQueues(ctx context.Context, caller *auth.Caller, in *api.QueueQuery) (*api.Batch[api.QueueStats], error) {
 	q := s.read(caller)
 	names, queues, err := visibleQueues(ctx, q, caller)
 	if err != nil {
@@ -36,7 +37,7 @@ func (s *scopes) listQueues(ctx context.Context, caller *api.Caller, in *api.Que
 }
 
 // visibleQueues gives the names, in order, of the queues that the caller may see, and the facts of each.
-func visibleQueues(ctx context.Context, q *store.Queries, caller *api.Caller) ([]string, map[string]store.OwnerQueuesRow, error) {
+func visibleQueues(ctx context.Context, q *store.Queries, caller *auth.Caller) ([]string, map[string]store.OwnerQueuesRow, error) {
 	rows, err := q.OwnerQueues(ctx, store.OwnerQueuesParams{OwnerID: caller.Account.ID, Generation: caller.Account.Generation})
 	queues := map[string]store.OwnerQueuesRow{}
 	for _, row := range rows {

@@ -10,12 +10,13 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/scopes/internal/rules"
 	"github.com/ambitworks/ambit/services/scopes/internal/store"
 )
 
-func (s *scopes) setRules(ctx context.Context, caller *api.Caller, in *api.RuleList) (*api.Webhook, error) {
+func (s *scopes) setRules(ctx context.Context, caller *auth.Caller, in *api.RuleList) (*api.Webhook, error) {
 	var webhook store.Webhook
 	err := s.change(ctx, caller, func(tx *pg.Tx, q *store.Queries) error {
 		if _, err := findWebhook(ctx, q, caller, in.ID); err != nil {
@@ -28,7 +29,7 @@ func (s *scopes) setRules(ctx context.Context, caller *api.Caller, in *api.RuleL
 		if webhook, err = q.SetRules(ctx, store.SetRulesParams{OwnerID: caller.Account.ID, ID: in.ID, Rules: list}); err != nil {
 			return err
 		}
-		return s.recordWebhook(ctx, tx, caller, api.WebhookRulesSet, webhook, audit.Data{"rules": len(in.Rules)})
+		return s.recordWebhook(ctx, tx, caller, audit.WebhookRulesSet, webhook, audit.Data{"rules": len(in.Rules)})
 	})
 	if err != nil {
 		return nil, err
@@ -37,7 +38,7 @@ func (s *scopes) setRules(ctx context.Context, caller *api.Caller, in *api.RuleL
 }
 
 // rulesToSave checks rules, and that their queues and the further ones are granted.
-func rulesToSave(ctx context.Context, q *store.Queries, caller *api.Caller, list []api.RoutingRule, queues ...string) ([]byte, error) {
+func rulesToSave(ctx context.Context, q *store.Queries, caller *auth.Caller, list []api.RoutingRule, queues ...string) ([]byte, error) {
 	list, err := rules.Check(list)
 	if err != nil {
 		return nil, err
@@ -63,7 +64,7 @@ func queueNotGranted(queue string) *api.Error {
 }
 
 // routingOf gives a webhook's saved rules under its owner's present grant.
-func routingOf(ctx context.Context, q *store.Queries, caller *api.Caller, webhook store.Webhook) (routing rules.Routing, err error) {
+func routingOf(ctx context.Context, q *store.Queries, caller *auth.Caller, webhook store.Webhook) (routing rules.Routing, err error) {
 	if routing.Granted, err = grantedQueues(ctx, q, caller); err != nil {
 		return routing, err
 	}
@@ -71,7 +72,7 @@ func routingOf(ctx context.Context, q *store.Queries, caller *api.Caller, webhoo
 	return routing, err
 }
 
-func (s *scopes) tryRules(ctx context.Context, caller *api.Caller, in *api.RuleTrial) (*api.Batch[api.TriedDelivery], error) {
+func (s *scopes) tryRules(ctx context.Context, caller *auth.Caller, in *api.RuleTrial) (*api.Batch[api.TriedDelivery], error) {
 	q := s.read(caller)
 	webhook, err := findWebhook(ctx, q, caller, in.ID)
 	if err != nil {

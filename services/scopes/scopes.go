@@ -10,6 +10,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/coalesce"
 	"github.com/ambitworks/ambit/internal/platform/pg"
@@ -28,7 +29,7 @@ type scopes struct {
 	waiters waiters
 
 	// The hot paths. Each is one set-based statement for all who are waiting.
-	tokens      *coalesce.Coalescer[string, *api.Caller]
+	tokens      *coalesce.Coalescer[string, *auth.Caller]
 	hooks       *coalesce.Coalescer[uuid.UUID, *hook]
 	admissions  *coalesce.Coalescer[*arrival, api.DeliveryOutcome]
 	holds       *coalesce.Coalescer[*arrival, api.DeliveryOutcome]
@@ -100,12 +101,12 @@ func (s *scopes) handleTodos() {
 }
 
 // read gives queries that reach the rows of the caller's account.
-func (s *scopes) read(caller *api.Caller) *store.Queries {
+func (s *scopes) read(caller *auth.Caller) *store.Queries {
 	return store.New(s.DB.With(pg.As(caller.Account.ID)))
 }
 
 // change runs work in a transaction on the rows of the caller's account, and then tells the account's watchers.
-func (s *scopes) change(ctx context.Context, caller *api.Caller, work func(*pg.Tx, *store.Queries) error) error {
+func (s *scopes) change(ctx context.Context, caller *auth.Caller, work func(*pg.Tx, *store.Queries) error) error {
 	return s.DB.Tx(ctx, pg.As(caller.Account.ID), func(tx *pg.Tx) error {
 		s.notifyAfter(tx, bus.AccountTopic(caller.Account.ID))
 		return work(tx, store.New(tx))
@@ -116,7 +117,7 @@ func (s *scopes) notifyAfter(tx *pg.Tx, topics ...string) {
 	tx.AfterCommit(func() { s.Signals.Notify(topics...) })
 }
 
-func (s *scopes) record(ctx context.Context, tx *pg.Tx, caller *api.Caller, event api.EventType, subject uuid.UUID, data audit.Data) error {
+func (s *scopes) record(ctx context.Context, tx *pg.Tx, caller *auth.Caller, event audit.EventType, subject uuid.UUID, data audit.Data) error {
 	return s.Audit.Record(ctx, tx, audit.Entry{Type: event, Actor: caller.Account.ID, Subject: subject.String(), Data: data})
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/coalesce"
 	"github.com/ambitworks/ambit/internal/platform/pg"
@@ -22,7 +23,7 @@ const (
 
 // settlement is what an endpoint does with one lease. The statement SettleTodos holds the rule.
 type settlement struct {
-	caller  *api.Caller
+	caller  *auth.Caller
 	todo    uuid.UUID
 	token   uuid.UUID
 	verb    string
@@ -31,18 +32,18 @@ type settlement struct {
 	note    []byte
 }
 
-func newSettlement(caller *api.Caller, todo uuid.UUID, leaseToken, verb, state string) settlement {
+func newSettlement(caller *auth.Caller, todo uuid.UUID, leaseToken, verb, state string) settlement {
 	parsed, _ := uuid.Parse(leaseToken) // What does not parse holds no lease.
 	return settlement{caller: caller, todo: todo, token: parsed, verb: verb, state: state}
 }
 
-func (s *scopes) completeTodo(ctx context.Context, caller *api.Caller, in *api.TodoCompletion) (*api.TodoStatus, error) {
+func (s *scopes) completeTodo(ctx context.Context, caller *auth.Caller, in *api.TodoCompletion) (*api.TodoStatus, error) {
 	act := newSettlement(caller, in.ID, in.LeaseToken, api.CompleteTodo.Verb, api.TodoDone)
 	act.note = s.sealNote(in.ID, in.Result)
 	return s.settleOne(ctx, act)
 }
 
-func (s *scopes) failTodo(ctx context.Context, caller *api.Caller, in *api.TodoFailure) (*api.TodoStatus, error) {
+func (s *scopes) failTodo(ctx context.Context, caller *auth.Caller, in *api.TodoFailure) (*api.TodoStatus, error) {
 	act := newSettlement(caller, in.ID, in.LeaseToken, api.FailTodo.Verb, api.TodoPending)
 	act.note = s.sealNote(in.ID, in.Error)
 	switch {
@@ -56,17 +57,17 @@ func (s *scopes) failTodo(ctx context.Context, caller *api.Caller, in *api.TodoF
 	return s.settleOne(ctx, act)
 }
 
-func (s *scopes) releaseTodo(ctx context.Context, caller *api.Caller, in *api.TodoLease) (*api.TodoStatus, error) {
+func (s *scopes) releaseTodo(ctx context.Context, caller *auth.Caller, in *api.TodoLease) (*api.TodoStatus, error) {
 	return s.settleOne(ctx, newSettlement(caller, in.ID, in.LeaseToken, api.ReleaseTodo.Verb, api.TodoPending))
 }
 
-func (s *scopes) heartbeatTodo(ctx context.Context, caller *api.Caller, in *api.TodoHeartbeat) (*api.TodoStatus, error) {
+func (s *scopes) heartbeatTodo(ctx context.Context, caller *auth.Caller, in *api.TodoHeartbeat) (*api.TodoStatus, error) {
 	act := newSettlement(caller, in.ID, in.LeaseToken, api.HeartbeatTodo.Verb, api.TodoLeased)
 	act.seconds = cmp.Or(in.LeaseSeconds, usualWait)
 	return s.settleOne(ctx, act)
 }
 
-func (s *scopes) completeTodos(ctx context.Context, caller *api.Caller, in *api.TodoCompletions) (*api.Batch[api.CompletedTodo], error) {
+func (s *scopes) completeTodos(ctx context.Context, caller *auth.Caller, in *api.TodoCompletions) (*api.Batch[api.CompletedTodo], error) {
 	acts := make([]settlement, len(in.Items))
 	for i, item := range in.Items {
 		acts[i] = newSettlement(caller, item.ID, item.LeaseToken, api.CompleteTodo.Verb, api.TodoDone)

@@ -18,7 +18,7 @@ const (
 )
 
 func (s *scopes) startSweeps() {
-	s.OnEnding(s.revokeEnded)
+	s.OnDeactivation(s.revokeEnded)
 	s.Every(dueInterval, "wake the claims whose queues have come due", s.wakeReady)
 	s.Every(dueInterval, "dead-letter lapsed last attempts", s.buryLapsed)
 	for name, prune := range map[string]func(context.Context, *pg.Tx) (int, error){
@@ -62,7 +62,7 @@ func pruneTodos(ctx context.Context, tx *pg.Tx) (int, error) {
 	for _, todo := range pruned {
 		keys.OwnerIds, keys.WebhookIds, keys.Ids = append(keys.OwnerIds, todo.OwnerID), append(keys.WebhookIds, todo.WebhookID), append(keys.Ids, todo.ID)
 	}
-	tx.Become(pg.As(keys.OwnerIds...))
+	tx.SetAccess(pg.As(keys.OwnerIds...))
 	return len(pruned), store.New(tx.Later()).PruneDeliveries(ctx, keys)
 }
 
@@ -78,7 +78,7 @@ func (s *scopes) expireHeld(ctx context.Context, tx *pg.Tx) (int, error) {
 	}
 	events := make([]audit.Entry, len(expired))
 	for i, held := range expired {
-		events[i] = audit.Entry{Type: api.DeliveryDiscarded, Subject: held.ID.String(), Data: audit.Data{"webhook_id": held.WebhookID, "reason": "expired"}}
+		events[i] = audit.Entry{Type: audit.DeliveryDiscarded, Subject: held.ID.String(), Data: audit.Data{"webhook_id": held.WebhookID, "reason": "expired"}}
 	}
 	return len(expired), s.Audit.Record(ctx, tx, events...)
 }

@@ -8,15 +8,17 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
+	"github.com/ambitworks/ambit/internal/platform/paging"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/scopes/internal/store"
 )
 
 var todoStates = []string{api.TodoPending, api.TodoLeased, api.TodoDone, api.TodoDead, api.TodoDiscarded}
 
-func (s *scopes) listTodos(ctx context.Context, caller *api.Caller, in *api.TodoQuery) (*api.List[api.Todo], error) {
+func (s *scopes) listTodos(ctx context.Context, caller *auth.Caller, in *api.TodoQuery) (*api.List[api.Todo], error) {
 	q := s.read(caller)
-	filter := store.ListTodosParams{OwnerID: caller.Account.ID, States: todoStates, Before: in.Before(), RowLimit: in.Fetch()}
+	filter := store.ListTodosParams{OwnerID: caller.Account.ID, States: todoStates, Before: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit)}
 	if in.State != "" {
 		filter.States = []string{in.State}
 	}
@@ -33,13 +35,13 @@ func (s *scopes) listTodos(ctx context.Context, caller *api.Caller, in *api.Todo
 	if err != nil {
 		return nil, err
 	}
-	return api.Paginate(in.Page, rows, func(row store.Todo) (api.Todo, uuid.UUID, error) {
+	return paging.NewList(in.Page, rows, func(row store.Todo) (api.Todo, uuid.UUID, error) {
 		todo, err := s.viewTodo(row)
 		return *todo, row.ID, err
 	})
 }
 
-func (s *scopes) getTodo(ctx context.Context, caller *api.Caller, in *api.TodoID) (*api.TodoWithPayload, error) {
+func (s *scopes) getTodo(ctx context.Context, caller *auth.Caller, in *api.TodoID) (*api.TodoWithPayload, error) {
 	q := s.read(caller)
 	row, err := findTodo(ctx, q, caller, in.ID)
 	if err != nil {
@@ -53,20 +55,20 @@ func (s *scopes) getTodo(ctx context.Context, caller *api.Caller, in *api.TodoID
 	return &api.TodoWithPayload{Todo: *todo, TodoPayload: payload}, err
 }
 
-func (s *scopes) requeueTodo(ctx context.Context, caller *api.Caller, in *api.TodoID) (*api.Todo, error) {
-	return s.moveTodo(ctx, caller, in.ID, api.TodoRequeued, "only a dead letter can be requeued", func(q *store.Queries) (store.Todo, error) {
+func (s *scopes) requeueTodo(ctx context.Context, caller *auth.Caller, in *api.TodoID) (*api.Todo, error) {
+	return s.moveTodo(ctx, caller, in.ID, audit.TodoRequeued, "only a dead letter can be requeued", func(q *store.Queries) (store.Todo, error) {
 		return q.RequeueTodo(ctx, store.RequeueTodoParams{OwnerID: caller.Account.ID, ID: in.ID})
 	})
 }
 
-func (s *scopes) discardTodo(ctx context.Context, caller *api.Caller, in *api.TodoID) (*api.Todo, error) {
-	return s.moveTodo(ctx, caller, in.ID, api.TodoWasDiscarded, "only a dead or pending one can be discarded", func(q *store.Queries) (store.Todo, error) {
+func (s *scopes) discardTodo(ctx context.Context, caller *auth.Caller, in *api.TodoID) (*api.Todo, error) {
+	return s.moveTodo(ctx, caller, in.ID, audit.TodoWasDiscarded, "only a dead or pending one can be discarded", func(q *store.Queries) (store.Todo, error) {
 		return q.DiscardTodo(ctx, store.DiscardTodoParams{OwnerID: caller.Account.ID, ID: in.ID})
 	})
 }
 
 // moveTodo runs an update that finds no row if the todo is in the wrong state.
-func (s *scopes) moveTodo(ctx context.Context, caller *api.Caller, id uuid.UUID, event api.EventType, rule string, update func(*store.Queries) (store.Todo, error)) (*api.Todo, error) {
+func (s *scopes) moveTodo(ctx context.Context, caller *auth.Caller, id uuid.UUID, event audit.EventType, rule string, update func(*store.Queries) (store.Todo, error)) (*api.Todo, error) {
 	var moved store.Todo
 	err := s.change(ctx, caller, func(tx *pg.Tx, q *store.Queries) error {
 		todo, err := findTodo(ctx, q, caller, id)
@@ -86,7 +88,7 @@ func (s *scopes) moveTodo(ctx context.Context, caller *api.Caller, id uuid.UUID,
 	return s.viewTodo(moved)
 }
 
-func findTodo(ctx context.Context, q *store.Queries, caller *api.Caller, id uuid.UUID) (store.Todo, error) {
+func findTodo(ctx context.Context, q *store.Queries, caller *auth.Caller, id uuid.UUID) (store.Todo, error) {
 	todos, err := q.GetTodos(ctx, store.GetTodosParams{OwnerID: caller.Account.ID, Ids: []uuid.UUID{id}})
 	if err != nil {
 		return store.Todo{}, err

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/coalesce"
 	"github.com/ambitworks/ambit/internal/platform/token"
 	"github.com/ambitworks/ambit/services/scopes/internal/scope"
@@ -15,7 +16,7 @@ import (
 )
 
 // resolveTokens authenticates a batch of endpoint tokens, against the database and authz afresh.
-func (s *scopes) resolveTokens(ctx context.Context, calls []*coalesce.Call[string, *api.Caller]) error {
+func (s *scopes) resolveTokens(ctx context.Context, calls []*coalesce.Call[string, *auth.Caller]) error {
 	tokens, places := coalesce.Distinct(calls, func(secret string) string { return secret })
 	hashes := token.HashAll(tokens)
 	endpoints, err := store.New(s.DB.With(lookingUp)).ResolveEndpoints(ctx, hashes)
@@ -30,11 +31,11 @@ func (s *scopes) resolveTokens(ctx context.Context, calls []*coalesce.Call[strin
 	if err != nil {
 		return err
 	}
-	callers := make(map[string]*api.Caller, len(endpoints))
+	callers := make(map[string]*auth.Caller, len(endpoints))
 	for i := range endpoints {
 		endpoint := &endpoints[i]
 		if owner := standings[endpoint.OwnerID]; endpoint.State == api.EndpointStateActive && owner.Honors(endpoint.Generation) {
-			callers[string(endpoint.TokenHash)] = &api.Caller{
+			callers[string(endpoint.TokenHash)] = &auth.Caller{
 				Kind: api.EndpointToken, CredentialID: endpoint.ID, CredentialName: endpoint.Slug,
 				Account: owner.Principal, Paused: owner.Paused, Verbs: endpoint.ScopeVerbs, Record: endpoint,
 			}
@@ -49,19 +50,19 @@ func (s *scopes) resolveTokens(ctx context.Context, calls []*coalesce.Call[strin
 }
 
 // endpointOf is the endpoint whose token is calling, or nil for a person.
-func endpointOf(caller *api.Caller) *store.Endpoint {
+func endpointOf(caller *auth.Caller) *store.Endpoint {
 	endpoint, _ := caller.Record.(*store.Endpoint)
 	return endpoint
 }
 
 // reachesQueue reports whether the caller may see a queue of its account.
-func reachesQueue(caller *api.Caller, queue string) bool {
+func reachesQueue(caller *auth.Caller, queue string) bool {
 	endpoint := endpointOf(caller)
 	return endpoint == nil || slices.Contains(endpoint.ScopeQueues, queue)
 }
 
 // requireQueue refuses a queue that the caller has named and may not see.
-func requireQueue(caller *api.Caller, queue string) error {
+func requireQueue(caller *auth.Caller, queue string) error {
 	if err := scope.CheckQueue("queue", queue); err != nil || reachesQueue(caller, queue) {
 		return err
 	}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
+	"github.com/ambitworks/ambit/internal/platform/paging"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/scopes/internal/scope"
 	"github.com/ambitworks/ambit/services/scopes/internal/source"
@@ -21,7 +23,7 @@ const secretField = "webhook secret"
 
 var errNoWebhook = api.NotFound.Errorf("you have no webhook with this id")
 
-func (s *scopes) createWebhook(ctx context.Context, caller *api.Caller, in *api.NewWebhook) (*api.WebhookWithSecret, error) {
+func (s *scopes) createWebhook(ctx context.Context, caller *auth.Caller, in *api.NewWebhook) (*api.WebhookWithSecret, error) {
 	if err := scope.CheckQueue("queue", in.Queue); err != nil {
 		return nil, err
 	}
@@ -57,7 +59,7 @@ func (s *scopes) createWebhook(ctx context.Context, caller *api.Caller, in *api.
 		if err != nil {
 			return err
 		}
-		return s.recordWebhook(ctx, tx, caller, api.WebhookCreated, webhook, audit.Data{"source_type": in.SourceType, "queue": in.Queue})
+		return s.recordWebhook(ctx, tx, caller, audit.WebhookCreated, webhook, audit.Data{"source_type": in.SourceType, "queue": in.Queue})
 	})
 	if err != nil {
 		return nil, err
@@ -65,23 +67,23 @@ func (s *scopes) createWebhook(ctx context.Context, caller *api.Caller, in *api.
 	return s.reveal(webhook, secret)
 }
 
-func (s *scopes) listWebhooks(ctx context.Context, caller *api.Caller, in *api.EndpointPage) (*api.List[api.Webhook], error) {
+func (s *scopes) listWebhooks(ctx context.Context, caller *auth.Caller, in *api.EndpointPage) (*api.List[api.Webhook], error) {
 	q := s.read(caller)
 	endpoint, err := findEndpoint(ctx, q, caller, in.Ref)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := q.ListWebhooks(ctx, store.ListWebhooksParams{OwnerID: caller.Account.ID, EndpointID: endpoint.ID, Before: in.Before(), RowLimit: in.Fetch()})
+	rows, err := q.ListWebhooks(ctx, store.ListWebhooksParams{OwnerID: caller.Account.ID, EndpointID: endpoint.ID, Before: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit)})
 	if err != nil {
 		return nil, err
 	}
-	return api.Paginate(in.Page, rows, func(row store.Webhook) (api.Webhook, uuid.UUID, error) {
+	return paging.NewList(in.Page, rows, func(row store.Webhook) (api.Webhook, uuid.UUID, error) {
 		webhook, err := s.viewWebhook(row)
 		return *webhook, row.ID, err
 	})
 }
 
-func (s *scopes) getWebhook(ctx context.Context, caller *api.Caller, in *api.WebhookID) (*api.Webhook, error) {
+func (s *scopes) getWebhook(ctx context.Context, caller *auth.Caller, in *api.WebhookID) (*api.Webhook, error) {
 	webhook, err := findWebhook(ctx, s.read(caller), caller, in.ID)
 	if err != nil {
 		return nil, err
@@ -89,7 +91,7 @@ func (s *scopes) getWebhook(ctx context.Context, caller *api.Caller, in *api.Web
 	return s.viewWebhook(webhook)
 }
 
-func (s *scopes) rotateWebhook(ctx context.Context, caller *api.Caller, in *api.WebhookRotation) (*api.WebhookWithSecret, error) {
+func (s *scopes) rotateWebhook(ctx context.Context, caller *auth.Caller, in *api.WebhookRotation) (*api.WebhookWithSecret, error) {
 	overlap := int(api.DefaultSecretOverlap.Seconds())
 	if in.OverlapSeconds != nil {
 		overlap = *in.OverlapSeconds
@@ -109,7 +111,7 @@ func (s *scopes) rotateWebhook(ctx context.Context, caller *api.Caller, in *api.
 		if err != nil {
 			return err
 		}
-		return s.recordWebhook(ctx, tx, caller, api.WebhookRotated, webhook, audit.Data{"overlap_seconds": overlap})
+		return s.recordWebhook(ctx, tx, caller, audit.WebhookRotated, webhook, audit.Data{"overlap_seconds": overlap})
 	})
 	if err != nil {
 		return nil, err
@@ -117,7 +119,7 @@ func (s *scopes) rotateWebhook(ctx context.Context, caller *api.Caller, in *api.
 	return s.reveal(webhook, secret)
 }
 
-func (s *scopes) deleteWebhook(ctx context.Context, caller *api.Caller, in *api.WebhookID) (*api.Empty, error) {
+func (s *scopes) deleteWebhook(ctx context.Context, caller *auth.Caller, in *api.WebhookID) (*api.Empty, error) {
 	return &api.Empty{}, s.change(ctx, caller, func(tx *pg.Tx, q *store.Queries) error {
 		if _, err := findWebhook(ctx, q, caller, in.ID); err != nil {
 			return err
@@ -126,12 +128,12 @@ func (s *scopes) deleteWebhook(ctx context.Context, caller *api.Caller, in *api.
 		if err != nil {
 			return err
 		}
-		return s.recordWebhook(ctx, tx, caller, api.WebhookDeleted, webhook, audit.Data{})
+		return s.recordWebhook(ctx, tx, caller, audit.WebhookDeleted, webhook, audit.Data{})
 	})
 }
 
 // findWebhook reaches any webhook of a person, and only its own for an endpoint.
-func findWebhook(ctx context.Context, q *store.Queries, caller *api.Caller, id uuid.UUID) (store.Webhook, error) {
+func findWebhook(ctx context.Context, q *store.Queries, caller *auth.Caller, id uuid.UUID) (store.Webhook, error) {
 	webhook, err := q.GetWebhook(ctx, store.GetWebhookParams{OwnerID: caller.Account.ID, ID: id})
 	self := endpointOf(caller)
 	if errors.Is(err, api.NotFound) || err == nil && (webhook.DeletedAt != nil || self != nil && self.ID != webhook.EndpointID) {
@@ -150,7 +152,7 @@ func chooseSecret(sourceType, given string) (string, error) {
 	return given, nil
 }
 
-func (s *scopes) recordWebhook(ctx context.Context, tx *pg.Tx, caller *api.Caller, event api.EventType, webhook store.Webhook, data audit.Data) error {
+func (s *scopes) recordWebhook(ctx context.Context, tx *pg.Tx, caller *auth.Caller, event audit.EventType, webhook store.Webhook, data audit.Data) error {
 	data["endpoint_id"], data["by_endpoint"] = webhook.EndpointID, caller.Kind == api.EndpointToken
 	return s.record(ctx, tx, caller, event, webhook.ID, data)
 }

@@ -9,13 +9,15 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
+	"github.com/ambitworks/ambit/internal/platform/paging"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/scopes/internal/scope"
 	"github.com/ambitworks/ambit/services/scopes/internal/store"
 )
 
 // widen previews and applies by the same steps, so the two cannot disagree. It touches no credential.
-func (s *scopes) widen(ctx context.Context, caller *api.Caller, in *api.Widening) (*api.WideningResult, error) {
+func (s *scopes) widen(ctx context.Context, caller *auth.Caller, in *api.Widening) (*api.WideningResult, error) {
 	result := &api.WideningResult{}
 	return result, s.change(ctx, caller, func(tx *pg.Tx, q *store.Queries) error {
 		endpoint, err := lockActiveEndpoint(ctx, q, caller, in.Ref)
@@ -42,13 +44,13 @@ func (s *scopes) widen(ctx context.Context, caller *api.Caller, in *api.Widening
 		if err := storeWidening(ctx, store.New(tx.Later()), caller, endpoint.ID, result.After, moves); err != nil {
 			return err
 		}
-		return s.record(ctx, tx, caller, api.EndpointWidened, endpoint.ID,
+		return s.record(ctx, tx, caller, audit.EndpointWidened, endpoint.ID,
 			audit.Data{"slug": endpoint.Slug, "changed": result.Changed, "before": result.Before, "after": result.After})
 	})
 }
 
 // describeGains names who else gains by the queues that are new to the owner's union.
-func describeGains(ctx context.Context, q *store.Queries, caller *api.Caller, widened uuid.UUID, result *api.WideningResult) error {
+func describeGains(ctx context.Context, q *store.Queries, caller *auth.Caller, widened uuid.UUID, result *api.WideningResult) error {
 	granted, err := grantedQueues(ctx, q, caller)
 	gained := slices.DeleteFunc(slices.Clone(result.After.WebhookQueues), func(queue string) bool { return slices.Contains(granted, queue) })
 	if err != nil || len(gained) == 0 {
@@ -67,7 +69,7 @@ func describeGains(ctx context.Context, q *store.Queries, caller *api.Caller, wi
 	return err
 }
 
-func storeWidening(ctx context.Context, q *store.Queries, caller *api.Caller, id uuid.UUID, after api.EndpointScope, moves []scope.Move) error {
+func storeWidening(ctx context.Context, q *store.Queries, caller *auth.Caller, id uuid.UUID, after api.EndpointScope, moves []scope.Move) error {
 	owner := caller.Account
 	for _, move := range moves {
 		was, errBefore := api.Marshal(move.Before)
@@ -85,17 +87,17 @@ func storeWidening(ctx context.Context, q *store.Queries, caller *api.Caller, id
 	})
 }
 
-func (s *scopes) listWidenings(ctx context.Context, caller *api.Caller, in *api.EndpointPage) (*api.List[api.WideningRecord], error) {
+func (s *scopes) listWidenings(ctx context.Context, caller *auth.Caller, in *api.EndpointPage) (*api.List[api.WideningRecord], error) {
 	q := s.read(caller)
 	endpoint, err := findEndpoint(ctx, q, caller, in.Ref)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := q.ListWidenings(ctx, store.ListWideningsParams{OwnerID: caller.Account.ID, EndpointID: endpoint.ID, BeforeID: in.Before(), RowLimit: in.Fetch()})
+	rows, err := q.ListWidenings(ctx, store.ListWideningsParams{OwnerID: caller.Account.ID, EndpointID: endpoint.ID, BeforeID: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit)})
 	if err != nil {
 		return nil, err
 	}
-	return api.Paginate(in.Page, rows, func(row store.EndpointScopeWidening) (api.WideningRecord, uuid.UUID, error) {
+	return paging.NewList(in.Page, rows, func(row store.EndpointScopeWidening) (api.WideningRecord, uuid.UUID, error) {
 		return api.WideningRecord{Field: row.Field, Before: row.Before, After: row.After, Actor: row.Actor, ActorID: row.ActorID, CreatedAt: row.CreatedAt}, row.ID, nil
 	})
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 )
 
 func TestOneMoreQueueCostsNoRevend(t *testing.T) {
@@ -31,7 +32,7 @@ func TestOneMoreQueueCostsNoRevend(t *testing.T) {
 	want.After.WebhookQueues = []string{"work", "extra"}
 	equal(t, "preview", *ambittest.Call(t, l.owner.Client, api.WidenEndpoint, wish), want)
 	l.refuse(api.NotGranted, l.signed("extra", `"first"`))
-	equal(t, "records after a preview", len(l.history())+len(l.stack.Events(api.EndpointWidened)), 0)
+	equal(t, "records after a preview", len(l.history())+len(l.stack.Events(audit.EndpointWidened)), 0)
 
 	want.RequiresConfirmation, want.Applied = false, true
 	equal(t, "confirmation", *l.widen(wish), want)
@@ -57,7 +58,7 @@ func TestHistoryHasOneRowForEachFieldThatMoved(t *testing.T) {
 	equal(t, "history", rows, []string{
 		`owner webhook_max 1 3`, `owner webhook_queues ["work","a"] ["work","a","b"]`, `owner webhook_queues ["work"] ["work","a"]`,
 	})
-	equal(t, "events", len(l.stack.Events(api.EndpointWidened)), 2)
+	equal(t, "events", len(l.stack.Events(audit.EndpointWidened)), 2)
 }
 
 func TestWideningRefusals(t *testing.T) {

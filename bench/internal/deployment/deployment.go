@@ -16,6 +16,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/bench/internal/process"
 	"github.com/ambitworks/ambit/client"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/privatepg"
 	"github.com/ambitworks/ambit/internal/platform/seal"
 )
@@ -107,7 +108,7 @@ func (d *Deployment) serveEach(ctx context.Context) error {
 	if err := d.startNATS(ctx, settings); err != nil {
 		return err
 	}
-	for _, service := range api.StoringServices {
+	for _, service := range internalapi.StoringServices {
 		if err := d.serve(ctx, process.FreeAddress(), settings, string(service)); err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/bench/internal/deployment"
 	"github.com/ambitworks/ambit/client"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 )
 
 func (t *Tour) accounts() {
@@ -65,10 +66,10 @@ func (t *Tour) administration() {
 
 	longAgo := time.Now().Add(-historySpan / 2)
 	call(t, t.admin, api.ListAudit, api.AuditQuery{}, "audit", "list")
-	call(t.with("by type"), t.admin, api.ListAudit, api.AuditQuery{Type: api.ActionAuthorized.Name})
-	call(t.with("by unused type"), t.admin, api.ListAudit, api.AuditQuery{Type: api.WorkerRefused.Name})
+	call(t.with("by type"), t.admin, api.ListAudit, api.AuditQuery{Type: audit.ActionAuthorized.Name})
+	call(t.with("by unused type"), t.admin, api.ListAudit, api.AuditQuery{Type: audit.WorkerRefused.Name})
 	call(t.with("by actor"), t.admin, api.ListAudit, api.AuditQuery{Actor: self.String()})
-	call(t.with("by common type and rare actor"), t.admin, api.ListAudit, api.AuditQuery{Type: api.ActionAuthorized.Name, Actor: "admin"})
+	call(t.with("by common type and rare actor"), t.admin, api.ListAudit, api.AuditQuery{Type: audit.ActionAuthorized.Name, Actor: "admin"})
 	call(t.with("months back"), t.admin, api.ListAudit, api.AuditQuery{Until: longAgo})
 	call(t, t.admin, api.ExportAudit, api.AuditQuery{Actor: "admin"}, "audit", "export", "--actor", "admin")
 	t.timed(HTTP, api.WatchChanges.Name, func() error {

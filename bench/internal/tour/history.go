@@ -7,6 +7,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/bench/internal/deployment"
 	"github.com/ambitworks/ambit/bench/internal/load"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 )
 
 const historySpan = 365 * 24 * time.Hour
@@ -42,7 +43,7 @@ func (t *Tour) Fill(size Size) error {
 				"route": "'route-' || c.n % 7 * 2", "status": "case c.n % 13 when 0 then 'failed' when 1 then 'cancelled' else t.status end",
 			}),
 	}, {
-		events("browser_grants", api.ActionAuthorized.Name, size.Events*6/10),
+		events("browser_grants", audit.ActionAuthorized.Name, size.Events*6/10),
 	}, {
 		events("agentbus", "task.created", size.Events*4/10),
 	}, {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit/internal/store"
+	"github.com/ambitworks/ambit/internal/platform/paging"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 )
 
@@ -32,7 +33,7 @@ type Change struct {
 
 // Entry is an event to record.
 type Entry struct {
-	Type api.EventType
+	Type EventType
 	// Actor is the account that acted, or uuid.Nil for the system.
 	Actor uuid.UUID
 	// Subject is the id or key of what the event is about.
@@ -96,8 +97,8 @@ func (l *Log) wakeRelay() {
 // List reads a page of the log. actor stands for query.Actor, resolved; nil is any.
 func (l *Log) List(ctx context.Context, query *api.AuditQuery, actor *uuid.UUID) (*api.List[api.Event], error) {
 	filter := store.ListEventsParams{
-		Before: query.Before(), Since: query.Since, Until: query.Until,
-		Type: query.Type, Actor: actor, RowLimit: query.Fetch(),
+		Before: paging.Before(query.Cursor), Since: query.Since, Until: query.Until,
+		Type: query.Type, Actor: actor, RowLimit: paging.RowLimit(query.Limit),
 	}
 	// An id begins with its time, so the index of ids serves a range of times.
 	// Ids are made just after the time is read.
@@ -112,7 +113,7 @@ func (l *Log) List(ctx context.Context, query *api.AuditQuery, actor *uuid.UUID)
 	if err != nil {
 		return nil, err
 	}
-	return api.Paginate(query.Page, rows, func(row store.AuditEvent) (api.Event, uuid.UUID, error) { return l.event(row), row.ID, nil })
+	return paging.NewList(query.Page, rows, func(row store.AuditEvent) (api.Event, uuid.UUID, error) { return l.event(row), row.ID, nil })
 }
 
 func firstIDAt(at time.Time) uuid.UUID {

@@ -68,7 +68,7 @@ func (r *relay) round(ctx context.Context) (relayed int, err error) {
 	ctx, cancel := context.WithTimeout(ctx, longestRound)
 	defer cancel()
 	err = r.db.Tx(ctx, reading, func(tx *pg.Tx) error {
-		tx.ByKey()
+		tx.DisableSeqScans()
 		if mine, err := store.New(tx).TakeTurnToRelay(ctx); err != nil || !mine {
 			return err
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit/internal/store"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/telemetry"
@@ -17,14 +16,14 @@ const pruneRows = 10_000
 func (l *Log) Prune(ctx context.Context, before time.Time) (total int64, err error) {
 	for deleted := int64(pruneRows); deleted == pruneRows; total += deleted {
 		err := l.db.Tx(ctx, pg.Access{}, func(tx *pg.Tx) (err error) {
-			if err := tx.BecomeOwner(ctx); err != nil {
+			if err := tx.RunAsLogin(ctx); err != nil {
 				return err
 			}
 			deleted, err = store.New(tx).PruneEvents(ctx, store.PruneEventsParams{Before: firstIDAt(before), RowLimit: pruneRows})
 			if err != nil || deleted == 0 {
 				return err
 			}
-			return l.Record(ctx, tx, Entry{Type: api.AuditPruned[l.service], Subject: string(l.service), Data: Data{"before": before.UTC(), "events": deleted}})
+			return l.Record(ctx, tx, Entry{Type: AuditPruned[l.service], Subject: string(l.service), Data: Data{"before": before.UTC(), "events": deleted}})
 		})
 		if err != nil {
 			return total, err

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 )
 
 const (
@@ -23,7 +25,7 @@ const (
 
 // mayCall lists the services that each service calls.
 var mayCall = map[api.Service][]api.Service{
-	api.Gateway:       api.StoringServices,
+	api.Gateway:       internalapi.StoringServices,
 	api.AgentBus:      {api.Authz, api.BrowserGrants},
 	api.BrowserGrants: {api.Authz},
 	api.Scopes:        {api.Authz},
@@ -44,7 +46,7 @@ func AccessConfig(secret Secret, auditPassword string) (string, error) {
 		return "", err
 	}
 	users, names := []object{}, []string{SystemUser}
-	for _, service := range append([]api.Service{api.Gateway}, api.StoringServices...) {
+	for _, service := range append([]api.Service{api.Gateway}, internalapi.StoringServices...) {
 		users = append(users, serviceUser(service, secret.PasswordOf(service)))
 		names = append(names, string(service))
 	}
@@ -75,17 +77,17 @@ func serviceUser(service api.Service, password Password) object {
 	subscribe := append(bus.SignalsHeardBy(service), api.InboxPrefix(string(service))+".>")
 	var denied []string
 	for _, callee := range mayCall[service] {
-		calls := api.PeerSubjects(callee)
+		calls := bus.PeerSubjects(callee)
 		if service == api.Gateway {
-			calls = api.CallSubjects(callee)
+			calls = bus.CallSubjects(callee)
 		}
 		publish = append(publish, calls+">", bus.SignalSubjects(callee)+"hangup.>")
 	}
 	if service != api.Gateway {
-		subscribe = append(subscribe, api.CallSubjects(service)+">", api.PeerSubjects(service)+">")
+		subscribe = append(subscribe, bus.CallSubjects(service)+">", bus.PeerSubjects(service)+">")
 		publish = append(publish, "$JS.API.STREAM.INFO."+api.AuditStream, "$JS.API.STREAM.MSG.GET."+api.AuditStream)
 	}
-	for _, caller := range append([]api.Service{api.Gateway}, api.StoringServices...) {
+	for _, caller := range append([]api.Service{api.Gateway}, internalapi.StoringServices...) {
 		inbox := api.InboxPrefix(string(caller)) + ".>"
 		if slices.Contains(mayCall[caller], service) {
 			publish = append(publish, inbox)
@@ -93,7 +95,7 @@ func serviceUser(service api.Service, password Password) object {
 			denied = append(denied, inbox)
 		}
 	}
-	for _, event := range api.EventTypes() {
+	for _, event := range audit.EventTypes() {
 		if event.Service == service {
 			publish = append(publish, api.AuditSubjects+event.Name)
 		}

@@ -13,7 +13,9 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 )
 
 const patience = 30 * time.Second
@@ -44,9 +46,9 @@ func connect(t *testing.T, timeout time.Duration) (caller, callee *bus.Conn, ser
 }
 
 // serve answers an operation that may wait, with a note that depends on the request's text.
-func serve(t *testing.T, service *bus.Server, note func(ctx context.Context, caller *api.Caller, text string) (string, error)) {
+func serve(t *testing.T, service *bus.Server, note func(ctx context.Context, caller *auth.Caller, text string) (string, error)) {
 	t.Helper()
-	bus.Handle(service, api.AuthorizeTaskAction, func(ctx context.Context, caller *api.Caller, in *api.TaskActionRequest) (*api.ActionDecision, error) {
+	bus.Handle(service, internalapi.AuthorizeTaskAction, func(ctx context.Context, caller *auth.Caller, in *internalapi.TaskActionRequest) (*api.ActionDecision, error) {
 		text, err := note(ctx, caller, in.Action.Text)
 		return &api.ActionDecision{Note: text}, err
 	})
@@ -57,7 +59,7 @@ func serve(t *testing.T, service *bus.Server, note func(ctx context.Context, cal
 
 func ask(ctx context.Context, conn *bus.Conn, text string) (string, error) {
 	facts := api.ActionFacts{Action: api.BrowserAction{Kind: api.ActionType, Text: text}, Page: api.BrowserPage{URL: "about:blank"}}
-	out, err := bus.Call(ctx, conn, api.AuthorizeTaskAction, bus.From{}, api.TaskActionRequest{ActionRequest: api.ActionRequest{SessionID: "s", ActionID: "a", ActionFacts: facts}})
+	out, err := bus.Call(ctx, conn, internalapi.AuthorizeTaskAction, bus.From{}, internalapi.TaskActionRequest{ActionRequest: api.ActionRequest{SessionID: "s", ActionID: "a", ActionFacts: facts}})
 	if err != nil {
 		return "", err
 	}
@@ -69,7 +71,7 @@ func TestCallsThatTravelTogetherGetTheirOwnAnswersAndWaitForNoOther(t *testing.T
 	var quick, all sync.WaitGroup
 	// Some answers are larger than a message that gathers.
 	answerTo := func(text string) string { return strings.Repeat(text, 1+len(text)%20) }
-	serve(t, service, func(_ context.Context, _ *api.Caller, text string) (string, error) {
+	serve(t, service, func(_ context.Context, _ *auth.Caller, text string) (string, error) {
 		switch {
 		case strings.HasPrefix(text, "slow"):
 			quick.Wait()
@@ -106,8 +108,8 @@ func TestAHangUpEndsOnlyItsOwnPoll(t *testing.T) {
 	waiting.Add(calls)
 	hungUp.Add(calls / 2)
 	release := make(chan struct{})
-	serve(t, service, func(_ context.Context, caller *api.Caller, text string) (string, error) {
-		gone, stop := callee.Signals.Watch(caller.Held.HangUpTopic)
+	serve(t, service, func(_ context.Context, caller *auth.Caller, text string) (string, error) {
+		gone, stop := callee.Signals.Watch(caller.LongPoll.HangUpTopic)
 		defer stop()
 		waiting.Done()
 		select {
@@ -140,7 +142,7 @@ func TestALongPollOutlastsTheTimeoutOnlyWhileItsReplicaLives(t *testing.T) {
 	if _, err := ask(t.Context(), caller, "early"); !errors.Is(err, api.Unavailable) {
 		t.Errorf("with no replica: got %v", err)
 	}
-	serve(t, service, func(_ context.Context, _ *api.Caller, text string) (string, error) {
+	serve(t, service, func(_ context.Context, _ *auth.Caller, text string) (string, error) {
 		if text == "dies" {
 			callee.NATS.Close()
 		} else {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/apischema"
 	"github.com/ambitworks/ambit/internal/platform/telemetry"
 )
 
@@ -40,7 +41,7 @@ func (c *Conn) Send(ctx context.Context, spec *api.Spec, from From, input api.In
 func (c *Conn) send(ctx context.Context, spec *api.Spec, call request) Reply {
 	frame := call.marshal()
 	if len(frame) > api.MaxMessageBytes-framingBytes {
-		return Refusal(spec.BodyTooLarge())
+		return Refusal(apischema.BodyTooLarge(spec))
 	}
 	var sooner time.Time
 	if own, ok := ctx.Deadline(); ok && time.Until(own) < c.timeout {

@@ -9,28 +9,30 @@ import (
 	"strings"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/apischema"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 )
 
 // Handler carries out an operation for a caller who has been admitted, on input that has been checked.
 //
 // A worker's Caller has only Kind and CredentialID, which NATS vouches for:
 // the handler checks the credential, in the statement that does the work.
-type Handler[In, Out any] func(ctx context.Context, caller *api.Caller, in *In) (*Out, error)
+type Handler[In, Out any] func(ctx context.Context, caller *auth.Caller, in *In) (*Out, error)
 
 // Authenticator resolves a token afresh. It returns api.Unauthenticated for one that is not live.
-type Authenticator func(ctx context.Context, token string) (*api.Caller, error)
+type Authenticator func(ctx context.Context, token string) (*auth.Caller, error)
 
 type route struct {
 	spec   *api.Spec
-	handle func(context.Context, *api.Caller, api.Input) (Reply, error)
+	handle func(context.Context, *auth.Caller, api.Input) (Reply, error)
 	// read takes handle's place, and admits the caller itself.
 	read func(context.Context, *request) (Reply, error)
 }
 
 // Handle makes the server answer an operation. A handler with an Empty output may return nil for it.
 func Handle[In, Out any](s *Server, op api.Op[In, Out], handler Handler[In, Out]) {
-	s.routes[op.Subject()] = route{spec: op.Spec, handle: func(ctx context.Context, caller *api.Caller, raw api.Input) (Reply, error) {
-		in, err := op.Decode(raw)
+	s.routes[Subject(op.Spec)] = route{spec: op.Spec, handle: func(ctx context.Context, caller *auth.Caller, raw api.Input) (Reply, error) {
+		in, err := apischema.Decode(op, raw)
 		if err != nil {
 			return Reply{}, err
 		}
@@ -47,14 +49,14 @@ func Handle[In, Out any](s *Server, op api.Op[In, Out], handler Handler[In, Out]
 
 // Reader is a Handler that changes nothing, and that resolves the token in the same round
 // trip to the database, as an Authenticator would. Its output is dropped unless the caller is admitted.
-type Reader[In, Out any] func(ctx context.Context, token string, in *In) (*api.Caller, *Out, error)
+type Reader[In, Out any] func(ctx context.Context, token string, in *In) (*auth.Caller, *Out, error)
 
 // HandleRead makes the server answer an operation that takes a token, with a Reader.
 func HandleRead[In, Out any](s *Server, op api.Op[In, Out], reader Reader[In, Out]) {
-	s.routes[op.Subject()] = route{spec: op.Spec, read: func(ctx context.Context, call *request) (Reply, error) {
-		in, invalid := op.Decode(call.input)
+	s.routes[Subject(op.Spec)] = route{spec: op.Spec, read: func(ctx context.Context, call *request) (Reply, error) {
+		in, invalid := apischema.Decode(op, call.input)
 		var out *Out
-		_, err := s.admit(ctx, op.Spec, call.from, func(ctx context.Context, token string) (caller *api.Caller, err error) {
+		_, err := s.admit(ctx, op.Spec, call.from, func(ctx context.Context, token string) (caller *auth.Caller, err error) {
 			if invalid != nil {
 				return s.authenticate(ctx, token)
 			}
@@ -68,10 +70,13 @@ func HandleRead[In, Out any](s *Server, op api.Op[In, Out], reader Reader[In, Ou
 	}}
 }
 
+// statusChooser is an output that picks its own HTTP status.
+type statusChooser interface{ HTTPStatus() int }
+
 // Success is the reply that carries an operation's output, given as a pointer.
 func Success(spec *api.Spec, out any) (reply Reply, err error) {
 	reply.Status = spec.Status
-	if chooser, ok := out.(api.StatusChooser); ok {
+	if chooser, ok := out.(statusChooser); ok {
 		reply.Status = chooser.HTTPStatus()
 	}
 	if file, ok := out.(*api.File); ok {
@@ -94,14 +99,14 @@ func (s *Server) Authenticate(kinds api.Kind, authenticator Authenticator) {
 	}
 }
 
-func (s *Server) authenticate(ctx context.Context, token string) (*api.Caller, error) {
+func (s *Server) authenticate(ctx context.Context, token string) (*auth.Caller, error) {
 	return s.authenticators[api.KindOf(token)](ctx, token)
 }
 
 // admit identifies the caller and checks that the operation is open to it.
-func (s *Server) admit(ctx context.Context, spec *api.Spec, from From, authenticate Authenticator) (*api.Caller, error) {
-	if spec.Callers == api.Anyone || spec.Callers == api.Peer {
-		return &api.Caller{Kind: spec.Callers, Address: from.Address}, nil
+func (s *Server) admit(ctx context.Context, spec *api.Spec, from From, authenticate Authenticator) (*auth.Caller, error) {
+	if spec.Callers == api.Anyone || spec.Callers == auth.Peer {
+		return &auth.Caller{Kind: spec.Callers, Address: from.Address}, nil
 	}
 	kind := api.KindOf(from.Token)
 	switch {
@@ -111,7 +116,7 @@ func (s *Server) admit(ctx context.Context, spec *api.Spec, from From, authentic
 		return nil, api.Unauthenticated
 	}
 	wrongKind := spec.Callers&kind == 0
-	var caller *api.Caller
+	var caller *auth.Caller
 	if s.authenticators[kind] != nil {
 		var err error
 		if caller, err = authenticate(ctx, from.Token); err != nil {
@@ -121,7 +126,7 @@ func (s *Server) admit(ctx context.Context, spec *api.Spec, from From, authentic
 	if wrongKind || caller == nil {
 		return nil, api.Forbidden.Errorf("this needs %s, not %s", withArticle(spec.Callers), withArticle(kind))
 	}
-	return caller, spec.Admit(caller)
+	return caller, caller.Authorize(spec)
 }
 
 func withArticle(kinds api.Kind) string {

@@ -94,7 +94,7 @@ func (o *outbox) send(spec *api.Spec, e *envelope) {
 	e.frames, o.sent[e.inbox] = nil, e
 	e.silence = time.AfterFunc(o.conn.timeout, func() { o.fail(e) })
 	o.mu.Unlock()
-	if o.conn.NATS.PublishRequest(spec.Subject(), e.inbox, marshalCalls(e.deadline, frames)) != nil {
+	if o.conn.NATS.PublishRequest(Subject(spec), e.inbox, marshalCalls(e.deadline, frames)) != nil {
 		o.fail(e)
 	}
 }

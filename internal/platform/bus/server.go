@@ -10,6 +10,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/telemetry"
 )
 
@@ -38,8 +39,8 @@ func NewServer(conn *Conn, log *slog.Logger) *Server {
 func (s *Server) Serve() error {
 	service := s.conn.service
 	receivers := map[string]nats.MsgHandler{
-		api.CallSubjects(service) + ">": s.receiveCalls,
-		api.PeerSubjects(service) + ">": s.receiveCalls,
+		CallSubjects(service) + ">": s.receiveCalls,
+		PeerSubjects(service) + ">": s.receiveCalls,
 	}
 	if service == api.AgentBus {
 		receivers[api.WorkerSubject("*", "*")] = s.receiveFromWorker
@@ -97,7 +98,7 @@ func (s *Server) answer(ctx context.Context, route route, call *request, inbox s
 	if route.read != nil {
 		return route.read(ctx, call)
 	}
-	admit := func(ctx context.Context) (*api.Caller, error) {
+	admit := func(ctx context.Context) (*auth.Caller, error) {
 		return s.admit(ctx, route.spec, call.from, s.authenticate)
 	}
 	caller, err := admit(ctx)
@@ -106,7 +107,7 @@ func (s *Server) answer(ctx context.Context, route route, call *request, inbox s
 	}
 	if route.spec.Waits > 0 {
 		held := *caller
-		held.Held = &api.Held{HangUpTopic: hangUpTopic(inbox, place), Refresh: admit}
+		held.LongPoll = &auth.LongPoll{HangUpTopic: hangUpTopic(inbox, place), Refresh: admit}
 		caller = &held
 	}
 	return route.handle(ctx, caller, call.input)

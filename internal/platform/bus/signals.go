@@ -12,6 +12,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 )
 
 // A signal says only "look again" and may be lost; the database holds the facts.
@@ -19,8 +20,8 @@ import (
 // SettingsTopic is signalled by authz when the settings change.
 const SettingsTopic = "settings"
 
-// EndingsTopic is signalled by authz when an account is deactivated or promoted.
-const EndingsTopic = "endings"
+// DeactivationsTopic is signalled by authz when an account is deactivated or promoted.
+const DeactivationsTopic = "endings"
 
 // RevocationsTopic is signalled by authz when an account loses a route grant.
 const RevocationsTopic = "revocations"
@@ -166,14 +167,14 @@ type Wait struct {
 
 // Poll calls try until it reports done or fails, and once more when the time
 // is up. Before each call but the first it checks the credential afresh.
-func (s *Signals) Poll(ctx context.Context, caller *api.Caller, wait Wait, try func(*api.Caller) (done bool, err error)) error {
+func (s *Signals) Poll(ctx context.Context, caller *auth.Caller, wait Wait, try func(*auth.Caller) (done bool, err error)) error {
 	if wait.For <= 0 {
 		_, err := try(caller)
 		return err
 	}
 	signalled, stop := s.Watch(append([]string{AccountTopic(caller.Account.ID)}, wait.Topics...)...)
 	defer stop()
-	held := caller.Held
+	held := caller.LongPoll
 	var hungUp <-chan struct{}
 	if held != nil {
 		hungUp, stop = s.Watch(held.HangUpTopic)

@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 )
 
 // StatusHeader holds the HTTP status of a refusal that is sent to a worker.
@@ -47,7 +48,7 @@ func (s *Server) receiveFromWorker(msg *nats.Msg) {
 	s.dispatch(ctx, job{
 		spec: route.spec, deadline: deadline, traceparent: msg.Header.Get("traceparent"),
 		work: func(ctx context.Context) (Reply, error) {
-			return route.handle(ctx, &api.Caller{Kind: api.WorkerToken, CredentialID: id}, api.Input{Body: msg.Data})
+			return route.handle(ctx, &auth.Caller{Kind: api.WorkerToken, CredentialID: id}, api.Input{Body: msg.Data})
 		},
 		respond: func(reply Reply) {
 			respond(reply)

@@ -102,11 +102,11 @@ func Distinct[In, Out any, T comparable](calls []*Call[In, Out], field func(In) 
 
 type inLaneKey struct{}
 
-// Lane marks ctx as that of a batch. A handler that receives a ready-made batch of reads uses it too.
-func Lane(ctx context.Context) context.Context { return context.WithValue(ctx, inLaneKey{}, true) }
+// MarkBatch marks ctx as that of a batch. A handler that receives a ready-made batch of reads uses it too.
+func MarkBatch(ctx context.Context) context.Context { return context.WithValue(ctx, inLaneKey{}, true) }
 
-// InLane reports whether ctx is that of a batch that others wait behind, which must not wait long for locks.
-func InLane(ctx context.Context) bool { return ctx.Value(inLaneKey{}) != nil }
+// InBatch reports whether ctx is that of a batch that others wait behind, which must not wait long for locks.
+func InBatch(ctx context.Context) bool { return ctx.Value(inLaneKey{}) != nil }
 
 // Do runs in as part of a batch. If ctx ends first, the batch may still carry it out.
 func (c *Coalescer[In, Out]) Do(ctx context.Context, in In) (Out, error) {
@@ -188,7 +188,7 @@ func (c *Coalescer[In, Out]) runInLane(batch []*Call[In, Out]) {
 	if len(live) == 0 {
 		return
 	}
-	ctx, cancel := context.WithDeadline(Lane(context.Background()), lastDeadline(live))
+	ctx, cancel := context.WithDeadline(MarkBatch(context.Background()), lastDeadline(live))
 	defer cancel()
 	ctx, span := telemetry.StartBatch(ctx, len(live), func(i int) context.Context { return live[i].ctx })
 	err := c.guarded(ctx, live)

@@ -10,27 +10,29 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/coalesce"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/token"
 )
 
 // Source answers batches of questions, in order.
 type Source struct {
 	// Tokens takes hashes, and gives nil for one that is not live.
-	Tokens    func(context.Context, [][]byte) ([]*api.Caller, error)
-	Standings func(context.Context, []api.StandingQuery) ([]api.Standing, error)
+	Tokens    func(context.Context, [][]byte) ([]*auth.Caller, error)
+	Standings func(context.Context, []internalapi.StandingQuery) ([]internalapi.Standing, error)
 }
 
 // Directory gathers concurrent questions into batches.
 type Directory struct {
 	source    Source
-	tokens    *coalesce.Coalescer[string, *api.Caller]
-	standings *coalesce.Coalescer[api.StandingQuery, api.Standing]
+	tokens    *coalesce.Coalescer[string, *auth.Caller]
+	standings *coalesce.Coalescer[internalapi.StandingQuery, internalapi.Standing]
 }
 
 // New returns a directory that asks source.
 func New(source Source) *Directory {
-	resolve := func(ctx context.Context, tokens []string) ([]*api.Caller, error) {
+	resolve := func(ctx context.Context, tokens []string) ([]*auth.Caller, error) {
 		return source.Tokens(ctx, token.HashAll(tokens))
 	}
 	return &Directory{source: source, tokens: coalesce.New(onceEach(resolve)), standings: coalesce.New(onceEach(source.Standings))}
@@ -55,7 +57,7 @@ func onceEach[Q comparable, A any](ask func(context.Context, []Q) ([]A, error)) 
 }
 
 // Authenticate resolves a sign-in or a personal token.
-func (d *Directory) Authenticate(ctx context.Context, secret string) (*api.Caller, error) {
+func (d *Directory) Authenticate(ctx context.Context, secret string) (*auth.Caller, error) {
 	caller, err := d.tokens.Do(ctx, secret)
 	if err == nil && caller == nil {
 		return nil, api.Unauthenticated
@@ -64,12 +66,12 @@ func (d *Directory) Authenticate(ctx context.Context, secret string) (*api.Calle
 }
 
 // Ask reads one account's standing, in a batch with whoever else is asking.
-func (d *Directory) Ask(ctx context.Context, query api.StandingQuery) (api.Standing, error) {
+func (d *Directory) Ask(ctx context.Context, query internalapi.StandingQuery) (internalapi.Standing, error) {
 	return d.standings.Do(ctx, query)
 }
 
 // AskAll answers questions in order, for a caller that has a batch of its own.
-func (d *Directory) AskAll(ctx context.Context, queries []api.StandingQuery) (standings []api.Standing, _ error) {
+func (d *Directory) AskAll(ctx context.Context, queries []internalapi.StandingQuery) (standings []internalapi.Standing, _ error) {
 	const perCall = 2000
 	for some := range slices.Chunk(queries, perCall) {
 		answers, err := d.source.Standings(ctx, some)
@@ -82,17 +84,17 @@ func (d *Directory) AskAll(ctx context.Context, queries []api.StandingQuery) (st
 }
 
 // Standing reads an account's standing, and whether it holds the route, which may be empty.
-func (d *Directory) Standing(ctx context.Context, account uuid.UUID, route string) (api.Standing, error) {
-	return d.Ask(ctx, api.StandingQuery{AccountID: account, Route: route})
+func (d *Directory) Standing(ctx context.Context, account uuid.UUID, route string) (internalapi.Standing, error) {
+	return d.Ask(ctx, internalapi.StandingQuery{AccountID: account, Route: route})
 }
 
 // Standings reads many accounts' standing, for a caller that has a batch or a page of its own.
-func (d *Directory) Standings(ctx context.Context, accounts []uuid.UUID) (map[uuid.UUID]api.Standing, error) {
-	found := make(map[uuid.UUID]api.Standing, len(accounts))
-	var queries []api.StandingQuery
+func (d *Directory) Standings(ctx context.Context, accounts []uuid.UUID) (map[uuid.UUID]internalapi.Standing, error) {
+	found := make(map[uuid.UUID]internalapi.Standing, len(accounts))
+	var queries []internalapi.StandingQuery
 	for _, id := range accounts {
 		if _, asked := found[id]; !asked {
-			found[id], queries = api.Standing{}, append(queries, api.StandingQuery{AccountID: id})
+			found[id], queries = internalapi.Standing{}, append(queries, internalapi.StandingQuery{AccountID: id})
 		}
 	}
 	standings, err := d.AskAll(ctx, queries)
@@ -103,10 +105,10 @@ func (d *Directory) Standings(ctx context.Context, accounts []uuid.UUID) (map[uu
 }
 
 // Named is the query for an account that is given by its id or its username.
-func Named(idOrUsername string) api.StandingQuery {
+func Named(idOrUsername string) internalapi.StandingQuery {
 	const canonicalLength = 36
 	if id, err := uuid.Parse(idOrUsername); err == nil && len(idOrUsername) == canonicalLength {
-		return api.StandingQuery{AccountID: id}
+		return internalapi.StandingQuery{AccountID: id}
 	}
-	return api.StandingQuery{Username: idOrUsername}
+	return internalapi.StandingQuery{Username: idOrUsername}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 )
 
 // askAgainAfter keeps a batch that went to a dying replica from holding up all that wait behind it.
@@ -14,7 +15,7 @@ const askAgainAfter = 700 * time.Millisecond
 
 // Remote is the source that asks authz over the bus.
 func Remote(conn *bus.Conn) Source {
-	return Source{Tokens: overBus(conn, api.ResolveTokens), Standings: overBus(conn, api.ReadStandings)}
+	return Source{Tokens: overBus(conn, internalapi.ResolveTokens), Standings: overBus(conn, internalapi.ReadStandings)}
 }
 
 func overBus[Q, A any](conn *bus.Conn, op api.Op[api.Batch[Q], api.Batch[A]]) func(context.Context, []Q) ([]A, error) {

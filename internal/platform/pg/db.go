@@ -101,7 +101,7 @@ func (db *DB) Close() {
 func (db *DB) Ping(ctx context.Context) error { return db.explain(db.general.Ping(ctx)) }
 
 func (db *DB) pool(ctx context.Context) *pgxpool.Pool {
-	if coalesce.InLane(ctx) {
+	if coalesce.InBatch(ctx) {
 		return db.lane
 	}
 	return db.general

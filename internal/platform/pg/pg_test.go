@@ -91,9 +91,9 @@ func TestAChangeAndItsRecordCommitTogether(t *testing.T) {
 		err := env.DB.Tx(t.Context(), pg.Access{}, func(tx *pg.Tx) error {
 			tx.AfterCommit(func() { t.Errorf("%s: told of a commit", name) })
 			_, err := tx.Exec(t.Context(), "update settings set paused = true")
-			return errors.Join(err, env.Audit.Record(t.Context(), tx, audit.Entry{Type: api.SettingsUpdated}), spoil(tx))
+			return errors.Join(err, env.Audit.Record(t.Context(), tx, audit.Entry{Type: audit.SettingsUpdated}), spoil(tx))
 		})
-		if err == nil || count(t, env.DB.With(pg.Access{}), "settings where paused") != 0 || len(s.Events(api.SettingsUpdated)) != 0 {
+		if err == nil || count(t, env.DB.With(pg.Access{}), "settings where paused") != 0 || len(s.Events(audit.SettingsUpdated)) != 0 {
 			t.Errorf("%s: something was stored (%v)", name, err)
 		}
 	}

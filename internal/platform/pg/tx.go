@@ -26,8 +26,8 @@ type Tx struct {
 func (db *DB) Tx(ctx context.Context, access Access, work func(*Tx) error) error {
 	tx := &Tx{pending: &pgx.Batch{}}
 	tx.pending.Queue("begin")
-	if access.purpose == "" && !coalesce.InLane(ctx) {
-		tx.ByKey() // as an owner's change is
+	if access.purpose == "" && !coalesce.InBatch(ctx) {
+		tx.DisableSeqScans() // A change to one owner's rows always goes by key.
 	}
 	access.queue(tx.pending)
 	tx.Pipeline = Pipeline{db: db, prepare: func(ctx context.Context) (batchSender, *pgx.Batch, error) {
@@ -73,13 +73,15 @@ func (tx *Tx) release(ctx context.Context) {
 	tx.conn.Release()
 }
 
-// ByKey says that the following statements find their rows by key, so planning each anew would cost more than running it.
-func (tx *Tx) ByKey() {
+// DisableSeqScans is for statements that all find their rows by key. It lets PostgreSQL reuse their plans,
+// since planning would cost more than running them. Sequential scans are turned off because a plan
+// that was made while a table was small would otherwise go on scanning it once it is large.
+func (tx *Tx) DisableSeqScans() {
 	tx.pending.Queue(`select set_config('plan_cache_mode', 'auto', true), set_config('enable_seqscan', 'off', true)`)
 }
 
-// Become changes the rows that the following statements reach, as after a look-up has found their owner.
-func (tx *Tx) Become(access Access) { access.queue(tx.pending) }
+// SetAccess changes the rows that the following statements reach, as after a look-up has found their owner.
+func (tx *Tx) SetAccess(access Access) { access.queue(tx.pending) }
 
 // AfterCommit runs notify once the transaction has committed, and never otherwise.
 func (tx *Tx) AfterCommit(notify func()) { tx.afterCommit = append(tx.afterCommit, notify) }

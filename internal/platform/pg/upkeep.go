@@ -12,9 +12,9 @@ const (
 	watchTimeout  = 3 * time.Second
 )
 
-// BecomeOwner has the rest of the transaction run as the login itself. For the
+// RunAsLogin has the rest of the transaction run as the login itself. For the
 // schema's owner that reaches every row; a service's login gains nothing.
-func (tx *Tx) BecomeOwner(ctx context.Context) error {
+func (tx *Tx) RunAsLogin(ctx context.Context) error {
 	_, err := tx.Exec(ctx, "set local role none")
 	return err
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 )
 
@@ -41,7 +41,7 @@ type schema struct {
 }
 
 func schemaNames() (names []string) {
-	for _, service := range api.StoringServices {
+	for _, service := range internalapi.StoringServices {
 		names = append(names, pg.Schema(service))
 	}
 	return names

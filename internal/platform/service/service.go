@@ -17,9 +17,11 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/config"
 	"github.com/ambitworks/ambit/internal/platform/directory"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/seal"
 )
@@ -99,8 +101,8 @@ func (e *Env) start(ctx context.Context, definition Definition) (err error) {
 	}
 	e.Audit, e.Server, e.Signals = audit.NewLog(e.DB, definition.Name), bus.NewServer(e.Bus, e.Log), e.Bus.Signals
 	e.Directory = directory.New(directory.Remote(e.Bus))
-	bus.Handle(e.Server, api.ListServiceAudit[definition.Name], e.listAudit)
-	bus.Handle(e.Server, api.CheckReady[definition.Name], func(ctx context.Context, _ *api.Caller, _ *api.Empty) (*api.Empty, error) {
+	bus.Handle(e.Server, internalapi.ListServiceAudit[definition.Name], e.listAudit)
+	bus.Handle(e.Server, internalapi.CheckReady[definition.Name], func(ctx context.Context, _ *auth.Caller, _ *api.Empty) (*api.Empty, error) {
 		return &api.Empty{}, e.DB.Ping(ctx)
 	})
 	if err := definition.Start(ctx, e); err != nil {
@@ -128,7 +130,7 @@ func (e *Env) stop(ctx context.Context) {
 	}
 }
 
-func (e *Env) listAudit(ctx context.Context, _ *api.Caller, query *api.AuditQuery) (*api.List[api.Event], error) {
+func (e *Env) listAudit(ctx context.Context, _ *auth.Caller, query *api.AuditQuery) (*api.List[api.Event], error) {
 	var actor *uuid.UUID
 	switch query.Actor {
 	case "":

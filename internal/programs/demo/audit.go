@@ -13,13 +13,14 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/broker"
 )
 
 // storyEvents are the events that the story must have left, in the order in which it first makes them.
-var storyEvents = []api.EventType{
-	api.TaskDenied, api.TaskCreated, api.TaskMoved[api.TaskQueued], api.TaskMoved[api.TaskRunning], api.TaskWriteAnnounced, api.TaskMoved[api.TaskSucceeded],
-	api.SitesUpdated, api.ApprovalResolved, api.TaskGrantCreated, api.ActionAuthorized, api.TaskGrantEnded,
+var storyEvents = []audit.EventType{
+	audit.TaskDenied, audit.TaskCreated, audit.TaskMoved[api.TaskQueued], audit.TaskMoved[api.TaskRunning], audit.TaskWriteAnnounced, audit.TaskMoved[api.TaskSucceeded],
+	audit.SitesUpdated, audit.ApprovalResolved, audit.TaskGrantCreated, audit.ActionAuthorized, audit.TaskGrantEnded,
 }
 
 // readAudit checks that what the audit log holds of the story has reached JetStream.
@@ -44,7 +45,7 @@ func (d *demo) readAudit(ctx context.Context) error {
 	} else {
 		d.say("JetStream", "holds all %d events of the audit log, in stream %s, among them:", d.report.AuditEvents, api.AuditStream)
 	}
-	if missing := slices.IndexFunc(storyEvents, func(kind api.EventType) bool { return counts[kind.Name] == 0 }); missing >= 0 {
+	if missing := slices.IndexFunc(storyEvents, func(kind audit.EventType) bool { return counts[kind.Name] == 0 }); missing >= 0 {
 		return fmt.Errorf("there is no %s event", storyEvents[missing].Name)
 	}
 	for _, kind := range storyEvents {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/telemetry"
 	"github.com/ambitworks/ambit/internal/programs/demo"
 )
@@ -121,7 +122,7 @@ func TestAFullRunLeavesNoSecretInTheClear(t *testing.T) {
 		{"the database", everyRow(t, stack), []string{
 			"authz.accounts(", "agentbus.tasks(", "browser_grants.approvals(", "scopes.todos(", hex.EncodeToString([]byte("Create a sales order")),
 		}},
-		{"the audit stream", string(stream), []string{api.TaskCreated.Name, api.ActionAuthorized.Name}},
+		{"the audit stream", string(stream), []string{audit.TaskCreated.Name, audit.ActionAuthorized.Name}},
 		{"the logs", logs, []string{"level="}},
 		{"the traces", traces.String(), []string{"POST /mcp", "nats " + api.TypeText.Name, "sql "}},
 	} {

@@ -10,6 +10,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/apischema"
+	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 )
 
 func apiPage(p *page) {
@@ -18,7 +21,7 @@ func apiPage(p *page) {
 		"Times are RFC 3339. Lists answer `{items, next_cursor}`, newest first, and take `limit` and `cursor`. Unknown keys are refused.\n")
 	specs := slices.DeleteFunc(api.Catalog(), func(spec *api.Spec) bool { return spec.Path == "" })
 	slices.SortStableFunc(specs, func(a, b *api.Spec) int { return strings.Compare(a.Path, b.Path) })
-	for _, service := range append(slices.Clone(api.StoringServices), api.Gateway) {
+	for _, service := range append(slices.Clone(internalapi.StoringServices), api.Gateway) {
 		p.line("## %s\n", service)
 		for _, spec := range specs {
 			if spec.Service == service {
@@ -43,7 +46,7 @@ func describeOperation(p *page, spec *api.Spec) {
 		}
 	}
 	answer := "Answers " + strconv.Itoa(spec.Status)
-	if fields := api.NewRegistry("#/").Schema(spec.Out, false, "").Properties; spec.Media != "" {
+	if fields := apischema.NewRegistry("#/").Schema(spec.Out, false, "").Properties; spec.Media != "" {
 		answer += " " + code(spec.Media)
 	} else if len(fields) > 0 {
 		answer += " " + code("{"+strings.Join(slices.Sorted(maps.Keys(fields)), ", ")+"}")
@@ -57,10 +60,10 @@ func describeOperation(p *page, spec *api.Spec) {
 	var rows [][]string
 	for _, parameter := range spec.Parameters() {
 		if parameter.Place != api.InPath && parameter.Name != "limit" && parameter.Name != "cursor" {
-			rows = append(rows, describeField(parameter.Name, string(parameter.Place), parameter.Required, parameter.Schema))
+			rows = append(rows, describeField(parameter.Name, string(parameter.Place), parameter.Required, apischema.Parameter(spec, parameter)))
 		}
 	}
-	if body, _ := spec.BodySchema(); body != nil {
+	if body, _ := apischema.Body(spec); body != nil {
 		for _, name := range slices.Sorted(maps.Keys(body.Properties)) {
 			rows = append(rows, describeField(name, "body", slices.Contains(body.Required, name), body.Properties[name]))
 		}
@@ -110,7 +113,7 @@ func eventsPage(p *page) {
 		"`actor` is the account that acted, or `system`. Delivery is at least once, so tell repeats by `id`. "+
 		"Events carry ids and decisions, never task text, typed text or secrets.\n", api.AuditSubjects, api.AuditStream)
 	p.table("Type", "Service", "Meaning")
-	for _, event := range api.EventTypes() {
+	for _, event := range audit.EventTypes() {
 		p.row(code(event.Name), string(event.Service), event.Meaning)
 	}
 }

@@ -44,7 +44,7 @@ func Restore(ctx context.Context, settings config.Config, file string, log *slog
 			return err
 		}
 		return env.DB.Tx(ctx, pg.Access{}, func(tx *pg.Tx) error {
-			if err := tx.BecomeOwner(ctx); err != nil {
+			if err := tx.RunAsLogin(ctx); err != nil {
 				return err
 			}
 			return upkeepOf[name].afterRestore(ctx, env, tx, report)

@@ -14,7 +14,9 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/config"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/restore"
 	"github.com/ambitworks/ambit/internal/platform/seal"
 	"github.com/ambitworks/ambit/internal/programs/server"
@@ -76,7 +78,7 @@ func TestARestoreRepeatsNoWriteAndRevivesNothingUnseen(t *testing.T) {
 	ambittest.Refused(t, api.Unauthenticated, b.ida.Client, api.GetMe, api.Empty{})
 	b.ida, b.Admin = b.SignIn("ida", ambittest.Password), b.SignIn("admin", ambittest.Password)
 	b.opens(t)
-	if !ambittest.Call(t, b.Admin.Client, api.GetSettings, api.Empty{}).Paused || len(b.Events(api.BackupRestored)) != 1 {
+	if !ambittest.Call(t, b.Admin.Client, api.GetSettings, api.Empty{}).Paused || len(b.Events(audit.BackupRestored)) != 1 {
 		t.Error("the restore is not paused and on record")
 	}
 	ambittest.Call(t, b.Admin.Client, api.UpdateSettings, api.SettingsChange{Paused: new(false)})
@@ -125,7 +127,7 @@ func TestKeysRotateWhileReplicasRun(t *testing.T) {
 
 	// A replica with the new key first rewraps, and seals under a data key that the others have not loaded.
 	b.Config.EncryptionKeys = newer + "," + older
-	rotated := b.AddReplica(api.StoringServices...)
+	rotated := b.AddReplica(internalapi.StoringServices...)
 	for range 10 {
 		ambittest.Call(t, b.ida.Client, api.CreateTask, api.NewTask{TaskRequest: api.TaskRequest{Text: "count the nuts"}})
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/restore"
 	"github.com/ambitworks/ambit/internal/platform/service"
@@ -24,7 +25,7 @@ var Definitions = []service.Definition{
 }
 
 // AllServices is what `ambit serve` runs when it is given no name.
-var AllServices = append(slices.Clone(api.StoringServices), api.Gateway)
+var AllServices = append(slices.Clone(internalapi.StoringServices), api.Gateway)
 
 func definitionsOf(names []api.Service) []service.Definition {
 	return slices.DeleteFunc(slices.Clone(Definitions), func(d service.Definition) bool { return !slices.Contains(names, d.Name) })

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/service"
 	"github.com/ambitworks/ambit/internal/programs/server"
 )
@@ -105,7 +106,7 @@ func TestAnOperatorRefillsAndPrunes(t *testing.T) {
 	if deleted := prune(); deleted != int64(len(old)) {
 		t.Errorf("pruned %d events, want %d", deleted, len(old))
 	}
-	if len(b.Events(api.AccountCreated)) != 1 || len(b.Events(api.AuditPruned[api.Scopes])) != 1 {
+	if len(b.Events(audit.AccountCreated)) != 1 || len(b.Events(audit.AuditPruned[api.Scopes])) != 1 {
 		t.Errorf("the log is left with %v", logged(t, b.Stack))
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/config"
 	"github.com/ambitworks/ambit/internal/programs/sampleerp"
 	"github.com/ambitworks/ambit/internal/programs/worker"
@@ -94,7 +95,7 @@ func TestAReplacedWorkerWritesNothingAndStandsBy(t *testing.T) {
 		return err == nil
 	})
 	release()
-	ambittest.Eventually(t, "the first worker to be refused", func() bool { return len(o.Events(api.WorkerRefused)) > 0 })
+	ambittest.Eventually(t, "the first worker to be refused", func() bool { return len(o.Events(audit.WorkerRefused)) > 0 })
 	o.wantOrders(0)
 
 	if _, err := worker.Call(t.Context(), other, api.WorkerGoodbye, api.Lease{InstanceID: "other", Epoch: taken.Epoch}); err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/programs/cli/command"
 )
 
@@ -41,7 +42,7 @@ func (a *app) auditCommand() *cobra.Command {
 	flags.StringVar(&since, "since", "", "a time, a local day such as 2027-01-31, or how long ago, such as 2h")
 	flags.StringVar(&until, "until", "", "like --since; a day counts whole")
 	var types []string
-	for _, event := range api.EventTypes() {
+	for _, event := range audit.EventTypes() {
 		types = append(types, event.Name)
 	}
 	completeFlag(cmd, "type", types...)

@@ -10,15 +10,16 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 )
 
 // List merges a page from each service. If one does not answer it fails, since a log with a hole would mislead.
 func List(ctx context.Context, conn *bus.Conn, from bus.From, query api.AuditQuery) (*api.List[api.Event], error) {
-	pages := make([]*api.List[api.Event], len(api.StoringServices))
+	pages := make([]*api.List[api.Event], len(internalapi.StoringServices))
 	calls, ctx := errgroup.WithContext(ctx)
-	for i, service := range api.StoringServices {
+	for i, service := range internalapi.StoringServices {
 		calls.Go(func() (err error) {
-			pages[i], err = bus.Call(ctx, conn, api.ListServiceAudit[service], from, query)
+			pages[i], err = bus.Call(ctx, conn, internalapi.ListServiceAudit[service], from, query)
 			return err
 		})
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 )
 
 func TestAnAdministratorSetsUpAnEmployee(t *testing.T) {
@@ -60,7 +61,7 @@ func TestAnAdministratorSetsUpAnEmployee(t *testing.T) {
 	b.open("/accounts/"+o.Admin.ID.String()).pressAndConfirm(".heading", "Deactivate")
 	b.sees("#toast", "one active administrator")
 
-	b.open("/audit").fill(".filters", "type", api.PasswordReset.Name, "actor", "admin")
+	b.open("/audit").fill(".filters", "type", audit.PasswordReset.Name, "actor", "admin")
 	b.press(".filters", "Filter")
 	b.lacks("table", "Account created")
 	b.sees("table", "Password reset", "Noah Lind")

@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/services/gateway/internal/auditlog"
 )
 
@@ -52,7 +53,7 @@ func showAudit(v *visit) error {
 		rows[i] = auditRow{event, names[event.Actor], strings.Join(about, " · "), facts}
 	}
 	return v.show("audit", v.t("Audit log"), view{
-		"Rows": rows, "Pager": v.pager(events.NextCursor), "Types": api.EventTypes(), "Export": api.ExportAudit.Path + "?" + export.Encode(),
+		"Rows": rows, "Pager": v.pager(events.NextCursor), "Types": audit.EventTypes(), "Export": api.ExportAudit.Path + "?" + export.Encode(),
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 )
 
 func TestSecretsDeliveriesAndSignInsAreEnded(t *testing.T) {
@@ -44,6 +45,6 @@ func TestSecretsDeliveriesAndSignInsAreEnded(t *testing.T) {
 
 	b.become(o.Admin).open("/accounts/" + o.mia.ID.String())
 	b.pressAndConfirm("main", "Sign out everywhere")
-	ambittest.Eventually(t, "the sign-ins have ended", func() bool { return len(o.Events(api.SessionsRevoked)) == 1 })
+	ambittest.Eventually(t, "the sign-ins have ended", func() bool { return len(o.Events(audit.SessionsRevoked)) == 1 })
 	ambittest.Refused(t, api.Unauthenticated, o.mia.Client, api.GetMe, api.Empty{})
 }

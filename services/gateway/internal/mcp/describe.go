@@ -9,17 +9,18 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/apischema"
 )
 
 // describe makes an operation's tool. Its arguments are the body's fields and the parameters, side by side.
 func describe(spec *api.Spec) *sdk.Tool {
-	body, registry := spec.BodySchema()
+	body, registry := apischema.Body(spec)
 	properties, required := map[string]*huma.Schema{}, []string{}
 	for _, parameter := range spec.Parameters() {
 		if namesOwnEndpoint(parameter) {
 			continue
 		}
-		properties[argumentName(parameter)] = standalone(parameter.Schema, registry)
+		properties[argumentName(parameter)] = standalone(apischema.Parameter(spec, parameter), registry)
 		if parameter.Required {
 			required = append(required, argumentName(parameter))
 		}

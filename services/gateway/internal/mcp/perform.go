@@ -12,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/apischema"
 )
 
 // perform returns the handler of an operation's tool.
@@ -71,7 +72,7 @@ func inputOf(spec *api.Spec, raw []byte) (input api.Input, err error) {
 		text, ok := scalar(arguments[name])
 		switch {
 		case !ok:
-			return input, api.Invalid(name, "expected %s", parameter.Schema.Type)
+			return input, api.Invalid(name, "expected %s", apischema.Parameter(spec, parameter).Type)
 		case text == "" && parameter.Required:
 			return input, api.Invalid(name, "is required")
 		}

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/apischema"
 	"github.com/ambitworks/ambit/services/scopes/internal/source"
 )
 
@@ -41,7 +42,7 @@ func TestNoSequenceOfBodiesShrinksAScope(t *testing.T) {
 				body[key] = fields[key].Draw(t, key)
 			}
 			raw, _ := json.Marshal(body)
-			in, err := api.WidenEndpoint.Decode(api.Input{Params: map[string][]string{"ref": {"lane"}}, Body: raw})
+			in, err := apischema.Decode(api.WidenEndpoint, api.Input{Params: map[string][]string{"ref": {"lane"}}, Body: raw})
 			if err != nil {
 				continue
 			}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/audit"
 )
 
 // found returns what the pattern's first group matches in these files.
@@ -82,7 +83,7 @@ func TestEveryValueOfTheAPIHasATerm(t *testing.T) {
 		"reason": found(t, `ActionReason = "(\w+)"`, source),
 	}
 	terms["reason"] = terms["reason"][:slices.Index(terms["reason"], string(api.ReasonSecretField))]
-	for _, event := range api.EventTypes() {
+	for _, event := range audit.EventTypes() {
 		terms["event"] = append(terms["event"], event.Name)
 	}
 	for _, spec := range api.Catalog() {

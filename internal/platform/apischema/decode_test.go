@@ -1,4 +1,4 @@
-package api
+package apischema
 
 import (
 	"errors"
@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/uuid"
+	"github.com/ambitworks/ambit/api"
 )
 
 func TestRefusalsNameTheFieldAndNeverTheValue(t *testing.T) {
@@ -26,16 +26,16 @@ func TestRefusalsNameTheFieldAndNeverTheValue(t *testing.T) {
 		``:                 "is required",
 		`{"username":` + strings.Repeat("[", 40) + strings.Repeat("]", 40) + `}`: "nests deeper",
 	} {
-		_, err := CreateAccount.Decode(Input{Body: []byte(body)})
-		if !errors.Is(err, InvalidRequest) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), secret) {
+		_, err := Decode(api.CreateAccount, api.Input{Body: []byte(body)})
+		if !errors.Is(err, api.InvalidRequest) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), secret) {
 			t.Errorf("%q: got %v, want %q", body, err, want)
 		}
 	}
 }
 
 func TestABodyMayBeSavedByAWindowsEditor(t *testing.T) {
-	in, err := SignIn.Decode(Input{Body: []byte("\ufeff{\r\n \"username\": \"a\",\r\n \"password\": \"b\"\r\n}\r\n")})
-	if err != nil || *in != (Login{"a", "b"}) {
+	in, err := Decode(api.SignIn, api.Input{Body: []byte("\ufeff{\r\n \"username\": \"a\",\r\n \"password\": \"b\"\r\n}\r\n")})
+	if err != nil || *in != (api.Login{Username: "a", Password: "b"}) {
 		t.Errorf("got %v, %v", in, err)
 	}
 }
@@ -47,29 +47,15 @@ func TestParameters(t *testing.T) {
 		"type=a&type=b": "more than once", "type=%00": "NUL", "type=%ff": "UTF-8",
 	} {
 		params, _ := url.ParseQuery(query)
-		if _, err := ListAudit.Decode(Input{Params: params}); !errors.Is(err, InvalidRequest) || !strings.Contains(err.Error(), want) {
+		if _, err := Decode(api.ListAudit, api.Input{Params: params}); !errors.Is(err, api.InvalidRequest) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", query, err, want)
 		}
 	}
 	params, _ := url.ParseQuery("since=2027-01-31T09:00:00+08:00")
-	if in, err := ListAudit.Decode(Input{Params: params}); err != nil || in.Since.UTC().Hour() != 1 {
+	if in, err := Decode(api.ListAudit, api.Input{Params: params}); err != nil || in.Since.UTC().Hour() != 1 {
 		t.Errorf("an unescaped offset: got %v, %v", in, err)
 	}
-	if _, err := GetAccount.Decode(Input{Params: url.Values{"id": {"7"}}}); !errors.Is(err, NotFound) {
+	if _, err := Decode(api.GetAccount, api.Input{Params: url.Values{"id": {"7"}}}); !errors.Is(err, api.NotFound) {
 		t.Errorf("a made-up id: got %v", err)
 	}
-}
-
-func FuzzCursor(f *testing.F) {
-	f.Add(Cursor(uuid.Max).String())
-	f.Add("AAAA")
-	f.Fuzz(func(t *testing.T, text string) {
-		var read, again Cursor
-		if read.UnmarshalText([]byte(text)) != nil {
-			return
-		}
-		if err := again.UnmarshalText([]byte(read.String())); err != nil || again != read {
-			t.Errorf("%q read as %v, and then as %v (%v)", text, read, again, err)
-		}
-	})
 }

@@ -1,10 +1,9 @@
-package api
+package apischema
 
 import (
 	"bytes"
 	"encoding"
 	"errors"
-	"net/http"
 	"net/url"
 	"reflect"
 	"slices"
@@ -16,71 +15,65 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-)
 
-// Input is an operation's input as it travels, whether it came by HTTP, MCP or NATS.
-type Input struct {
-	// Params holds the path, query and named header parameters.
-	Params url.Values
-	// Header is filled only for an operation that takes all headers.
-	Header http.Header
-	Body   []byte
-}
+	"github.com/ambitworks/ambit/api"
+)
 
 // Decode checks raw input against the operation's declaration and types it.
 // Its refusals name the field and never repeat the value, which may be a secret.
-func (op Op[In, Out]) Decode(raw Input) (*In, error) {
+func Decode[In, Out any](op api.Op[In, Out], raw api.Input) (*In, error) {
 	in := new(In)
 	if len(raw.Body) > op.MaxBody {
-		return nil, op.BodyTooLarge()
+		return nil, BodyTooLarge(op.Spec)
 	}
-	shape, target := op.shape(), reflect.ValueOf(in).Elem()
-	if err := op.decodeParams(raw.Params, target); err != nil {
+	schemas := schemasOf(op.Spec)
+	target := reflect.ValueOf(in).Elem()
+	if err := schemas.decodeParams(raw.Params, target); err != nil {
 		return nil, err
 	}
-	if shape.allHeaders != nil {
-		target.FieldByIndex(shape.allHeaders).Set(reflect.ValueOf(raw.Header))
+	rawBody, allHeaders := op.RawFields()
+	if allHeaders != nil {
+		target.FieldByIndex(allHeaders).Set(reflect.ValueOf(raw.Header))
 	}
-	if shape.rawBody != nil {
-		target.FieldByIndex(shape.rawBody).SetBytes(raw.Body)
+	if rawBody != nil {
+		target.FieldByIndex(rawBody).SetBytes(raw.Body)
 		return in, nil
 	}
-	return in, op.decodeBody(raw.Body, in)
+	return in, schemas.decodeBody(raw.Body, in)
 }
 
 // BodyTooLarge is the refusal of a body above the operation's limit.
-func (s *Spec) BodyTooLarge() *Error {
-	return TooLarge.Errorf("the body is above the limit of %d KiB", s.MaxBody>>10)
+func BodyTooLarge(spec *api.Spec) *api.Error {
+	return api.TooLarge.Errorf("the body is above the limit of %d KiB", spec.MaxBody>>10)
 }
 
-func (s *Spec) decodeParams(given url.Values, target reflect.Value) error {
-	shape := s.shape()
+func (s *schemas) decodeParams(given url.Values, target reflect.Value) error {
 	for name, values := range given {
-		known := slices.ContainsFunc(shape.parameters, func(p Parameter) bool { return p.Name == name })
+		known := slices.ContainsFunc(s.spec.Parameters(), func(p api.Parameter) bool { return p.Name == name })
 		switch {
-		case !known && !s.Lenient:
-			return Invalid(shown(name), "unknown parameter")
+		case !known && !s.spec.Lenient:
+			return api.Invalid(shown(name), "unknown parameter")
 		case known && len(values) > 1:
-			return Invalid(name, "given more than once")
+			return api.Invalid(name, "given more than once")
 		}
 	}
-	for _, parameter := range shape.parameters {
+	for _, parameter := range s.spec.Parameters() {
 		text := given.Get(parameter.Name)
 		if text == "" {
 			if parameter.Required {
-				return Invalid(parameter.Name, "is required")
+				return api.Invalid(parameter.Name, "is required")
 			}
 			continue
 		}
-		value, err := parseParam(text, target.FieldByIndex(parameter.index))
-		if err != nil && parameter.Place == InPath {
-			return NotFound.Errorf("nothing has this %s", parameter.Name)
+		value, err := parseParam(text, target.FieldByIndex(parameter.Index))
+		if err != nil && parameter.Place == api.InPath {
+			return api.NotFound.Errorf("nothing has this %s", parameter.Name)
 		}
 		if err != nil {
-			return Invalid(parameter.Name, "%v", err)
+			return api.Invalid(parameter.Name, "%v", err)
 		}
 		if value != nil {
-			if err := shape.validate(parameter.Schema, parameter.Name, value); err != nil {
+			if err := s.validate(s.parameters[parameter.Name], parameter.Name, value); err != nil {
 				return err
 			}
 		}
@@ -127,11 +120,10 @@ func parseParam(text string, field reflect.Value) (any, error) {
 	return text, nil
 }
 
-func (s *Spec) decodeBody(body []byte, in any) error {
-	shape := s.shape()
+func (s *schemas) decodeBody(body []byte, in any) error {
 	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
 	if len(body) == 0 {
-		if shape.body == nil {
+		if s.body == nil {
 			return nil
 		}
 		body = []byte("{}")
@@ -145,21 +137,21 @@ func (s *Spec) decodeBody(body []byte, in any) error {
 	if !isObject && parsed != nil {
 		return errNotObject
 	}
-	if err := checkTree(tree, 1, s.AllowNUL); err != nil {
+	if err := checkTree(tree, 1, s.spec.AllowNUL); err != nil {
 		return err
 	}
-	if shape.body != nil {
-		if err := shape.validate(shape.body, "", tree); err != nil {
+	if s.body != nil {
+		if err := s.validate(s.body, "", tree); err != nil {
 			return err
 		}
 	}
-	if err := json.Unmarshal(body, in, json.RejectUnknownMembers(!s.Lenient)); err != nil {
+	if err := json.Unmarshal(body, in, json.RejectUnknownMembers(!s.spec.Lenient)); err != nil {
 		return malformed(err)
 	}
 	return nil
 }
 
-func (s *shape) validate(schema *huma.Schema, name string, value any) error {
+func (s *schemas) validate(schema *huma.Schema, name string, value any) error {
 	var result huma.ValidateResult
 	path := huma.NewPathBuffer(append(make([]byte, 0, 64), name...), len(name))
 	huma.Validate(s.registry, schema, path, huma.ModeWriteToServer, value, &result)
@@ -170,12 +162,12 @@ func (s *shape) validate(schema *huma.Schema, name string, value any) error {
 	first := max(0, slices.IndexFunc(result.Errors, func(err error) bool { return detailOf(err).Message == unexpectedKey }))
 	detail := detailOf(result.Errors[first])
 	if missing, ok := strings.CutPrefix(detail.Message, "expected required property "); ok {
-		return Invalid(strings.TrimPrefix(detail.Location+"."+strings.TrimSuffix(missing, " to be present"), "."), "is required")
+		return api.Invalid(strings.TrimPrefix(detail.Location+"."+strings.TrimSuffix(missing, " to be present"), "."), "is required")
 	}
 	if detail.Message == unexpectedKey {
-		return Invalid(shown(detail.Location), "unknown key")
+		return api.Invalid(shown(detail.Location), "unknown key")
 	}
-	return Invalid(shown(detail.Location), "%s", detail.Message)
+	return api.Invalid(shown(detail.Location), "%s", detail.Message)
 }
 
 const unexpectedKey = "unexpected property"
@@ -186,13 +178,13 @@ func detailOf(err error) *huma.ErrorDetail {
 }
 
 func checkTree(node any, depth int, allowNUL bool) error {
-	if depth > MaxNesting {
-		return InvalidRequest.Errorf("the body nests deeper than %d levels", MaxNesting)
+	if depth > api.MaxNesting {
+		return api.InvalidRequest.Errorf("the body nests deeper than %d levels", api.MaxNesting)
 	}
 	switch node := node.(type) {
 	case string:
 		if !allowNUL && strings.ContainsRune(node, 0) {
-			return InvalidRequest.Errorf(`text must not contain NUL (\u0000)`)
+			return api.InvalidRequest.Errorf(`text must not contain NUL (\u0000)`)
 		}
 	case []any:
 		for _, item := range node {
@@ -203,7 +195,7 @@ func checkTree(node any, depth int, allowNUL bool) error {
 	case map[string]any:
 		for key, item := range node {
 			if strings.ContainsRune(key, 0) {
-				return InvalidRequest.Errorf(`keys must not contain NUL (\u0000)`)
+				return api.InvalidRequest.Errorf(`keys must not contain NUL (\u0000)`)
 			}
 			if err := checkTree(item, depth+1, allowNUL); err != nil {
 				return err
@@ -213,7 +205,7 @@ func checkTree(node any, depth int, allowNUL bool) error {
 	return nil
 }
 
-var errNotObject = InvalidRequest.Errorf("the body must be a JSON object")
+var errNotObject = api.InvalidRequest.Errorf("the body must be a JSON object")
 
 // malformed explains a JSON error by its place, since the library's own text quotes values.
 func malformed(err error) error {
@@ -223,17 +215,17 @@ func malformed(err error) error {
 		case field == "":
 			return errNotObject
 		case errors.Is(err, json.ErrUnknownName):
-			return Invalid(field, "unknown key")
+			return api.Invalid(field, "unknown key")
 		}
-		return Invalid(field, "is not a valid value for this field")
+		return api.Invalid(field, "is not a valid value for this field")
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		if errors.Is(err, jsontext.ErrDuplicateName) {
-			return Invalid(shown(syntax.JSONPointer.LastToken()), "given more than once")
+			return api.Invalid(shown(syntax.JSONPointer.LastToken()), "given more than once")
 		}
-		return InvalidRequest.Errorf("the body is not valid JSON in UTF-8, near byte %d", syntax.ByteOffset)
+		return api.InvalidRequest.Errorf("the body is not valid JSON in UTF-8, near byte %d", syntax.ByteOffset)
 	}
-	return InvalidRequest.Errorf("the body is not valid JSON")
+	return api.InvalidRequest.Errorf("the body is not valid JSON")
 }
 
 // shown makes a name that the caller chose fit for a message.
