@@ -2,7 +2,9 @@ package ambittest
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -43,6 +45,17 @@ func (s *Stack) Employee(username string) *Person {
 	s.t.Helper()
 	return s.Add(api.RoleUser, username)
 }
+
+// NewEmployee adds an ordinary user whose name no other test has. Use it on a shared stack.
+func (s *Stack) NewEmployee() *Person {
+	s.t.Helper()
+	return s.Employee(UniqueName("employee"))
+}
+
+var namesGiven atomic.Int64
+
+// UniqueName adds a number to the prefix. Use it for a username or a route key on a shared stack.
+func UniqueName(prefix string) string { return fmt.Sprintf("%s-%d", prefix, namesGiven.Add(1)) }
 
 // PersonalToken mints a token for someone and returns a client that uses it.
 func (s *Stack) PersonalToken(owner *Person, permissions ...api.Permission) *client.Client {

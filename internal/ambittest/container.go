@@ -29,7 +29,7 @@ func startContainer(ctx context.Context) error {
 			host.PortBindings = network.PortMap{network.MustParsePort(port): {{HostIP: loopback}}}
 		}),
 		testcontainers.WithWaitStrategy(wait.ForSQL(port, "pgx", adminURL)))
-	cluster.cleanups = append(cluster.cleanups, func() { _ = testcontainers.TerminateContainer(server) })
+	afterAllTests(func() { _ = testcontainers.TerminateContainer(server) })
 	if err != nil {
 		return err
 	}

@@ -26,15 +26,26 @@ var cluster struct {
 	// ownerURL signs in as a role that may create databases and roles, and is no superuser.
 	ownerURL string
 	template string
-	cleanups []func()
 	inMain   bool
+}
+
+// cleanups run when the last test has ended, the newest first.
+var cleanups struct {
+	mu   sync.Mutex
+	list []func()
+}
+
+func afterAllTests(cleanup func()) {
+	cleanups.mu.Lock()
+	defer cleanups.mu.Unlock()
+	cleanups.list = append(cleanups.list, cleanup)
 }
 
 // Main runs a package's tests and then removes the PostgreSQL that they used. Call it from TestMain.
 func Main(m interface{ Run() int }) int {
 	cluster.inMain = true
 	defer func() {
-		for _, cleanup := range slices.Backward(cluster.cleanups) {
+		for _, cleanup := range slices.Backward(cleanups.list) {
 			cleanup()
 		}
 	}()
@@ -45,14 +56,14 @@ func Main(m interface{ Run() int }) int {
 func Database(t testing.TB) string {
 	t.Helper()
 	prepareCluster(t)
-	return createDatabase(t, cluster.template)
+	return databaseOfTest(t, cluster.template)
 }
 
 // EmptyDatabase is like Database, before any migration.
 func EmptyDatabase(t testing.TB) string {
 	t.Helper()
 	prepareCluster(t)
-	return createDatabase(t, "template0")
+	return databaseOfTest(t, "template0")
 }
 
 func prepareCluster(t testing.TB) {
@@ -66,14 +77,19 @@ func prepareCluster(t testing.TB) {
 	}
 }
 
-func createDatabase(t testing.TB, template string) string {
+func databaseOfTest(t testing.TB, template string) string {
 	t.Helper()
-	name := newName()
-	if err := execute(t.Context(), cluster.ownerURL, "create database "+name+" template "+template); err != nil {
+	name, err := createDatabase(t.Context(), template)
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { dropDatabase(name) })
 	return withDatabase(cluster.ownerURL, name)
+}
+
+func createDatabase(ctx context.Context, template string) (name string, err error) {
+	name = newName()
+	return name, execute(ctx, cluster.ownerURL, "create database "+name+" template "+template)
 }
 
 func dropDatabase(name string) {
@@ -96,7 +112,7 @@ func startCluster(ctx context.Context) (err error) {
 	if err := execute(ctx, cluster.ownerURL, "create database "+cluster.template); err != nil {
 		return err
 	}
-	cluster.cleanups = append(cluster.cleanups, func() { dropDatabase(cluster.template) })
+	afterAllTests(func() { dropDatabase(cluster.template) })
 	return server.Migrate(ctx, withDatabase(cluster.ownerURL, cluster.template), server.AllServices...)
 }
 
@@ -105,12 +121,13 @@ func startPrivate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cluster.cleanups = append(cluster.cleanups, func() { _ = os.RemoveAll(dir) })
+	afterAllTests(func() { _ = os.RemoveAll(dir) })
 	database, err := privatepg.Start(ctx, privatepg.Options{Dir: dir, BinDir: os.Getenv("AMBIT_POSTGRES_BIN"), Disposable: true, Log: slog.Default()})
 	if err != nil {
 		return err
 	}
-	cluster.cleanups, cluster.ownerURL = append(cluster.cleanups, database.Stop), database.URL()
+	afterAllTests(database.Stop)
+	cluster.ownerURL = database.URL()
 	return nil
 }
 
@@ -124,7 +141,7 @@ func adopt(ctx context.Context, adminURL string) error {
 	if err := execute(ctx, adminURL, fmt.Sprintf("create role %s login createdb createrole password '%s'", owner, password)); err != nil {
 		return err
 	}
-	cluster.cleanups = append(cluster.cleanups, func() {
+	afterAllTests(func() {
 		_ = execute(context.WithoutCancel(ctx), adminURL, fmt.Sprintf("drop role if exists %s_authz, %[1]s_agentbus, %[1]s_browser_grants, %[1]s_scopes, %[1]s_services, %[1]s", owner))
 	})
 	parsed.User = url.UserPassword(owner, password)

@@ -1,25 +1,30 @@
-// Package ambittest gives a test the real thing: every service, on NATS and
-// on a PostgreSQL database of its own, reached as its users reach it.
+// Package ambittest gives a test the real product: every service, on NATS and
+// PostgreSQL, reached as its users reach it.
+//
+// Start gives a test a deployment of its own. Shared gives it the one that its
+// package shares, which costs less, where a new employee is isolation enough.
 package ambittest
 
 import (
+	"context"
 	"io"
 	"log/slog"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/platform/config"
 	"github.com/ambitworks/ambit/internal/platform/seal"
+	"github.com/ambitworks/ambit/internal/platform/service"
 	"github.com/ambitworks/ambit/internal/programs/server"
 )
 
-// Password is that of every account that the stack creates.
+// Password is the password of every account that a stack creates.
 const Password = "a password for tests"
+
+const organization = "default"
 
 // Stack is a running deployment.
 type Stack struct {
@@ -30,57 +35,98 @@ type Stack struct {
 
 	t        testing.TB
 	settings config.Config
-	logs     Transcript
+	database *reusedDatabase
+	logs     *Transcript
 }
 
-// Start runs a deployment until the test ends. Each tweak may change its settings.
+// Start runs an empty deployment until the test ends. Each tweak may change its settings.
 // A line logged at error level, as every 500 is, fails the test.
 func Start(t testing.TB, tweaks ...func(*config.Config)) *Stack {
 	t.Helper()
-	s := &Stack{t: t, settings: config.Config{
-		HTTPAddr: "127.0.0.1:0", NATSAddr: "127.0.0.1:0", DataDir: t.TempDir(), DatabaseURL: Database(t),
-		EncryptionKeys: seal.NewKey(), Organization: "default", AdminUsername: "admin", AdminPassword: Password,
-		NATSAuditPassword: seal.NewKey(), AuditReplicas: 1, TaskGrantsEnabled: true, WorkerStaleAfter: 45 * time.Second,
-		// A busy test machine is not an outage.
-		RequestTimeout: Patience,
-	}}
+	database := takeDatabase(t)
+	t.Cleanup(func() { database.giveBack(t) })
+	s := newStack(t, database, t.TempDir())
 	for _, tweak := range tweaks {
 		tweak(&s.settings)
 	}
-	t.Cleanup(func() {
-		if logs := s.Logs(); strings.Contains(logs, "level=ERROR") {
-			t.Errorf("the server logged an error:\n%s", logs)
-		} else if t.Failed() {
-			t.Logf("server log:\n%s", logs)
-		}
-	})
-	s.Server = s.run(s.settings)
+	s.failOnLoggedErrors()
+	shortcuts := database.shortcuts()
+	if s.settings.DatabaseURL != database.url || s.settings.Organization != organization {
+		shortcuts.Databases = nil
+	}
+	s.Server = s.run(s.settings, shortcuts)
 	s.Admin = s.SignIn(s.settings.AdminUsername, s.settings.AdminPassword)
 	return s
 }
 
-func (s *Stack) run(settings config.Config, services ...api.Service) *server.Server {
+func newStack(t testing.TB, database *reusedDatabase, dataDir string) *Stack {
+	return &Stack{t: t, database: database, logs: &Transcript{}, settings: config.Config{
+		HTTPAddr:          "127.0.0.1:0",
+		NATSAddr:          "127.0.0.1:0",
+		DataDir:           dataDir,
+		DatabaseURL:       database.url,
+		EncryptionKeys:    seal.NewKey(),
+		Organization:      organization,
+		AdminUsername:     "admin",
+		AdminPassword:     Password,
+		NATSAuditPassword: seal.NewKey(),
+		AuditReplicas:     1,
+		TaskGrantsEnabled: true,
+		WorkerStaleAfter:  45 * time.Second,
+		// A busy test machine is not an outage.
+		RequestTimeout: Patience,
+	}}
+}
+
+// failOnLoggedErrors fails the test if the servers log an error between now and its end.
+func (s *Stack) failOnLoggedErrors() {
+	earlier := len(s.Logs())
+	s.t.Cleanup(func() {
+		logs := s.Logs()[earlier:]
+		if strings.Contains(logs, "level=ERROR") {
+			s.t.Errorf("the server logged an error:\n%s", logs)
+		} else if s.t.Failed() {
+			s.t.Logf("server log:\n%s", logs)
+		}
+	})
+}
+
+// run starts a server that stops when the test ends.
+func (s *Stack) run(settings config.Config, shortcuts service.Shortcuts, services ...api.Service) *server.Server {
 	s.t.Helper()
-	log := slog.New(slog.NewTextHandler(&s.logs, nil))
-	running, err := server.Start(s.t.Context(), server.Options{Config: settings, Services: services, Log: log, Notices: io.Discard})
-	if err != nil {
-		s.t.Fatal(err)
-	}
+	running := s.startServer(s.t.Context(), settings, shortcuts, services...)
 	s.t.Cleanup(running.Stop)
 	return running
 }
 
+func (s *Stack) startServer(ctx context.Context, settings config.Config, shortcuts service.Shortcuts, services ...api.Service) *server.Server {
+	s.t.Helper()
+	running, err := server.Start(ctx, server.Options{
+		Config:    settings,
+		Services:  services,
+		Log:       slog.New(slog.NewTextHandler(s.logs, nil)),
+		Notices:   io.Discard,
+		Shortcuts: shortcuts,
+	})
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	return running
+}
+
 // Restart stops the deployment, if it runs, and starts it again on the same data and addresses.
+// It then runs exactly as in production: it checks its database, and hashes passwords at full cost.
 func (s *Stack) Restart(tweaks ...func(*config.Config)) {
 	s.t.Helper()
 	s.Stop()
-	s.settings.HTTPAddr, s.settings.NATSAddr = s.Config.HTTPAddr, strings.TrimPrefix(s.Config.NATSURL, "nats://")
+	s.settings.HTTPAddr = s.Config.HTTPAddr
+	s.settings.NATSAddr = strings.TrimPrefix(s.Config.NATSURL, "nats://")
 	s.settings.NATSSecret = s.Config.NATSSecret
 	for _, tweak := range tweaks {
 		tweak(&s.settings)
 	}
 	transport.CloseIdleConnections()
-	s.Server = s.run(s.settings)
+	s.Server = s.run(s.settings, service.Shortcuts{})
 }
 
 // AddReplica runs more replicas of these services, which join NATS over TCP.
@@ -89,7 +135,7 @@ func (s *Stack) AddReplica(services ...api.Service) *server.Server {
 	s.t.Helper()
 	settings := s.Config
 	settings.HTTPAddr = "127.0.0.1:0"
-	return s.run(settings, services...)
+	return s.run(settings, service.Shortcuts{WeakPasswordHashes: true}, services...)
 }
 
 // Client calls the gateway with any token, or with none.
@@ -97,33 +143,6 @@ func (s *Stack) Client(token string) *client.Client {
 	c := client.New(s.URL, token)
 	c.HTTP = httpClient
 	return c
-}
-
-// SQL connects as the schemas' owner, who sees every row: to look at what is
-// stored, or to make time pass. Tables are named with their schema.
-func (s *Stack) SQL() *pgx.Conn {
-	s.t.Helper()
-	settings, err := pgx.ParseConfig(s.Config.DatabaseURL)
-	if err != nil {
-		s.t.Fatal(err)
-	}
-	settings.RuntimeParams["ambit.organization"] = s.Config.Organization
-	conn, err := pgx.ConnectConfig(s.t.Context(), settings)
-	if err != nil {
-		s.t.Fatal(err)
-	}
-	s.t.Cleanup(func() { _ = conn.PgConn().Conn().Close() })
-	return conn
-}
-
-// Exec runs one statement as the schemas' owner.
-func (s *Stack) Exec(sql string, args ...any) {
-	s.t.Helper()
-	conn := s.SQL()
-	defer conn.Close(s.t.Context())
-	if _, err := conn.Exec(s.t.Context(), sql, args...); err != nil {
-		s.t.Fatal(err)
-	}
 }
 
 // Logs returns what the servers have logged.

@@ -38,6 +38,9 @@ type authz struct {
 
 func start(ctx context.Context, env *service.Env) error {
 	s := &authz{Env: env, passwords: newPasswords()}
+	if env.Shortcuts.WeakPasswordHashes {
+		s.passwords.cost = weakHashCost
+	}
 	s.evaluations = coalesce.New(s.evaluateAll)
 	env.Directory = directory.New(directory.Source{Tokens: s.resolveTokens, Standings: s.readStandings})
 

@@ -125,14 +125,9 @@ func (l *lane) passTime(d time.Duration) {
 	l.stack.Exec(`update scopes.todos set due_at = due_at - $1::interval`, d)
 }
 
-func (l *lane) count(from string) (n int) {
+func (l *lane) count(from string) int {
 	l.t.Helper()
-	conn := l.stack.SQL()
-	defer conn.Close(l.t.Context())
-	if err := conn.QueryRow(l.t.Context(), "select count(*) from "+from).Scan(&n); err != nil {
-		l.t.Fatal(err)
-	}
-	return n
+	return ambittest.Value[int](l.stack, "select count(*) from "+from)
 }
 
 func leaseOf(todo api.ClaimedTodo) api.TodoLease {

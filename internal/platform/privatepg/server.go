@@ -215,7 +215,7 @@ func (s *Server) serve(life context.Context) error {
 		arguments = append(arguments, "-c", setting)
 	}
 	if s.options.Disposable {
-		arguments = append(arguments, "-c", "fsync=off", "-c", "full_page_writes=off", "-c", "max_connections=400", "-c", "shared_buffers=64MB")
+		arguments = append(arguments, "-c", "fsync=off", "-c", "full_page_writes=off", "-c", "max_connections=400", "-c", "shared_buffers=64MB", "-c", "autovacuum_naptime=5min")
 	}
 	command := s.command(life, "postgres", arguments...)
 	command.Stdout, command.Stderr = log, log

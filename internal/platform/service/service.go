@@ -47,6 +47,16 @@ type Platform struct {
 	NATS    bus.Options
 	// Callout is set for agentbus alone.
 	Callout *Callout
+	// Shortcuts is zero except in tests.
+	Shortcuts Shortcuts
+}
+
+// Shortcuts make a replica cheap to start, for tests. No setting can turn them on.
+type Shortcuts struct {
+	// Databases are already migrated and open. A replica uses its own from here, and leaves it open.
+	Databases map[api.Service]*pg.DB
+	// WeakPasswordHashes makes new password hashes quick to compute, and so quick to guess.
+	WeakPasswordHashes bool
 }
 
 // Callout is what it takes to admit workers to NATS and to put them out.
@@ -90,8 +100,11 @@ func Run(ctx context.Context, definition Definition, platform Platform) (*Env, e
 }
 
 func (e *Env) start(ctx context.Context, definition Definition) (err error) {
-	if e.DB, err = pg.Open(ctx, e.Config.DatabaseURL, definition.Name, e.Config.Organization); err != nil {
-		return err
+	e.DB = e.Shortcuts.Databases[definition.Name]
+	if e.DB == nil {
+		if e.DB, err = pg.Open(ctx, e.Config.DatabaseURL, definition.Name, e.Config.Organization); err != nil {
+			return err
+		}
 	}
 	if e.Vault, err = seal.Open(ctx, e.DB, e.Ring); err != nil {
 		return err
@@ -125,7 +138,7 @@ func (e *Env) stop(ctx context.Context) {
 	if e.Bus != nil {
 		e.Bus.Close()
 	}
-	if e.DB != nil {
+	if e.DB != nil && e.Shortcuts.Databases == nil {
 		e.DB.Close()
 	}
 }

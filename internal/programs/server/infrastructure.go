@@ -58,6 +58,9 @@ func (s *Server) prepareDatabase(ctx context.Context, dataDir string) (err error
 	if s.ring, err = loadRing(s.Config, dataDir); err != nil {
 		return err
 	}
+	if s.options.Shortcuts.Databases != nil {
+		return nil
+	}
 	if s.Config.DatabaseURL == "" {
 		database, err := startPrivateDatabase(ctx, s.Config, dataDir, s.options.Log)
 		if err != nil {

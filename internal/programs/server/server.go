@@ -33,6 +33,8 @@ type Options struct {
 	Log      *slog.Logger
 	// Notices receives the first administrator's generated password.
 	Notices io.Writer
+	// Shortcuts is zero except in tests.
+	Shortcuts service.Shortcuts
 }
 
 // Server is a running process.
@@ -114,7 +116,7 @@ func (s *Server) start(ctx context.Context) error {
 }
 
 func (s *Server) startReplica(ctx context.Context, definition service.Definition) (err error) {
-	platform := service.Platform{Config: s.Config, Log: s.options.Log, Notices: s.options.Notices, Ring: s.ring}
+	platform := service.Platform{Config: s.Config, Log: s.options.Log, Notices: s.options.Notices, Ring: s.ring, Shortcuts: s.options.Shortcuts}
 	if platform.NATS, err = s.BusOptions(definition.Name); err != nil {
 		return err
 	}
