@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/service"
 )
@@ -102,7 +103,7 @@ func (d *reusedDatabase) create(ctx context.Context) (err error) {
 	if d.owner, err = openAsOwner(d.url, organization); err != nil {
 		return err
 	}
-	for _, name := range api.StoringServices {
+	for _, name := range internalapi.StoringServices {
 		db, err := pg.Open(ctx, d.url, name, organization)
 		if err != nil {
 			return err
