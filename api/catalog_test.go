@@ -42,10 +42,41 @@ func TestDeclarationsAreWhole(t *testing.T) {
 	}
 }
 
+func TestAnOperationCannotBeDeclaredWithoutSayingWhoMayCall(t *testing.T) {
+	declare := func(spec Spec) (refusal string) {
+		defer func() { refusal, _ = recover().(string) }()
+		NewOp[Empty, Empty](spec)
+		return ""
+	}
+	for _, c := range []struct {
+		spec Spec
+		want string
+	}{
+		{Spec{}, "no Callers"},
+		{Spec{Callers: People}, "needs a Permission"},
+		{Spec{Callers: Session}, "needs a Permission"},
+		{Spec{Callers: PersonalToken | ChannelToken}, "needs a Permission"},
+		{Spec{Callers: People, OrPermission: TaskRead}, "needs a Permission"},
+		{Spec{Callers: People | EndpointToken, Verb: "complete"}, "needs a Permission"},
+		{Spec{Callers: People | EndpointToken, Permission: EndpointRead}, "needs a Verb"},
+		{Spec{Callers: People, Permission: TaskRead, OrPermission: AnyAccount}, "OrPermission"},
+		{Spec{Callers: People | Anyone, Permission: TaskRead}, "no other Callers"},
+		{Spec{Callers: Anyone, Permission: TaskRead}, "never be checked"},
+		{Spec{Callers: ChannelToken, Verb: "complete"}, "never be checked"},
+	} {
+		if got := declare(c.spec); !strings.Contains(got, c.want) {
+			t.Errorf("%+v: got %q, want %q", c.spec, got, c.want)
+		}
+	}
+	if got := declare(Spec{Callers: People | EndpointToken, Permission: AnyAccount, Verb: AnyEndpoint}); got != "" {
+		t.Errorf("an operation that says it is open was refused: %s", got)
+	}
+}
+
 // An agent cannot widen itself: consent and new credentials take a person's own sign-in.
 func TestOnlyASignInGivesConsent(t *testing.T) {
 	for _, spec := range Catalog() {
-		consent := spec.Permission != "" && !spec.Permission.Delegable()
+		consent := slices.ContainsFunc(spec.Permissions(), func(p Permission) bool { return !p.Delegable() })
 		mints := spec == CreateToken.Spec || (spec.Method == http.MethodPost && spec.Path == "/v1/channels/{id}/token")
 		widens := spec.Permission == EndpointWrite && spec.Verb == ""
 		if (consent || mints || widens) && (spec.Tool != "" || spec.Callers&^People != 0) {

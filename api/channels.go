@@ -39,13 +39,15 @@ var CreateChannel = define[NewChannel, Channel](Spec{
 // ListChannels lists all channels for an administrator, and their own for an employee.
 var ListChannels = define[Page, List[Channel]](Spec{
 	Name: "channel.list", Service: AgentBus, Method: "GET", Path: "/v1/channels",
-	Summary: "List channels", Description: "With channel.manage, all of them. With task.read, those bound to you.", Callers: People,
+	Summary: "List channels", Description: "With channel.manage, all of them. With task.read, those bound to you.",
+	Callers: People, Permission: ChannelManage, OrPermission: TaskRead,
 })
 
 // GetChannel reads one channel.
 var GetChannel = define[ByID, Channel](Spec{
 	Name: "channel.get", Service: AgentBus, Method: "GET", Path: "/v1/channels/{id}",
-	Summary: "Read a channel", Description: "Needs channel.manage, or task.read for one that is bound to you.", Callers: People,
+	Summary: "Read a channel", Description: "Needs channel.manage, or task.read for one that is bound to you.",
+	Callers: People, Permission: ChannelManage, OrPermission: TaskRead,
 })
 
 // ChannelChange is the input of UpdateChannel. A field that is left out stays as it is.

@@ -10,6 +10,9 @@ import (
 // SelfRef is the ref by which an endpoint token names its own endpoint.
 const SelfRef = "self"
 
+// AnyEndpoint declares that an operation needs no verb. No endpoint holds it.
+const AnyEndpoint = "any endpoint"
+
 // The verbs of an endpoint. Each is one operation, and one MCP tool of the same name.
 var (
 	// DefaultVerbs are granted when a vend names none.
@@ -98,7 +101,7 @@ type EndpointRef struct {
 var GetEndpoint = define[EndpointRef, Endpoint](Spec{
 	Name: "endpoint.get", Service: Scopes, Method: "GET", Path: "/api/v1/endpoints/{ref}",
 	Summary: "Read an endpoint", Description: "A slug that was vended more than once names the newest. An endpoint token reads only itself, as `self`.",
-	Callers: People | EndpointToken, Permission: EndpointRead,
+	Callers: People | EndpointToken, Permission: EndpointRead, Verb: AnyEndpoint,
 })
 
 // RevokeEndpoint ends an endpoint. Revoking it again changes nothing.

@@ -4,6 +4,8 @@
 package api
 
 import (
+	"errors"
+	"fmt"
 	"net/http"
 	"reflect"
 	"slices"
@@ -43,9 +45,12 @@ type Spec struct {
 
 	// Callers are the kinds of credential that may call.
 	Callers Kind
-	// Permission is required of a sign-in or a personal token. Empty admits any account.
+	// Permission is required of a sign-in or a personal token. An operation that
+	// people can call must have one, if only AnyAccount.
 	Permission Permission
-	// Verb is required of an endpoint token. Empty admits any endpoint.
+	// OrPermission, if set, is accepted in place of Permission. The handler decides what each one shows.
+	OrPermission Permission
+	// Verb is required of an endpoint token. An operation that endpoints can call must have one, if only AnyEndpoint.
 	Verb string
 	// Tool offers the operation over MCP, under this name, to channel or endpoint tokens.
 	Tool string
@@ -82,7 +87,13 @@ type File struct{ Body []byte }
 
 // NewOp fills in a Spec's defaults and ties it to its input and output types.
 // Programs have no need of it: they use the operations that this package declares.
+//
+// It panics if the Spec leaves out who may call. Operations are declared as the program
+// starts, so a forgotten permission stops every test instead of opening the operation to all.
 func NewOp[In, Out any](spec Spec) Op[In, Out] {
+	if err := spec.checkAccess(); err != nil {
+		panic(fmt.Sprintf("operation %s: %v", spec.Name, err))
+	}
 	spec.In = reflect.TypeFor[In]()
 	spec.Out = reflect.TypeFor[Out]()
 	if spec.Status == 0 {
@@ -96,6 +107,39 @@ func NewOp[In, Out any](spec Spec) Op[In, Out] {
 	}
 	spec.layout = layoutOf(spec.In)
 	return Op[In, Out]{&spec}
+}
+
+func (s *Spec) checkAccess() error {
+	forPeople := s.Callers&People != 0
+	forEndpoints := s.Callers&EndpointToken != 0
+	switch {
+	case s.Callers == 0:
+		return errors.New("it names no Callers")
+	case s.Callers&Anyone != 0 && s.Callers != Anyone:
+		return errors.New("it is open to Anyone, so it can have no other Callers")
+	case forPeople && s.Permission == "":
+		return errors.New("people can call it, so it needs a Permission; say AnyAccount if every account may")
+	case !forPeople && s.Permission != "":
+		return errors.New("its Permission would never be checked, since people cannot call it")
+	case s.OrPermission != "" && (s.Permissions() == nil || s.OrPermission == AnyAccount):
+		return errors.New("OrPermission and Permission must both be permissions that a role holds")
+	case forEndpoints && s.Verb == "":
+		return errors.New("endpoints can call it, so it needs a Verb; say AnyEndpoint if every endpoint may")
+	case !forEndpoints && s.Verb != "":
+		return errors.New("its Verb would never be checked, since endpoints cannot call it")
+	}
+	return nil
+}
+
+// Permissions returns the permissions of which a person needs one. It is nil if the operation asks for none.
+func (s *Spec) Permissions() []Permission {
+	switch {
+	case s.Permission == "" || s.Permission == AnyAccount:
+		return nil
+	case s.OrPermission == "":
+		return []Permission{s.Permission}
+	}
+	return []Permission{s.Permission, s.OrPermission}
 }
 
 var catalog []*Spec

@@ -15,6 +15,9 @@ const (
 // Permission is the right to call a group of operations.
 type Permission string
 
+// AnyAccount declares that an operation needs no permission. No role or token holds it.
+const AnyAccount Permission = "any account"
+
 // The permissions.
 const (
 	AccountManage  Permission = "account.manage"

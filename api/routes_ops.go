@@ -28,14 +28,15 @@ type ByRouteKey struct {
 // GetRoute reads one route.
 var GetRoute = define[ByRouteKey, Route](Spec{
 	Name: "route.get", Service: AgentBus, Method: "GET", Path: "/v1/routes/{key}",
-	Summary: "Read a route", Description: "Needs route.manage, or task.read and a grant of the route.", Callers: People,
+	Summary: "Read a route", Description: "Needs route.manage, or task.read and a grant of the route.",
+	Callers: People, Permission: RouteManage, OrPermission: TaskRead,
 })
 
 // ListRoutes lists all routes for an administrator, and the granted ones for an employee.
 var ListRoutes = define[Page, List[Route]](Spec{
 	Name: "route.list", Service: AgentBus, Method: "GET", Path: "/v1/routes",
 	Summary: "List routes", Description: "With route.manage, all of them. With task.read, the enabled ones that you are granted.",
-	Callers: People,
+	Callers: People, Permission: RouteManage, OrPermission: TaskRead,
 })
 
 // ListChannelRoutes lists what a channel may ask for.

@@ -35,7 +35,7 @@ var SignIn = define[Login, SignedIn](Spec{
 // SignOut ends the caller's sign-in.
 var SignOut = define[Empty, Empty](Spec{
 	Name: "session.delete", Service: Authz, Method: "DELETE", Path: "/v1/sessions/current",
-	Summary: "Sign out", Callers: Session,
+	Summary: "Sign out", Callers: Session, Permission: AnyAccount,
 })
 
 // Me is the caller's account and what its credential may do.
@@ -47,7 +47,7 @@ type Me struct {
 // GetMe tells who the caller is.
 var GetMe = define[Empty, Me](Spec{
 	Name: "me.get", Service: Authz, Method: "GET", Path: "/v1/me",
-	Summary: "Read your own account", Callers: People,
+	Summary: "Read your own account", Callers: People, Permission: AnyAccount,
 })
 
 // PasswordChange is the input of ChangePassword.
@@ -59,7 +59,7 @@ type PasswordChange struct {
 // ChangePassword sets the caller's own password.
 var ChangePassword = define[PasswordChange, Empty](Spec{
 	Name: "me.password.change", Service: Authz, Method: "POST", Path: "/v1/me/password",
-	Summary: "Change your password, ending your other sign-ins", Callers: Session, Errors: []Code{RateLimited},
+	Summary: "Change your password, ending your other sign-ins", Callers: Session, Permission: AnyAccount, Errors: []Code{RateLimited},
 })
 
 // NewToken is the input of CreateToken.
@@ -90,17 +90,17 @@ var CreateToken = define[NewToken, MintedToken](Spec{
 	Summary: "Mint a personal token",
 	Description: "A token never holds task.confirm, approval.resolve, browser.grant.write or worker.manage. " +
 		"One with browser.action.request is an agent's, and may add only approval.read and browser.grant.read.",
-	Callers: Session, Errors: []Code{Conflict},
+	Callers: Session, Permission: AnyAccount, Errors: []Code{Conflict},
 })
 
 // ListTokens lists the caller's live personal tokens.
 var ListTokens = define[Page, List[TokenInfo]](Spec{
 	Name: "token.list", Service: Authz, Method: "GET", Path: "/v1/tokens",
-	Summary: "List your personal tokens", Callers: Session,
+	Summary: "List your personal tokens", Callers: Session, Permission: AnyAccount,
 })
 
 // RevokeToken ends one of the caller's personal tokens.
 var RevokeToken = define[ByID, Empty](Spec{
 	Name: "token.revoke", Service: Authz, Method: "DELETE", Path: "/v1/tokens/{id}",
-	Summary: "Revoke a personal token", Callers: Session,
+	Summary: "Revoke a personal token", Callers: Session, Permission: AnyAccount,
 })

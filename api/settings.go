@@ -25,7 +25,7 @@ var GetSettings = define[Empty, Settings](Spec{
 // GetWorkspace reads the settings for any account, since they decide what its pages show.
 var GetWorkspace = define[Empty, Settings](Spec{
 	Name: "me.workspace", Service: Authz, Method: "GET", Path: "/v1/me/workspace",
-	Summary: "Read the organization's name, time zone, language and pause switch", Callers: People,
+	Summary: "Read the organization's name, time zone, language and pause switch", Callers: People, Permission: AnyAccount,
 })
 
 // UpdateSettings changes the settings.

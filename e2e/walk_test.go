@@ -72,7 +72,7 @@ type caller struct {
 
 func (c caller) admittedTo(spec *api.Spec) bool {
 	return spec.Callers == api.Anyone || (spec.Callers&c.kind != 0 &&
-		(c.kind&api.People == 0 || spec.Permission == "" || slices.Contains(c.permissions, spec.Permission)))
+		(c.kind&api.People == 0 || spec.Permission == api.AnyAccount || slices.Contains(c.permissions, spec.Permission) || slices.Contains(c.permissions, spec.OrPermission)))
 }
 
 func callersOf(t *testing.T, h *holdings) map[string]caller {
@@ -119,7 +119,7 @@ func TestEveryOperationAsEveryKindOfCaller(t *testing.T) {
 			switch {
 			case !c.admittedTo(spec) && status != http.StatusForbidden:
 				t.Errorf("%s as %s: status %d, want 403", spec.Name, name, status)
-			case c.admittedTo(spec) && owned && !manages && status != http.StatusNotFound && (spec.Permission != "" || status != http.StatusForbidden):
+			case c.admittedTo(spec) && owned && !manages && status != http.StatusNotFound && (len(spec.Permissions()) == 1 || status != http.StatusForbidden):
 				t.Errorf("%s as %s on someone else's object: status %d, want 404: %s", spec.Name, name, status, answer)
 			case status >= 500 || (status == http.StatusUnauthorized):
 				t.Errorf("%s as %s: status %d: %s", spec.Name, name, status, answer)

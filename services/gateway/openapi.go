@@ -62,10 +62,10 @@ func describeOperation(registry huma.Registry, spec *api.Spec) *huma.Operation {
 	if spec.Callers != api.Anyone {
 		operation.Security = []map[string][]string{{bearerScheme: {}}}
 	}
-	if spec.Permission != "" {
+	if len(spec.Permissions()) == 1 {
 		operation.Extensions["x-permission"] = spec.Permission
 	}
-	if spec.Verb != "" {
+	if spec.Verb != "" && spec.Verb != api.AnyEndpoint {
 		operation.Extensions["x-verb"] = spec.Verb
 	}
 	for _, parameter := range spec.Parameters() {

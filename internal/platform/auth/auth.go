@@ -81,11 +81,18 @@ func (c *Caller) IsAgent() bool {
 }
 
 // Authorize refuses a caller that lacks the operation's permission or verb.
+// Only AnyAccount and AnyEndpoint skip the check, so an empty declaration would refuse everyone.
 func (c *Caller) Authorize(spec *api.Spec) error {
 	switch {
-	case c.Kind&api.People != 0 && spec.Permission != "" && !c.Can(spec.Permission):
+	case c.Kind&api.People != 0:
+		if spec.Permission == api.AnyAccount || c.Can(spec.Permission) || c.Can(spec.OrPermission) {
+			return nil
+		}
+		if spec.OrPermission != "" {
+			return api.Forbidden.Errorf("this needs the %s or %s permission", spec.Permission, spec.OrPermission)
+		}
 		return api.Forbidden.Errorf("this needs the %s permission", spec.Permission)
-	case c.Kind == api.EndpointToken && spec.Verb != "" && !slices.Contains(c.Verbs, spec.Verb):
+	case c.Kind == api.EndpointToken && spec.Verb != api.AnyEndpoint && !slices.Contains(c.Verbs, spec.Verb):
 		return api.Forbidden.Errorf("this endpoint was not granted the %s verb", spec.Verb)
 	}
 	return nil

@@ -40,10 +40,18 @@ func describeOperation(p *page, spec *api.Spec) {
 	p.line("### `%s %s`\n", spec.Method, spec.Path)
 	p.line("%s\n", strings.TrimSpace(strings.TrimSuffix(spec.Summary, ".")+". "+spec.Description))
 	facts := []string{"Callers: " + spec.Callers.String()}
-	for _, fact := range [][2]string{{"Permission", string(spec.Permission)}, {"Verb", spec.Verb}, {"MCP tool", spec.Tool}} {
-		if fact[1] != "" {
-			facts = append(facts, fact[0]+": "+code(fact[1]))
-		}
+	var permissions []string
+	for _, permission := range spec.Permissions() {
+		permissions = append(permissions, code(permission))
+	}
+	if len(permissions) > 0 {
+		facts = append(facts, "Permission: "+strings.Join(permissions, " or "))
+	}
+	if spec.Verb != "" && spec.Verb != api.AnyEndpoint {
+		facts = append(facts, "Verb: "+code(spec.Verb))
+	}
+	if spec.Tool != "" {
+		facts = append(facts, "MCP tool: "+code(spec.Tool))
 	}
 	answer := "Answers " + strconv.Itoa(spec.Status)
 	if fields := apischema.NewRegistry("#/").Schema(spec.Out, false, "").Properties; spec.Media != "" {

@@ -76,7 +76,7 @@ func advise(ctx context.Context, c *client.Client, spec *api.Spec, err error) er
 	case api.KindOf(c.Token) != api.Session:
 	case errors.Is(err, api.Unauthenticated):
 		return fmt.Errorf("%w: run `ambit login`", err)
-	case errors.Is(err, api.Forbidden) && spec.Permission != "":
+	case errors.Is(err, api.Forbidden) && len(spec.Permissions()) == 1:
 		if me, _ := client.Call(ctx, c, api.GetMe, api.Empty{}); me != nil && !slices.Contains(me.Permissions, spec.Permission) {
 			return fmt.Errorf("%w: you are signed in as %s, and the role %s does not have it", err, me.Username, me.Role)
 		}
