@@ -28,6 +28,7 @@ func (s *authz) signIn(ctx context.Context, caller *auth.Caller, in *api.Login) 
 	if found.Active {
 		try.account = found
 	}
+	ctx = auth.WithCredential(ctx, auth.Credential{Kind: api.CredentialPassword, ID: found.ID})
 	if right, err := s.checkPassword(ctx, try); err != nil {
 		return nil, err
 	} else if !right {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/authz/internal/store"
 )
@@ -73,7 +74,9 @@ func (s *authz) countFailure(ctx context.Context, try guess, keys ...[]byte) err
 		if err := store.New(tx.Later()).CountFailure(ctx, keys); err != nil || try.account.PasswordHash == "" {
 			return err
 		}
-		return s.Audit.Record(ctx, tx, audit.Entry{Type: audit.SessionRefused, Subject: try.account.ID.String(), Data: audit.Data{"address": try.address}})
+		return s.Audit.Record(ctx, tx, audit.Entry{
+			Type: audit.SessionRefused, Credential: auth.CredentialFrom(ctx), Subject: try.account.ID.String(), Data: audit.Data{"address": try.address},
+		})
 	})
 }
 

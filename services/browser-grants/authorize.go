@@ -26,6 +26,8 @@ type request struct {
 	paused  bool
 	session uuid.UUID
 	verdict classify.Verdict
+	// credential is for the audit log, since a batch's context belongs to no one request.
+	credential auth.Credential
 
 	// id names the action's row, and its card if it gets one.
 	id     uuid.UUID
@@ -92,6 +94,7 @@ func (s *server) prepare(in *api.ActionRequest, owner uuid.UUID, who requester) 
 
 // await decides the request, and again on each change while it asks and may wait.
 func (s *server) await(ctx context.Context, caller *auth.Caller, r *request, read func(*auth.Caller) (internalapi.Standing, error)) (decision *api.ActionDecision, err error) {
+	r.credential = auth.CredentialFrom(ctx)
 	wait := bus.Wait{For: time.Duration(r.WaitSeconds) * time.Second}
 	if r.taskID != nil {
 		wait.Topics = []string{bus.AccountTopic(r.owner.ID)}

@@ -153,7 +153,7 @@ type actionEvent struct {
 
 func (r *request) event(kind audit.EventType, subject uuid.UUID, data actionEvent) audit.Entry {
 	data.Kind, data.TaskID = r.Action.Kind, r.taskID
-	return audit.Entry{Type: kind, Actor: r.owner.ID, Subject: subject.String(), Data: data}
+	return audit.Entry{Type: kind, Actor: r.owner.ID, Credential: r.credential, Subject: subject.String(), Data: data}
 }
 
 func (d *round) spend(r *request, grant *store.TaskGrant) *api.ActionDecision {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/services/gateway/internal/auditlog"
@@ -17,7 +19,7 @@ func (g *Gateway) listAudit(ctx context.Context, from bus.From, query *api.Audit
 
 func (g *Gateway) exportAudit(ctx context.Context, from bus.From, query *api.AuditQuery, out *web.Stream) error {
 	out.FileName = "ambit-audit.csv"
-	rows := sheet.New(out, "time", "type", "actor", "subject", "data", "source", "id")
+	rows := sheet.New(out, "time", "type", "actor", "subject", "data", "source", "id", "credentialkind", "credentialid")
 	query.Limit = api.MaxPageSize
 	for {
 		page, err := g.listAudit(ctx, from, query)
@@ -25,7 +27,12 @@ func (g *Gateway) exportAudit(ctx context.Context, from bus.From, query *api.Aud
 			return err
 		}
 		for _, event := range page.Items {
-			err := rows.Row(event.Time.Format(time.RFC3339Nano), event.Type, event.Actor, event.Subject, string(event.Data), event.Source, event.ID.String())
+			var credentialID string
+			if event.CredentialID != uuid.Nil {
+				credentialID = event.CredentialID.String()
+			}
+			err := rows.Row(event.Time.Format(time.RFC3339Nano), event.Type, event.Actor, event.Subject, string(event.Data), event.Source, event.ID.String(),
+				string(event.CredentialKind), credentialID)
 			if err != nil {
 				return err
 			}

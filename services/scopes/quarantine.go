@@ -52,7 +52,8 @@ func (s *scopes) hold(ctx context.Context, tx *pg.Tx, call *arrivalCall) error {
 	})
 	s.notifyAfter(tx, bus.AccountTopic(a.owner))
 	return errors.Join(err, s.Audit.Record(ctx, tx, audit.Entry{
-		Type: audit.DeliveryHeld, Subject: a.id.String(), Data: audit.Data{"webhook_id": a.webhook, "reason": a.verdict.Reason},
+		Type: audit.DeliveryHeld, Credential: auth.Credential{Kind: api.CredentialWebhook, ID: a.webhook},
+		Subject: a.id.String(), Data: audit.Data{"webhook_id": a.webhook, "reason": a.verdict.Reason},
 	}))
 }
 

@@ -1,7 +1,8 @@
 -- name: RecordEvents :exec
 with recorded as (
-    insert into audit_events (id, time, actor, type, subject, data)
-    select unnest(@ids::uuid[]), @time, unnest(@actors::uuid[]), unnest(@types::text[]), unnest(@subjects::text[]), unnest(@data::text[])
+    insert into audit_events (id, time, actor, type, subject, data, credential_kind, credential_id)
+    select unnest(@ids::uuid[]), @time, unnest(@actors::uuid[]), unnest(@types::text[]), unnest(@subjects::text[]), unnest(@data::text[]),
+        unnest(@credential_kinds::text[]), unnest(@credential_ids::uuid[])
 )
 insert into audit_outbox (id, event_ids) values ((@ids::uuid[])[1], @ids::uuid[]);
 

@@ -13,6 +13,8 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit/internal/store"
+	"github.com/ambitworks/ambit/internal/platform/auth"
+	"github.com/ambitworks/ambit/internal/platform/coalesce"
 	"github.com/ambitworks/ambit/internal/platform/paging"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 )
@@ -36,6 +38,9 @@ type Entry struct {
 	Type EventType
 	// Actor is the account that acted, or uuid.Nil for the system.
 	Actor uuid.UUID
+	// Credential is usually left out, and Record takes it from the request.
+	// A batch serves many requests, so its entries must give their own.
+	Credential auth.Credential
 	// Subject is the id or key of what the event is about.
 	Subject string
 	// Data is a Data, or a struct that marshals to a JSON object. It may be nil.
@@ -72,6 +77,12 @@ func (l *Log) Record(ctx context.Context, tx *pg.Tx, entries ...Entry) error {
 		if err != nil {
 			return err
 		}
+		credential, err := credentialOf(ctx, entry)
+		if err != nil {
+			return err
+		}
+		rows.CredentialKinds = append(rows.CredentialKinds, string(credential.Kind))
+		rows.CredentialIds = append(rows.CredentialIds, credential.ID)
 		rows.Ids = append(rows.Ids, api.NewID())
 		rows.Actors = append(rows.Actors, entry.Actor)
 		rows.Types = append(rows.Types, entry.Type.Name)
@@ -80,6 +91,20 @@ func (l *Log) Record(ctx context.Context, tx *pg.Tx, entries ...Entry) error {
 	}
 	tx.AfterCommit(l.wakeRelay)
 	return store.New(tx.Later()).RecordEvents(ctx, rows)
+}
+
+// credentialOf decides which credential an event names.
+func credentialOf(ctx context.Context, entry Entry) (auth.Credential, error) {
+	switch {
+	case entry.Credential.Kind != "":
+		return entry.Credential, nil
+	case entry.Actor == uuid.Nil:
+		// A request that happens to notice an expiry did not cause it.
+		return auth.System, nil
+	case coalesce.InBatch(ctx):
+		return auth.Credential{}, fmt.Errorf("%s is recorded in a batch, so its entry must name the credential", entry.Type.Name)
+	}
+	return auth.CredentialFrom(ctx), nil
 }
 
 // RecordAlone stores events that go with no change, such as a refusal.
@@ -130,5 +155,6 @@ func (l *Log) event(row store.AuditEvent) api.Event {
 	return api.Event{
 		SpecVersion: "1.0", ID: row.ID, Source: "ambit/" + string(l.service), Type: row.Type, Time: row.Time.UTC(),
 		Subject: row.Subject, Actor: actor, Organization: row.OrganizationID, Data: jsontext.Value(row.Data),
+		CredentialKind: api.CredentialKind(row.CredentialKind), CredentialID: row.CredentialID,
 	}
 }

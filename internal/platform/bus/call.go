@@ -6,6 +6,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/apischema"
+	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/telemetry"
 )
 
@@ -32,6 +33,9 @@ func Call[In, Out any](ctx context.Context, c *Conn, op api.Op[In, Out], from Fr
 // Send performs an operation on raw input, which the handling service checks.
 // Whatever goes wrong is a Reply too. No answer in time is 503, and does not mean that nothing was done.
 func (c *Conn) Send(ctx context.Context, spec *api.Spec, from From, input api.Input) Reply {
+	if spec.Callers == auth.Peer {
+		input.Header = credentialHeaders(ctx)
+	}
 	ctx, span := telemetry.StartClient(ctx, "nats", spec.Name)
 	reply := c.send(ctx, spec, request{from: from, traceparent: telemetry.Traceparent(ctx), input: input})
 	telemetry.EndWithStatus(span, reply.Status)

@@ -36,7 +36,7 @@ func Handle[In, Out any](s *Server, op api.Op[In, Out], handler Handler[In, Out]
 		if err != nil {
 			return Reply{}, err
 		}
-		out, err := handler(ctx, caller, in)
+		out, err := handler(auth.WithCredential(ctx, credentialOf(caller, raw)), caller, in)
 		if err != nil {
 			return Reply{}, err
 		}

@@ -120,6 +120,18 @@ func eventsPage(p *page) {
 	p.line("Each is a CloudEvents 1.0 JSON object, listed by `GET /v1/audit` and published on `%s<type>` in the JetStream stream `%s`. "+
 		"`actor` is the account that acted, or `system`. Delivery is at least once, so tell repeats by `id`. "+
 		"Events carry ids and decisions, never task text, typed text or secrets.\n", api.AuditSubjects, api.AuditStream)
+	p.line("`credentialkind` and `credentialid` name the credential that caused the event, so that a token's acts can be told from its owner's. " +
+		"An event that was recorded before Ambit kept them has neither.\n")
+	p.table("`credentialkind`", "`credentialid` is the id of")
+	p.row(code(api.CredentialSession), "The sign-in, which is the `subject` of its `session.created`.")
+	p.row(code(api.CredentialPersonalToken), "The personal token.")
+	p.row(code(api.CredentialChannelToken), "The channel.")
+	p.row(code(api.CredentialEndpointToken), "The endpoint.")
+	p.row(code(api.CredentialWorkerToken), "The worker credential. A worker also asks for the actions of an agent that drives its task.")
+	p.row(code(api.CredentialPassword), "The account that someone signed in to, or tried to.")
+	p.row(code(api.CredentialWebhook), "The webhook whose secret verified the delivery.")
+	p.row(code(api.CredentialSystem), "Nothing. Ambit acted by itself, as when something expires, or an operator ran a command on the server.")
+	p.line("")
 	p.table("Type", "Service", "Meaning")
 	for _, event := range audit.EventTypes() {
 		p.row(code(event.Name), string(event.Service), event.Meaning)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
 	"github.com/ambitworks/ambit/api"
@@ -22,9 +23,9 @@ func (a *app) auditCommand() *cobra.Command {
 	}
 	list := func(use, short string) *cobra.Command {
 		return listCommand(a, use, short, api.ListAudit, query, command.Table[api.Event]{
-			Header: "TIME,TYPE,ACTOR,SUBJECT,DATA", Empty: "No event matches.",
+			Header: "TIME,TYPE,ACTOR,CREDENTIAL,SUBJECT,DATA", Empty: "No event matches.",
 			Row: func(event api.Event) []string {
-				return []string{when(event.Time), event.Type, event.Actor, event.Subject, string(event.Data)}
+				return []string{when(event.Time), event.Type, event.Actor, credentialOf(event), event.Subject, string(event.Data)}
 			},
 		})
 	}
@@ -47,6 +48,13 @@ func (a *app) auditCommand() *cobra.Command {
 	}
 	completeFlag(cmd, "type", types...)
 	return cmd
+}
+
+func credentialOf(event api.Event) string {
+	if event.CredentialID == uuid.Nil {
+		return string(event.CredentialKind)
+	}
+	return string(event.CredentialKind) + ":" + event.CredentialID.String()
 }
 
 // parseMoment reads a day as its local midnight, plus this many days.

@@ -64,7 +64,7 @@ func TestAnAdministratorSetsUpAnEmployee(t *testing.T) {
 	b.open("/audit").fill(".filters", "type", audit.PasswordReset.Name, "actor", "admin")
 	b.press(".filters", "Filter")
 	b.lacks("table", "Account created")
-	b.sees("table", "Password reset", "Noah Lind")
+	b.sees("table", "Password reset", "Noah Lind", "Sign-in")
 	export := await[string](b, `document.querySelector("a[download]")?.getAttribute("href")`)
 	equal(t, strings.Count(o.fetch(o.Admin.Client.Token, export, nil).body, "\n"), 2)
 }

@@ -24,6 +24,9 @@ type auditRow struct {
 	Facts                  map[string]string
 }
 
+// HasCredential is false for what the system did.
+func (r auditRow) HasCredential() bool { return r.CredentialID != uuid.Nil }
+
 func showAudit(v *visit) error {
 	query, export, err := v.auditQuery()
 	if err != nil {

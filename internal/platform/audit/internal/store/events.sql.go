@@ -13,7 +13,7 @@ import (
 )
 
 const listEvents = `-- name: ListEvents :many
-select id, time, actor, organization_id, type, subject, data from audit_events
+select id, time, actor, organization_id, type, subject, data, credential_kind, credential_id from audit_events
 where id < $1 and id >= $2
   and time between $3::timestamptz and $4::timestamptz
   and ($5::text = '' or type = $5)
@@ -57,6 +57,8 @@ func (q *Queries) ListEvents(ctx context.Context, arg ListEventsParams) ([]Audit
 			&i.Type,
 			&i.Subject,
 			&i.Data,
+			&i.CredentialKind,
+			&i.CredentialID,
 		); err != nil {
 			return nil, err
 		}
@@ -88,19 +90,22 @@ func (q *Queries) ReadBacklog(ctx context.Context) (ReadBacklogRow, error) {
 
 const recordEvents = `-- name: RecordEvents :exec
 with recorded as (
-    insert into audit_events (id, time, actor, type, subject, data)
-    select unnest($1::uuid[]), $2, unnest($3::uuid[]), unnest($4::text[]), unnest($5::text[]), unnest($6::text[])
+    insert into audit_events (id, time, actor, type, subject, data, credential_kind, credential_id)
+    select unnest($1::uuid[]), $2, unnest($3::uuid[]), unnest($4::text[]), unnest($5::text[]), unnest($6::text[]),
+        unnest($7::text[]), unnest($8::uuid[])
 )
 insert into audit_outbox (id, event_ids) values (($1::uuid[])[1], $1::uuid[])
 `
 
 type RecordEventsParams struct {
-	Ids      []uuid.UUID
-	Time     time.Time
-	Actors   []uuid.UUID
-	Types    []string
-	Subjects []string
-	Data     []string
+	Ids             []uuid.UUID
+	Time            time.Time
+	Actors          []uuid.UUID
+	Types           []string
+	Subjects        []string
+	Data            []string
+	CredentialKinds []string
+	CredentialIds   []uuid.UUID
 }
 
 func (q *Queries) RecordEvents(ctx context.Context, arg RecordEventsParams) error {
@@ -111,6 +116,8 @@ func (q *Queries) RecordEvents(ctx context.Context, arg RecordEventsParams) erro
 		arg.Types,
 		arg.Subjects,
 		arg.Data,
+		arg.CredentialKinds,
+		arg.CredentialIds,
 	)
 	return err
 }
@@ -132,7 +139,7 @@ with taken as (
     where id = any (array(select id from audit_outbox order by id limit $1 for update skip locked))
     returning event_ids
 )
-select id, time, actor, organization_id, type, subject, data from audit_events
+select id, time, actor, organization_id, type, subject, data, credential_kind, credential_id from audit_events
 where id = any (array(select unnest(event_ids) from taken))
 order by id
 `
@@ -154,6 +161,8 @@ func (q *Queries) TakeUnrelayed(ctx context.Context, rowLimit int32) ([]AuditEve
 			&i.Type,
 			&i.Subject,
 			&i.Data,
+			&i.CredentialKind,
+			&i.CredentialID,
 		); err != nil {
 			return nil, err
 		}

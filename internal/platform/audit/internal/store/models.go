@@ -18,6 +18,8 @@ type AuditEvent struct {
 	Type           string
 	Subject        string
 	Data           string
+	CredentialKind string
+	CredentialID   uuid.UUID
 }
 
 type AuditReceipt struct {
