@@ -38,8 +38,28 @@ sql:
   # agentbus
   - engine: postgresql
     schema: services/agentbus/migrations
-    queries: services/agentbus
-    gen: {go: {<<: *go, out: services/agentbus/internal/store}}
+    queries: services/agentbus/internal/apps
+    gen: {go: {<<: *go, out: services/agentbus/internal/apps/internal/store}}
+  - engine: postgresql
+    schema: services/agentbus/migrations
+    queries: services/agentbus/internal/channels
+    gen: {go: {<<: *go, out: services/agentbus/internal/channels/internal/store}}
+  - engine: postgresql
+    schema: services/agentbus/migrations
+    queries: services/agentbus/internal/connections
+    gen: {go: {<<: *go, out: services/agentbus/internal/connections/internal/store}}
+  - engine: postgresql
+    schema: services/agentbus/migrations
+    queries: services/agentbus/internal/reports
+    gen: {go: {<<: *go, out: services/agentbus/internal/reports/internal/store}}
+  - engine: postgresql
+    schema: services/agentbus/migrations
+    queries: services/agentbus/internal/routes
+    gen: {go: {<<: *go, out: services/agentbus/internal/routes/internal/store}}
+  - engine: postgresql
+    schema: services/agentbus/migrations
+    queries: services/agentbus/internal/tasks
+    gen: {go: {<<: *go, out: services/agentbus/internal/tasks/internal/store}}
 
   # scopes
   - engine: postgresql

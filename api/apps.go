@@ -7,6 +7,7 @@ type App struct {
 	Key           string `json:"key" yaml:"key"`
 	AppDefinition `yaml:",inline"`
 	UpdatedAt     time.Time `json:"updated_at,omitzero" yaml:"updated_at"`
+	Problem       string    `json:"problem,omitzero" yaml:"problem" doc:"Why the stored app is out of service, until it is saved again."`
 }
 
 // AppDefinition says where a site lives, how to tell who is signed in to it, and which requests only read.

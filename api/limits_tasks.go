@@ -46,7 +46,7 @@ const (
 	MaxTaskOutputBytes = 256 << 10
 	// MaxTaskErrorLength is how many characters of a worker's failure reason are kept.
 	MaxTaskErrorLength = 2000
-	// MaxScreenshotBytes is the largest screenshot of a failure.
+	// MaxScreenshotBytes is the largest picture of a task's last page.
 	MaxScreenshotBytes = 2 << 20
 	// MaxTaskPageBytes is the size at which a page of tasks or routes ends early, so that it fits one reply.
 	MaxTaskPageBytes = 2 << 20
@@ -54,6 +54,8 @@ const (
 	MaxLateResults = 10
 	// MaxTaskHistory is how many of its latest changes, and of its latest writes, a task shows. The audit log has all.
 	MaxTaskHistory = 400
+	// MaxWorkerLosses is how many times a task may lose its worker before it fails.
+	MaxWorkerLosses = 3
 	// TaskWaitLimit is how long a task may wait unconfirmed, queued or blocked before it is cancelled.
 	TaskWaitLimit = 24 * time.Hour
 )

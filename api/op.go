@@ -65,6 +65,8 @@ type Spec struct {
 	Lenient bool
 	// AllowNUL admits U+0000 in strings, for text that is sealed, hashed or stored as bytes.
 	AllowNUL bool
+	// MendText turns lone surrogates and bytes that are not UTF-8 into U+FFFD, where a refusal would lose work that is done.
+	MendText bool
 	// Media is the content type of a File output or of a stream.
 	Media string
 	// Stream marks an answer that the gateway writes piece by piece.

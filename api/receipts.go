@@ -10,13 +10,15 @@ const (
 	MaxReceiptValue = 500
 	// MaxReceiptBytes is the largest receipt, as JSON.
 	MaxReceiptBytes = 256 << 10
+	// MaxEarlierReceipts is how many receipts of its earlier runs a task keeps.
+	MaxEarlierReceipts = 3
 )
 
 // SentRequest is one line of a task's receipt: a write request that left the browser, and how it ended.
 type SentRequest struct {
-	Step   int         `json:"step" minimum:"0" doc:"Counted from 0: the playbook's step, or the agent's action, that caused it."`
-	Method string      `json:"method"`
-	URL    string      `json:"url" doc:"Without its query, whose parameters are among the fields."`
+	Step   int         `json:"step" required:"false" doc:"Counted from 0: the playbook's step, or the agent's action, that caused it."`
+	Method string      `json:"method" required:"false"`
+	URL    string      `json:"url" required:"false" doc:"Without its query, whose parameters are among the fields."`
 	Fields []SentField `json:"fields" required:"false"`
 	Status int         `json:"status" required:"false" doc:"The HTTP status of the answer, or 0 if none came."`
 	Error  string      `json:"error,omitzero" doc:"Why it counts as refused or unanswered."`
@@ -24,7 +26,13 @@ type SentRequest struct {
 
 // SentField is one value that a request carried.
 type SentField struct {
-	Name   string `json:"name"`
+	Name   string `json:"name" required:"false"`
 	Value  string `json:"value" required:"false"`
 	Secret bool   `json:"secret,omitzero" doc:"The value was a secret, and is left out."`
+}
+
+// EarlierReceipt is what an earlier run of a task sent.
+type EarlierReceipt struct {
+	Attempt int           `json:"attempt"`
+	Receipt []SentRequest `json:"receipt"`
 }

@@ -18,6 +18,7 @@ type Route struct {
 	Key             string `json:"key" yaml:"key"`
 	RouteDefinition `yaml:",inline"`
 	UpdatedAt       time.Time `json:"updated_at,omitzero" yaml:"updated_at"`
+	Problem         string    `json:"problem,omitzero" yaml:"problem" doc:"Why the stored route is out of service, until it is saved again."`
 }
 
 // RouteDefinition says how a request is recognised, what it may touch and how it runs.

@@ -67,6 +67,7 @@ type Task struct {
 	Status  TaskStatus `json:"status" enum:"awaiting_confirmation,queued,running,blocked,outcome_unknown,succeeded,failed,cancelled"`
 	Cause   TaskCause  `json:"cause" doc:"What moved it to this status."`
 	Version int64      `json:"version" doc:"Rises with every change."`
+	Hold    *TaskHold  `json:"hold,omitzero" doc:"Why the employee's worker passes over this queued task. It is worked out when the employee reads the task."`
 
 	Route          string    `json:"route"`
 	RouteTitle     string    `json:"route_title"`
@@ -85,17 +86,18 @@ type Task struct {
 	Params map[string]string `json:"params"`
 	Steps  []Step            `json:"steps"`
 
-	Attempt       int               `json:"attempt" doc:"How many times it was claimed."`
-	Writes        []TaskWriteRecord `json:"writes" doc:"The writes that were announced, and so may have happened, in every attempt."`
-	Output        map[string]string `json:"output"`
-	Error         string            `json:"error" doc:"Why the last run failed."`
-	FailedStep    *int              `json:"failed_step" doc:"Counted from 0."`
-	Receipt       []SentRequest     `json:"receipt" doc:"The write requests that the last run sent, as its worker reported them."`
-	HasScreenshot bool              `json:"has_screenshot"`
-	Note          string            `json:"note" doc:"What the employee said when reconciling."`
-	LateResults   []TaskLateResult  `json:"late_results" doc:"Results that came too late to count, kept as evidence."`
-	Unresolved    bool              `json:"unresolved" doc:"It was cancelled while nobody knew whether its writes had happened."`
-	Timeline      []TaskMoment      `json:"timeline" doc:"Oldest first."`
+	Attempt         int               `json:"attempt" doc:"How many times it was claimed."`
+	Writes          []TaskWriteRecord `json:"writes" doc:"The writes that were announced, and so may have happened, in every attempt."`
+	Output          map[string]string `json:"output"`
+	Error           string            `json:"error" doc:"Why the last run failed."`
+	FailedStep      *int              `json:"failed_step" doc:"Counted from 0."`
+	Receipt         []SentRequest     `json:"receipt" doc:"The write requests that the last run sent, as its worker reported them. A channel gets none."`
+	EarlierReceipts []EarlierReceipt  `json:"earlier_receipts,omitzero" doc:"Those of the runs before it, oldest first."`
+	HasScreenshot   bool              `json:"has_screenshot"`
+	Note            string            `json:"note" doc:"What the employee said when reconciling."`
+	LateResults     []TaskLateResult  `json:"late_results" doc:"Results that came too late to count, kept as evidence."`
+	Unresolved      bool              `json:"unresolved" doc:"It was cancelled while nobody knew whether its writes had happened."`
+	Timeline        []TaskMoment      `json:"timeline" doc:"Oldest first."`
 
 	Archived  bool      `json:"archived"`
 	Deleted   bool      `json:"deleted" doc:"Its content has been erased."`
@@ -103,9 +105,34 @@ type Task struct {
 	UpdatedAt time.Time `json:"updated_at"`
 }
 
+// HoldReason is what a queued task waits for.
+type HoldReason string
+
+// The reasons.
+const (
+	// HoldSignIn waits for the employee to sign in, in their worker's browser.
+	HoldSignIn HoldReason = "sign_in"
+	// HoldNoAccount waits for an administrator to set the employee's account.
+	HoldNoAccount HoldReason = "no_account"
+	// HoldBrokenApp waits for an administrator to save the app again.
+	HoldBrokenApp HoldReason = "broken_app"
+	// HoldOldWorker waits for a worker that knows the task's steps.
+	HoldOldWorker HoldReason = "old_worker"
+)
+
+// TaskHold says why a worker cannot run a task yet.
+type TaskHold struct {
+	Reason   HoldReason `json:"reason" enum:"sign_in,no_account,broken_app,old_worker"`
+	App      string     `json:"app,omitzero" doc:"The app's key. There is none for the site that the worker itself names."`
+	AppTitle string     `json:"app_title,omitzero"`
+	Account  string     `json:"account,omitzero" doc:"Who the browser must be signed in as."`
+	Detail   string     `json:"detail" doc:"The same, in a sentence."`
+}
+
 // TaskWriteRecord is a write that a worker announced.
 type TaskWriteRecord struct {
 	Attempt int       `json:"attempt"`
+	Write   int       `json:"write" doc:"Counted from 0 within the attempt, in the order in which the writes happened."`
 	Step    int       `json:"step" doc:"Counted from 0: a playbook's step, or an agent's action."`
 	At      time.Time `json:"at"`
 }
@@ -125,4 +152,5 @@ type TaskLateResult struct {
 	Outcome TaskStatus        `json:"outcome" enum:"succeeded,failed"`
 	Output  map[string]string `json:"output"`
 	Error   string            `json:"error"`
+	Receipt []SentRequest     `json:"receipt,omitzero"`
 }

@@ -74,10 +74,10 @@ var ListTasks = define[TaskQuery, List[Task]](Spec{
 	Summary: "List your tasks", Callers: People, Permission: TaskRead,
 })
 
-// GetTaskScreenshot returns the page as it was when the task's last run failed.
+// GetTaskScreenshot returns the last page of the task's last run.
 var GetTaskScreenshot = define[ByID, File](Spec{
 	Name: "task.screenshot", Service: AgentBus, Method: "GET", Path: "/v1/tasks/{id}/screenshot",
-	Summary: "Read the screenshot of a task's failure", Callers: People, Permission: TaskRead, Media: "image/jpeg",
+	Summary: "Read the picture of a task's last page", Callers: People, Permission: TaskRead, Media: "image/jpeg",
 })
 
 func defineTaskAction(verb, summary string, permission Permission, errors ...Code) Op[ByID, Task] {
@@ -87,9 +87,23 @@ func defineTaskAction(verb, summary string, permission Permission, errors ...Cod
 	})
 }
 
-// What an employee does with a task. Resuming runs it again, so it needs the same consent as confirming.
+// TaskConfirmation is the input of ConfirmTaskVersion.
+type TaskConfirmation struct {
+	ID      uuid.UUID `json:"-" path:"id" format:"uuid"`
+	Version int64     `json:"version,omitzero" minimum:"0" doc:"The version that the employee saw. If the task has changed since, nothing is confirmed."`
+}
+
+// ConfirmTaskVersion agrees to a task as the employee saw it.
+var ConfirmTaskVersion = define[TaskConfirmation, Task](Spec{
+	Name: "task.confirm", Service: AgentBus, Method: "POST", Path: "/v1/tasks/{id}/confirm",
+	Summary: "Agree to a task's steps, and queue it", Callers: People, Permission: TaskConfirm, Errors: []Code{RouteDenied, Conflict},
+})
+
+// ConfirmTask is the same call without a version: it agrees to the task as it is now.
+var ConfirmTask = Op[ByID, Task]{Spec: ConfirmTaskVersion.Spec}
+
+// What else an employee does with a task. Resuming runs it again, so it needs the same consent as confirming.
 var (
-	ConfirmTask = defineTaskAction("confirm", "Agree to a task's steps, and queue it", TaskConfirm, RouteDenied)
 	ResumeTask  = defineTaskAction("resume", "Try a blocked or failed task again", TaskConfirm, RouteDenied)
 	CancelTask  = defineTaskAction("cancel", "Cancel a task, or stop one that runs", TaskWrite)
 	ArchiveTask = defineTaskAction("archive", "Archive a finished task", TaskWrite)
@@ -107,6 +121,7 @@ type TaskReconciliation struct {
 	ID      uuid.UUID  `json:"-" path:"id" format:"uuid"`
 	Outcome TaskStatus `json:"outcome" enum:"succeeded,failed"`
 	Note    string     `json:"note,omitzero" maxLength:"2000"`
+	Version int64      `json:"version,omitzero" minimum:"0" doc:"The version that the employee saw. If the task has changed since, nothing is recorded."`
 }
 
 // ReconcileTask records what the employee found in the ERP.

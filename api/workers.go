@@ -29,9 +29,19 @@ type WorkerCredential struct {
 	Name       string      `json:"name"`
 	State      WorkerState `json:"state" enum:"offline,idle,working,stalled,standby,erp_mismatch"`
 	TaskID     *uuid.UUID  `json:"task_id" format:"uuid" doc:"The task that it is running."`
+	Version    string      `json:"version,omitzero" doc:"The worker's own word."`
+	Apps       []AppSignIn `json:"apps,omitzero" doc:"The apps with a sign-in that the employee's routes use. A worker that is offline, or knows no apps, has none."`
 	LastSeenAt *time.Time  `json:"last_seen_at"`
 	CreatedAt  time.Time   `json:"created_at"`
 	Token      string      `json:"token,omitzero" doc:"Shown once, when the credential is created."`
+}
+
+// AppSignIn says whether a worker's browser is signed in to an app as its employee.
+type AppSignIn struct {
+	App      string `json:"app" doc:"The app's key."`
+	Title    string `json:"title"`
+	Account  string `json:"account" doc:"Who it must be signed in as."`
+	SignedIn bool   `json:"signed_in"`
 }
 
 // WorkerID reads the credential's id out of a worker token, which is the prefix,

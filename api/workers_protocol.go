@@ -16,8 +16,8 @@ type HeartbeatRequest struct {
 	InstanceID string `json:"instance_id" doc:"New for each start of the worker."`
 	ERPAccount string `json:"erp_account" required:"false" doc:"Who the browser is signed in as, read from a live page."`
 	// A worker that sends no Apps, not even an empty object, is judged by ERPAccount for every task.
-	Apps      map[string]string `json:"apps,omitzero" doc:"By each app's key, who the browser is signed in to it as."`
-	ERPOrigin string            `json:"erp_origin,omitzero" doc:"With apps: the origin that erp_account was read from, and counts for."`
+	Apps      map[string]string `json:"apps,omitzero" maxProperties:"100" doc:"By each app's key, who the browser is signed in to it as."`
+	ERPOrigin string            `json:"erp_origin,omitzero" maxLength:"500" doc:"With apps: the origin that erp_account was read from, and counts for."`
 }
 
 // HeartbeatReply confirms the lease.
@@ -27,7 +27,7 @@ type HeartbeatReply struct {
 	TaskID           *uuid.UUID `json:"task_id" format:"uuid" doc:"The task that is running. A worker drops any other that it claimed before it sent this heartbeat."`
 	TaskWaits        bool       `json:"task_waits" doc:"A task is known to wait for a claim. If a claim is open, the replica that held it may have died: claim again."`
 	AmbitOrigins     []string   `json:"ambit_origins" doc:"Ambit's own origins, which the browser must never visit."`
-	AppsVersion      string     `json:"apps_version" doc:"Changes when the answer to the apps verb does."`
+	AppsVersion      string     `json:"apps_version" doc:"For a worker that sends apps. It changes when the answer to the apps verb does."`
 }
 
 // WorkerHeartbeat says that the worker is alive, and who its browser is signed in as.
@@ -82,6 +82,7 @@ type StepRequest struct {
 	Lease
 	TaskID uuid.UUID `json:"task_id" format:"uuid"`
 	Step   int       `json:"step" minimum:"0" doc:"Counted from 0."`
+	Write  *int      `json:"write,omitzero" minimum:"0" doc:"How many writes this run has announced before this one. Without it, steps must rise."`
 }
 
 // WorkerStep stores that a write is about to happen. Its answer is good for WriteAcknowledgementLife.
@@ -110,7 +111,7 @@ type ResultReply struct {
 // WorkerResult ends a run. Sending it again changes nothing.
 var WorkerResult = define[ResultRequest, ResultReply](Spec{
 	Name: "worker.result", Service: AgentBus, Callers: WorkerToken, Summary: "Report a result",
-	Errors: []Code{StaleWorker, TaskNotRunning}, MaxBody: 2 * MaxScreenshotBytes, AllowNUL: true,
+	Errors: []Code{StaleWorker, TaskNotRunning}, MaxBody: 3 * MaxScreenshotBytes, AllowNUL: true, MendText: true,
 })
 
 // WorkerGoodbye gives up the lease, so that the next worker need not wait.

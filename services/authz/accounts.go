@@ -58,6 +58,9 @@ func (s *authz) insertAccount(ctx context.Context, tx *pg.Tx, actor uuid.UUID, r
 	if err != nil {
 		return account, err
 	}
+	if err := requireOwnAppAccounts(ctx, tx, row.ID, "erp_account"); err != nil {
+		return account, err
+	}
 	return account, s.Audit.Record(ctx, tx, audit.Entry{
 		Type: audit.AccountCreated, Actor: actor, Subject: row.ID.String(),
 		Data: audit.Data{"username": row.Username, "role": row.Role, "erp_account": row.ErpAccount},

@@ -60,6 +60,10 @@ func start(ctx context.Context, env *service.Env) error {
 	bus.Handle(env.Server, api.GrantRoute, s.grantRoute)
 	bus.Handle(env.Server, api.RevokeRoute, s.revokeRoute)
 	bus.Handle(env.Server, api.ListRouteGrants, s.listRouteGrants)
+	bus.Handle(env.Server, api.SetAppAccount, s.setAppAccount)
+	bus.Handle(env.Server, api.ClearAppAccount, s.clearAppAccount)
+	bus.Handle(env.Server, api.GetAppAccount, s.getAppAccount)
+	bus.Handle(env.Server, api.ListAppAccounts, s.listAppAccounts)
 	bus.HandleRead(env.Server, api.Evaluate, s.evaluate)
 	bus.Handle(env.Server, api.EvaluateMany, s.evaluateMany)
 
@@ -75,6 +79,8 @@ func start(ctx context.Context, env *service.Env) error {
 	bus.Handle(env.Server, internalapi.ReadStandings, inBatch(s.readStandings))
 	bus.Handle(env.Server, internalapi.ReadGrantedRoutes, s.readGrantedRoutes)
 	bus.Handle(env.Server, internalapi.RegisterRouteKey, s.registerRouteKey)
+	bus.Handle(env.Server, internalapi.RegisterAppKey, s.registerAppKey)
+	bus.Handle(env.Server, internalapi.ForgetAppKey, s.forgetAppKey)
 	bus.Handle(env.Server, internalapi.ReadSettings, s.getSettings)
 	bus.Handle(env.Server, internalapi.ListDeactivations, s.readEndings)
 

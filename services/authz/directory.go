@@ -29,7 +29,11 @@ func (s *authz) resolveTokens(ctx context.Context, hashes [][]byte) ([]*auth.Cal
 }
 
 func (s *authz) readStandings(ctx context.Context, queries []internalapi.StandingQuery) ([]internalapi.Standing, error) {
-	return standingsOf(ctx, s.DB.With(lookingUp), queries)
+	standings, err := standingsOf(ctx, s.DB.With(lookingUp), queries)
+	if err != nil {
+		return nil, err
+	}
+	return standings, s.addAppsAndRoutes(ctx, queries, standings)
 }
 
 func callersOf(ctx context.Context, db pg.Querier, hashes [][]byte) ([]*auth.Caller, error) {

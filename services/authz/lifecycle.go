@@ -45,6 +45,11 @@ func (s *authz) updateAccount(ctx context.Context, caller *auth.Caller, in *api.
 		}); err != nil {
 			return err
 		}
+		if after.ErpKey != before.ErpKey {
+			if err := requireOwnAppAccounts(ctx, tx, in.ID, "erp_account"); err != nil {
+				return err
+			}
+		}
 		return s.Audit.Record(ctx, tx, audit.Entry{Type: audit.AccountUpdated, Actor: caller.Account.ID, Subject: in.ID.String(), Data: moved})
 	})
 	return viewAccount(after), explainTaken(err)

@@ -128,9 +128,10 @@ func (s *schemas) decodeBody(body []byte, in any) error {
 		}
 		body = []byte("{}")
 	}
+	mend := jsontext.AllowInvalidUTF8(s.spec.MendText)
 	// The library has a fast path for any, which it lacks for a map.
 	var parsed any
-	if err := json.Unmarshal(body, &parsed); err != nil {
+	if err := json.Unmarshal(body, &parsed, mend); err != nil {
 		return malformed(err)
 	}
 	tree, isObject := parsed.(map[string]any)
@@ -145,7 +146,7 @@ func (s *schemas) decodeBody(body []byte, in any) error {
 			return err
 		}
 	}
-	if err := json.Unmarshal(body, in, json.RejectUnknownMembers(!s.spec.Lenient)); err != nil {
+	if err := json.Unmarshal(body, in, json.RejectUnknownMembers(!s.spec.Lenient), mend); err != nil {
 		return malformed(err)
 	}
 	return nil

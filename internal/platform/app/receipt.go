@@ -26,7 +26,7 @@ func Fields(r Request) []api.SentField {
 	default:
 		l.fields = append(l.fields, api.SentField{Name: "body", Value: fmt.Sprintf("%d bytes", len(text))})
 	}
-	return cutFields(l.fields, l.leftOut)
+	return cutFields(l.fields, l.leftOut, api.MaxReceiptFields)
 }
 
 // listing collects fields until it has maxListed, and counts the rest.
@@ -63,14 +63,14 @@ func (l *listing) addAll(prefix string, fields []field) {
 	}
 }
 
-// cutFields fits fields to api.MaxReceiptFields. Empty ones go first, and a last line counts all that went.
-func cutFields(fields []api.SentField, leftOut int) []api.SentField {
-	if leftOut == 0 && len(fields) <= api.MaxReceiptFields {
+// cutFields keeps at most this many fields. Empty ones go first, and a last line counts all that went.
+func cutFields(fields []api.SentField, leftOut, most int) []api.SentField {
+	if leftOut == 0 && len(fields) <= most {
 		return fields
 	}
 	total := len(fields) + leftOut
 	kept := slices.DeleteFunc(slices.Clone(fields), func(f api.SentField) bool { return f.Value == "" })
-	kept = kept[:min(len(kept), api.MaxReceiptFields-1)]
+	kept = kept[:min(len(kept), max(0, most-1))]
 	return append(kept, moreFields(total-len(kept)))
 }
 
@@ -91,4 +91,42 @@ func cut(text string) string {
 		lastStart = i
 	}
 	return strings.ToValidUTF8(text, "\ufffd")
+}
+
+// CutReceipt fits a receipt, from whichever worker, to the limits on receipts and to this many bytes of JSON.
+// Fields give way before requests do, and a last line counts what went.
+func CutReceipt(receipt []api.SentRequest, maxBytes int) []api.SentRequest {
+	count := min(len(receipt), api.MaxReceiptRequests)
+	for fields := api.MaxReceiptFields; ; fields /= 2 {
+		kept := cutRequests(receipt, count, fields)
+		if encoded, err := api.Marshal(kept); err != nil || len(encoded) <= maxBytes || count <= 1 && fields == 0 {
+			return kept
+		}
+		if fields == 0 {
+			count /= 2
+		}
+	}
+}
+
+func cutRequests(receipt []api.SentRequest, count, fields int) []api.SentRequest {
+	kept := slices.Clone(receipt[:count])
+	for i := range kept {
+		request := &kept[i]
+		request.Method = cut(request.Method)
+		request.URL = cut(request.URL)
+		request.Error = cut(request.Error)
+		request.Fields = slices.Clone(cutFields(request.Fields, 0, fields))
+		for j, f := range request.Fields {
+			// A worker that forgot to leave a secret out must not get it stored.
+			if f.Secret || isSecretName(cut(f.Name)) {
+				request.Fields[j] = api.SentField{Name: cut(f.Name), Secret: true}
+			} else {
+				request.Fields[j] = api.SentField{Name: cut(f.Name), Value: cut(f.Value)}
+			}
+		}
+	}
+	if count < len(receipt) {
+		kept[count-1] = api.SentRequest{Step: receipt[count-1].Step, Method: "…", Error: fmt.Sprintf("%d more requests are not listed", len(receipt)-count+1)}
+	}
+	return kept
 }

@@ -14,6 +14,12 @@ var (
 // RouteSaved records a new or changed route.
 var RouteSaved = defineEvent(api.AgentBus, "route.saved", "A route was created or changed: its `revision`, `kind`, `origins` and whether it is `enabled`.")
 
+// The events of apps.
+var (
+	AppSaved   = defineEvent(api.AgentBus, "app.saved", "An app was created or changed: its `revision`, `origins`, `identity`, and how many `reads` and `writes` it has.")
+	AppDeleted = defineEvent(api.AgentBus, "app.deleted", "An app was deleted, and the employees' accounts there with it.")
+)
+
 // TaskMoved holds the event that records a move to each status.
 var TaskMoved = map[api.TaskStatus]EventType{
 	api.TaskAwaitingConfirmation: defineEvent(api.AgentBus, "task.awaiting_confirmation", "A task that had written was resumed."+movedData),
@@ -30,8 +36,9 @@ var TaskMoved = map[api.TaskStatus]EventType{
 var (
 	TaskCreated        = defineEvent(api.AgentBus, "task.created", "A request became a task: its `number`, `route`, `assignee_id`, `origin` and `channel_id`.")
 	TaskDenied         = defineEvent(api.AgentBus, "task.denied", "A route was refused at this `stage`, for this `reason`. It holds `route`, or the `routes` that matched.")
-	TaskWriteAnnounced = defineEvent(api.AgentBus, "task.write.announced", "A worker was allowed this `step` of this `attempt`.")
+	TaskWriteAnnounced = defineEvent(api.AgentBus, "task.write.announced", "A worker was allowed this `write`, at this `step` of this `attempt`.")
 	TaskResultRefused  = defineEvent(api.AgentBus, "task.result.refused", "A late `outcome` from this `epoch` was kept as evidence.")
+	TaskReceiptAdded   = defineEvent(api.AgentBus, "task.receipt.added", "The worker of this `epoch` sent its receipt or picture after the run had ended.")
 	TaskArchived       = defineEvent(api.AgentBus, "task.archived", "An employee archived a finished task.")
 	TaskRestored       = defineEvent(api.AgentBus, "task.restored", "An employee took a task out of the archive.")
 	TaskDeleted        = defineEvent(api.AgentBus, "task.deleted", "An employee erased a finished task's content.")

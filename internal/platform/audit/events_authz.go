@@ -10,6 +10,7 @@ var (
 	PasswordChanged = defineEvent(api.Authz, "account.password.changed", "A person changed their own password.")
 	SessionsRevoked = defineEvent(api.Authz, "account.sessions.revoked", "An administrator ended an account's sign-ins and personal tokens.")
 	RouteGranted    = defineEvent(api.Authz, "route.granted", "An account was granted this `route`.")
+	AppAccountSet   = defineEvent(api.Authz, "account.app.updated", "An employee's `account` in this `app` was set or cleared. It has its `before` and `after`.")
 	RouteRevoked    = defineEvent(api.Authz, "route.revoked", "An account lost this `route`.")
 )
 

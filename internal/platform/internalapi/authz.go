@@ -1,6 +1,7 @@
 package internalapi
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/google/uuid"
@@ -19,6 +20,9 @@ type StandingQuery struct {
 	AccountID uuid.UUID `json:"account_id,omitzero"`
 	Username  string    `json:"username,omitzero"`
 	Route     string    `json:"route,omitzero"`
+	// WithAppAccounts and WithRoutes ask for those parts of the Standing, which cost one more query.
+	WithAppAccounts bool `json:"with_app_accounts,omitzero"`
+	WithRoutes      bool `json:"with_routes,omitzero"`
 }
 
 // Standing is what an account may do at this moment. An unknown account has a zero ID and is not active.
@@ -27,7 +31,14 @@ type Standing struct {
 	// Granted is true for an active employee who holds the route that was asked about.
 	Granted bool `json:"granted"`
 	Paused  bool `json:"paused"`
+	// AppAccounts holds the accounts that were set for the employee, by each app's key.
+	AppAccounts map[string]string `json:"app_accounts,omitempty"`
+	// Routes are the keys of the granted routes.
+	Routes []string `json:"routes,omitempty"`
 }
+
+// AccountIn returns who the employee is in an app, or "" for nobody.
+func (s Standing) AccountIn(app string) string { return cmp.Or(s.AppAccounts[app], s.ERPAccount) }
 
 // Honors reports whether a token or task that was issued in this generation still stands.
 func (s Standing) Honors(generation int64) bool { return s.IsEmployee() && s.Generation == generation }
@@ -50,6 +61,21 @@ type RouteKey struct {
 // RegisterRouteKey makes a route grantable. Registering it again changes nothing.
 var RegisterRouteKey = api.NewOp[RouteKey, api.Empty](api.Spec{
 	Name: "directory.register_route", Service: api.Authz, Callers: auth.Peer, Summary: "Make a route key grantable",
+})
+
+// AppKey names an app.
+type AppKey struct {
+	Key string `json:"key"`
+}
+
+// RegisterAppKey lets employees be given accounts in an app. Registering it again changes nothing.
+var RegisterAppKey = api.NewOp[AppKey, api.Empty](api.Spec{
+	Name: "directory.register_app", Service: api.Authz, Callers: auth.Peer, Summary: "Let employees have accounts in an app",
+})
+
+// ForgetAppKey deletes the employees' accounts in an app. Forgetting it again changes nothing.
+var ForgetAppKey = api.NewOp[AppKey, api.Empty](api.Spec{
+	Name: "directory.forget_app", Service: api.Authz, Callers: auth.Peer, Summary: "Delete the accounts in an app",
 })
 
 // ReadSettings reads the settings for a service.

@@ -1,0 +1,260 @@
+package tasks
+
+import (
+	"bytes"
+	"context"
+	"errors"
+
+	"github.com/google/uuid"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
+	"github.com/ambitworks/ambit/internal/platform/coalesce"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
+	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/internal/platform/token"
+	"github.com/ambitworks/ambit/services/agentbus/internal/profile"
+	"github.com/ambitworks/ambit/services/agentbus/internal/tasks/internal/store"
+)
+
+// renewalRate is the most batches a second in which leases are renewed.
+// Nobody waits on a heartbeat, and each batch is a commit.
+const renewalRate = 50
+
+// beat is a heartbeat in the form in which it is stored.
+type beat struct {
+	credential uuid.UUID
+	instance   []byte // hashed
+	profile    profile.Profile
+	encoded    []byte // the profile
+}
+
+func (b beat) isFromHolderOf(l store.WorkerLease) bool {
+	return l.CredentialID != nil && *l.CredentialID == b.credential && bytes.Equal(l.Instance, b.instance)
+}
+
+// repeats reports whether the heartbeat says what the lease already holds.
+func (b beat) repeats(l store.WorkerLease) bool {
+	return bytes.Equal(b.profile.ERPAccount, l.ErpAccount) && bytes.Equal(b.encoded, l.Profile)
+}
+
+// renewal is a heartbeat that was accepted in a batch.
+type renewal struct {
+	reply   *api.HeartbeatReply
+	checker profile.Checker
+	// idleWithQueue is true if the worker could claim now, were any queued task fit for it.
+	idleWithQueue bool
+}
+
+func (s *Service) heartbeat(ctx context.Context, caller *auth.Caller, in *api.HeartbeatRequest) (*api.HeartbeatReply, error) {
+	said, err := profile.New(in)
+	if err != nil {
+		return nil, err
+	}
+	b := beat{credential: caller.CredentialID, instance: token.Hash(in.InstanceID), profile: said}
+	if b.encoded, err = said.Encode(); err != nil {
+		return nil, err
+	}
+	renewed, err := s.renewals.Do(ctx, b)
+	if err != nil {
+		return nil, err
+	}
+	if renewed == nil {
+		return s.decideBeat(ctx, b)
+	}
+	if renewed.idleWithQueue {
+		// A task that is held must not count, or the worker would claim again at every heartbeat.
+		next, err := s.firstRunnable(ctx, renewed.checker)
+		if err != nil {
+			return nil, err
+		}
+		renewed.reply.TaskWaits = next != nil
+	}
+	return renewed.reply, nil
+}
+
+func (s *Service) heartbeatReply(b beat, epoch int64, running uuid.UUID, watched api.WorkerAppList) *api.HeartbeatReply {
+	reply := &api.HeartbeatReply{
+		Epoch: epoch, HeartbeatSeconds: s.Config.WorkerStaleAfter.Seconds() / api.BeatsPerLease, AmbitOrigins: s.routes.OwnOrigins,
+	}
+	if b.profile.KnowsApps() {
+		reply.AppsVersion = watched.Version
+	}
+	if running != uuid.Nil {
+		reply.TaskID = &running
+	}
+	return reply
+}
+
+// renewLeases answers the heartbeats that change nothing but the time. It leaves the others to decideBeat.
+func (s *Service) renewLeases(ctx context.Context, calls []*coalesce.Call[beat, *renewal]) error {
+	rows, err := s.queries(asWorker).RenewLeases(ctx, store.RenewLeasesParams{
+		Credentials:  coalesce.Inputs(calls, func(b beat) uuid.UUID { return b.credential }),
+		Instances:    coalesce.Inputs(calls, func(b beat) []byte { return b.instance }),
+		ErpAccounts:  coalesce.Inputs(calls, func(b beat) []byte { return b.profile.ERPAccount }),
+		Profiles:     coalesce.Inputs(calls, func(b beat) []byte { return b.encoded }),
+		LeaseSeconds: s.Config.WorkerStaleAfter.Seconds(),
+	})
+	if len(rows) == 0 || err != nil {
+		return err
+	}
+	appSet, err := s.apps.AsOf(ctx, rows[0].AppsVersion)
+	if err != nil {
+		return err
+	}
+	places := make(map[uuid.UUID]int, len(rows))
+	queries := make([]internalapi.StandingQuery, len(rows))
+	for i, row := range rows {
+		places[*row.WorkerLease.CredentialID] = i
+		withApps := !appSet.Empty() && len(row.WorkerLease.Profile) > 0
+		queries[i] = internalapi.StandingQuery{AccountID: row.WorkerLease.AccountID, WithAppAccounts: withApps, WithRoutes: withApps}
+	}
+	employees, err := s.readStandings(ctx, queries)
+	if err != nil {
+		return err
+	}
+	watched, err := s.apps.Watched(ctx, appSet, employees...)
+	if err != nil {
+		return err
+	}
+	for _, call := range calls {
+		b := call.In
+		i, renewed := places[b.credential]
+		// Two heartbeats of one credential may share a batch, and only one of them be the holder's.
+		if !renewed || !b.isFromHolderOf(rows[i].WorkerLease) || !b.repeats(rows[i].WorkerLease) {
+			continue
+		}
+		row := &rows[i]
+		checker := profile.Checker{Profile: b.profile, Employee: employees[i], AppAt: appSet.ByOrigin}
+		if checker.Employee.Honors(row.Generation) && checker.Mismatch(watched[i].Apps) == nil {
+			call.Out = &renewal{
+				reply:         s.heartbeatReply(b, row.WorkerLease.Epoch, row.RunningID, watched[i]),
+				checker:       checker,
+				idleWithQueue: row.HasQueue && row.RunningID == uuid.Nil && !checker.Employee.Paused,
+			}
+		}
+	}
+	return nil
+}
+
+// decideBeat decides a heartbeat under the lease's lock: it may take the lease, renew it or be refused.
+func (s *Service) decideBeat(ctx context.Context, b beat) (*api.HeartbeatReply, error) {
+	w, err := s.identify(ctx, b.credential)
+	if err != nil {
+		return nil, err
+	}
+	checker := profile.Checker{Profile: b.profile, Employee: w.employee, AppAt: w.apps.ByOrigin}
+	var watched api.WorkerAppList
+	if b.profile.KnowsApps() {
+		if checker.Employee, watched, err = s.watchedBy(ctx, w.apps, w.employee); err != nil {
+			return nil, err
+		}
+	}
+	var reply *api.HeartbeatReply
+	err = s.transact(ctx, w.employee.ID, func(tx *pg.Tx) error {
+		l, err := lockLease(ctx, tx, w.employee.ID)
+		if err != nil {
+			return err
+		}
+		// Read under the lock, which a revocation takes too, so that a revoked worker cannot take the lease.
+		credential, err := store.New(tx).GetCredential(ctx, store.GetCredentialParams{ID: w.id, AccountID: l.AccountID})
+		if err != nil {
+			return err
+		}
+		if credential.RevokedAt != nil {
+			return api.Unauthenticated
+		}
+		refusal := checker.Mismatch(watched.Apps)
+		if refusal == nil && l.fresh() && !b.isFromHolderOf(l.WorkerLease) {
+			refusal = api.WorkerConflict.Errorf("another worker of %s is running; this one can take over once it stops", w.employee.Username)
+		}
+		if refusal != nil {
+			if b.profile.KnowsApps() {
+				// The apps may have changed so that it can be accepted, and it gets no other word of that.
+				refusal = refusal.With("apps_version", watched.Version)
+			}
+			return s.refuseBeat(ctx, tx, l, credential, b, refusal)
+		}
+		running, err := s.acceptBeat(ctx, tx, l, b)
+		reply = s.heartbeatReply(b, l.Epoch, running, watched)
+		return err
+	})
+	return reply, err
+}
+
+// acceptBeat takes or renews the lease, and returns the task that is running, or uuid.Nil.
+func (s *Service) acceptBeat(ctx context.Context, tx *pg.Tx, l *lease, b beat) (uuid.UUID, error) {
+	if !b.isFromHolderOf(l.WorkerLease) {
+		if err := s.takeOver(ctx, tx, l, b); err != nil {
+			return uuid.Nil, err
+		}
+	}
+	if !b.repeats(l.WorkerLease) {
+		// A task that was held may now be runnable: wake the claim, and give it time before it is called stalled.
+		s.notify(tx, l.AccountID)
+		l.FreeSince = l.now
+	}
+	l.ErpAccount = b.profile.ERPAccount
+	l.Profile = b.encoded
+	l.FreshUntil = l.serviceNow.Add(s.Config.WorkerStaleAfter)
+	l.SeenAt = l.now
+	if err := l.save(ctx, tx); err != nil {
+		return uuid.Nil, err
+	}
+	running, err := s.lockRunning(ctx, tx, l.AccountID)
+	if running == nil || err != nil {
+		return uuid.Nil, err
+	}
+	return running.ID, nil
+}
+
+// takeOver gives a lease that is free or has lapsed to a new worker.
+func (s *Service) takeOver(ctx context.Context, tx *pg.Tx, l *lease, b beat) error {
+	running, err := s.vacate(ctx, tx, l)
+	if err != nil {
+		return err
+	}
+	if running != nil {
+		if err := s.loseWorker(ctx, tx, running); err != nil {
+			return err
+		}
+	}
+	l.CredentialID = &b.credential
+	l.Instance = b.instance
+	l.FreeSince = l.now
+	// The new epoch is what makes every later call of the old worker fail.
+	l.Epoch++
+	s.notify(tx, l.AccountID)
+	return s.Audit.Record(ctx, tx, audit.Entry{
+		Type: audit.WorkerLeaseTaken, Actor: l.AccountID, Subject: b.credential.String(), Data: audit.Data{"epoch": l.Epoch},
+	})
+}
+
+// refuseBeat notes the refusal for the employee to see. Only the first of a run of them is audited.
+// The lease is not renewed, so that a worker that is rightly signed in can take over.
+func (s *Service) refuseBeat(ctx context.Context, tx *pg.Tx, l *lease, credential store.WorkerCredential, b beat, refusal *api.Error) error {
+	if b.isFromHolderOf(l.WorkerLease) {
+		refused := b.profile
+		refused.Refusal = refusal.Detail
+		encoded, err := refused.Encode()
+		if err != nil {
+			return err
+		}
+		l.ErpAccount = refused.ERPAccount
+		l.Profile = encoded
+		s.notify(tx, l.AccountID)
+	}
+	var events []audit.Entry
+	if credential.Refusal != string(refusal.Code) || l.now.Sub(*credential.SeenAt) > s.Config.WorkerStaleAfter {
+		events = append(events, audit.Entry{Type: audit.WorkerRefused, Actor: l.AccountID, Subject: credential.ID.String(), Data: audit.Data{"reason": refusal.Code}})
+		s.notify(tx, l.AccountID)
+	}
+	seen := store.NoteCredentialSeenParams{
+		ID: credential.ID, AccountID: l.AccountID, Refusal: string(refusal.Code), SeenAt: &l.now, ErpAccount: b.profile.ERPAccount, Profile: b.encoded,
+	}
+	if err := errors.Join(l.save(ctx, tx), store.New(tx.Later()).NoteCredentialSeen(ctx, seen), s.Audit.Record(ctx, tx, events...)); err != nil {
+		return err
+	}
+	return refusalAfterCommit{refusal}
+}

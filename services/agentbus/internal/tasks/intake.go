@@ -1,0 +1,136 @@
+package tasks
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/uuid"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
+	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/internal/platform/route"
+	"github.com/ambitworks/ambit/services/agentbus/internal/routes"
+	"github.com/ambitworks/ambit/services/agentbus/internal/tasks/internal/store"
+)
+
+func (s *Service) createTask(ctx context.Context, caller *auth.Caller, in *api.NewTask) (*api.Task, error) {
+	return s.intake(ctx, caller, in.TaskRequest, in.IdempotencyKey)
+}
+
+func (s *Service) receiveMessage(ctx context.Context, caller *auth.Caller, in *api.ChannelMessage) (*api.Task, error) {
+	return s.intake(ctx, caller, in.TaskRequest, in.IdempotencyKey)
+}
+
+// intake makes a request a task, or returns the task that its key made before.
+func (s *Service) intake(ctx context.Context, caller *auth.Caller, in api.TaskRequest, key string) (*api.Task, error) {
+	row := store.CreateTaskParams{ID: api.NewID(), AssigneeID: caller.Account.ID, Generation: caller.Account.Generation}
+	var channel uuid.UUID
+	if caller.Kind == api.ChannelToken {
+		channel = caller.CredentialID
+		row.ChannelID = &channel
+		row.ChannelName = caller.CredentialName
+	}
+	if key != "" {
+		canonical, err := json.Marshal([]any{in.Text, in.Route, in.Params, in.Sender}, json.Deterministic(true))
+		if err != nil {
+			return nil, err
+		}
+		row.KeyDigest = s.Vault.Digest(slices.Concat(row.AssigneeID[:], channel[:], []byte(key)))
+		row.RequestDigest = s.Vault.Digest(slices.Concat(row.KeyDigest, canonical))
+		if first, err := s.firstWithKey(ctx, caller, row); !errors.Is(err, api.NotFound) {
+			return first, err
+		}
+	}
+	if err := s.fillFromRoute(ctx, in, &row); err != nil {
+		return nil, err
+	}
+	var created store.Task
+	err := s.DB.Tx(ctx, pg.As(row.AssigneeID), func(tx *pg.Tx) (err error) {
+		if created, err = store.New(tx).CreateTask(ctx, row); err != nil {
+			return err
+		}
+		s.notify(tx, row.AssigneeID)
+		return s.Audit.Record(ctx, tx, audit.Entry{Type: audit.TaskCreated, Actor: row.AssigneeID, Subject: row.ID.String(), Data: audit.Data{
+			"number": created.Number, "route": row.Route, "assignee_id": row.AssigneeID,
+			"origin": originOf(row.ChannelID), "channel_id": row.ChannelID, "credential_id": caller.CredentialID,
+		}})
+	})
+	if errors.Is(err, api.NotFound) { // Another request with this key got in first.
+		return s.firstWithKey(ctx, caller, row)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.view(created)
+}
+
+func (s *Service) firstWithKey(ctx context.Context, caller *auth.Caller, repeat store.CreateTaskParams) (*api.Task, error) {
+	first, err := s.queries(pg.As(repeat.AssigneeID)).TaskByKey(ctx, store.TaskByKeyParams{KeyDigest: repeat.KeyDigest, AssigneeID: repeat.AssigneeID})
+	if err != nil {
+		return nil, err
+	}
+	if !first.Deleted && !bytes.Equal(first.RequestDigest, repeat.RequestDigest) {
+		return nil, api.Conflict.Errorf("this Idempotency-Key was used for another request, task %d", first.Number)
+	}
+	return s.viewFor(caller, first)
+}
+
+// fillFromRoute matches, authorizes and parses a request, in that order, and writes the outcome into row.
+func (s *Service) fillFromRoute(ctx context.Context, in api.TaskRequest, row *store.CreateTaskParams) error {
+	set, err := s.routes.Current(ctx)
+	if err != nil {
+		return err
+	}
+	message := route.NewMessage(in.Text)
+	found := set.Matching(in.Route, message)
+	deny := func(refusal *api.Error, subject string, facts audit.Data) error {
+		facts["stage"] = "intake"
+		facts["reason"] = refusal.Code
+		facts["channel_id"] = row.ChannelID
+		entry := audit.Entry{Type: audit.TaskDenied, Actor: row.AssigneeID, Subject: subject, Data: facts}
+		return cmp.Or[error](s.Audit.RecordAlone(ctx, entry), refusal)
+	}
+	if len(found) != 1 {
+		var keys []string
+		for _, r := range found {
+			keys = append(keys, r.Key)
+		}
+		refusal := api.RouteUnknown.Errorf("the request matches no enabled route")
+		if len(found) > 1 {
+			refusal = api.RouteAmbiguous.Errorf("the request matches %d routes; reword it, or name one in `route`", len(found))
+		}
+		return deny(refusal, row.AssigneeID.String(), audit.Data{"routes": keys})
+	}
+	r := found[0]
+	employee, err := s.Directory.Standing(ctx, row.AssigneeID, r.Key)
+	if err != nil {
+		return err
+	}
+	if !employee.Granted || !employee.Honors(row.Generation) {
+		return deny(notGranted(r.Key), r.Key, audit.Data{"route": r.Key})
+	}
+	params, steps, err := r.Prepare(message, in.Params)
+	if err != nil {
+		return routes.Invalid(err)
+	}
+	row.Route = r.Key
+	row.RouteRevision = r.Revision()
+	row.RouteTitle = r.Title
+	row.Kind = string(r.Kind)
+	row.TimeoutSeconds = int32(r.Timeout().Seconds())
+	if row.SealedRequest, err = s.Vault.SealJSON(row.ID, requestField, request{in.Text, in.Sender, params}); err != nil {
+		return err
+	}
+	row.SealedPlan, err = s.Vault.SealJSON(row.ID, planField, plan{r.Origins, steps})
+	return err
+}
+
+func notGranted(key string) *api.Error {
+	return api.RouteDenied.Errorf("route %s is not granted to this employee; an administrator can grant it", key)
+}

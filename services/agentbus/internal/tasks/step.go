@@ -1,0 +1,147 @@
+package tasks
+
+import (
+	"context"
+	"math"
+
+	"github.com/google/uuid"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
+	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/services/agentbus/internal/profile"
+	"github.com/ambitworks/ambit/services/agentbus/internal/tasks/internal/store"
+)
+
+// whileAllowed guards everything that a worker does in a task. It runs act, with the lease
+// and the task locked, only if all of this holds now:
+//   - the credential stands, and the lease is this worker's and fresh;
+//   - the task runs under this epoch, and within its deadline;
+//   - the route is granted, and work is not paused;
+//   - the browser is signed in as the employee on each of the task's origins.
+//
+// A lost grant, a pause or a passed deadline also moves the task.
+func (s *Service) whileAllowed(ctx context.Context, credential uuid.UUID, named api.Lease, id uuid.UUID, act func(*pg.Tx, *task) error) error {
+	w, err := s.identify(ctx, credential)
+	if err != nil {
+		return err
+	}
+	return s.transact(ctx, w.employee.ID, func(tx *pg.Tx) error {
+		l, err := lockLease(ctx, tx, w.employee.ID)
+		if err != nil {
+			return err
+		}
+		checker, err := checkLease(l, w, named)
+		if err != nil {
+			return err
+		}
+		t, err := s.lockTask(ctx, tx, l.AccountID, id)
+		if err != nil {
+			return err
+		}
+		if err := s.checkRunning(ctx, tx, l, w, t); err != nil {
+			return err
+		}
+		if err := s.checkIdentity(checker, t.Task); err != nil {
+			return err
+		}
+		return act(tx, t)
+	})
+}
+
+// checkRunning refuses a task that this worker is not running, and stops one that may run no longer.
+func (s *Service) checkRunning(ctx context.Context, tx *pg.Tx, l *lease, w *worker, t *task) error {
+	// The grant was read for the route of w.nextTask, so no other task may pass.
+	running := t.status() == api.TaskRunning && t.Epoch == l.Epoch && t.ID == w.nextTask
+	var refusal, err error
+	switch {
+	case !running && w.employee.Paused:
+		return api.WorkPaused
+	case !running && t.status() == api.TaskBlocked:
+		return notGranted(t.Route) // The sweep was here first.
+	case !running:
+		return notRunning(t)
+	case !w.employee.Granted:
+		refusal = notGranted(t.Route)
+		err = s.move(ctx, tx, t, api.CauseGrantGone, uuid.Nil, t.denial("step"))
+	case w.employee.Paused:
+		refusal = api.WorkPaused
+		err = s.move(ctx, tx, t, api.CausePaused, uuid.Nil)
+	case l.serviceNow.After(t.Deadline):
+		refusal = api.TaskNotRunning.Errorf("task %d has passed its deadline", t.Number)
+		err = s.timeOut(ctx, tx, t)
+	default:
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return refusalAfterCommit{refusal}
+}
+
+// checkIdentity refuses a task on any of whose origins the browser is not signed in as the employee.
+func (s *Service) checkIdentity(checker profile.Checker, row store.Task) error {
+	if !checker.KnowsApps() {
+		return nil // checkLease has judged its one account.
+	}
+	confirmed, err := s.openPlan(row.ID, row.SealedPlan)
+	if err != nil {
+		return err
+	}
+	if hold := checker.Identity(confirmed.Origins...); hold != nil {
+		return mismatch(hold)
+	}
+	return nil
+}
+
+func notRunning(t *task) error {
+	return api.TaskNotRunning.Errorf("task %d is %s, and no longer this worker's", t.Number, t.Status).With("status", t.Status)
+}
+
+// step takes the worker's word that the step is a write, whatever the route says of it.
+func (s *Service) step(ctx context.Context, caller *auth.Caller, in *api.StepRequest) (*api.Empty, error) {
+	return nil, s.whileAllowed(ctx, caller.CredentialID, in.Lease, in.TaskID, func(tx *pg.Tx, t *task) error {
+		confirmed, err := s.openPlan(t.ID, t.SealedPlan)
+		if err != nil {
+			return err
+		}
+		if api.RouteKind(t.Kind) == api.RoutePlaybook && in.Step >= len(confirmed.Steps) {
+			return api.Invalid("step", "must be below %d", len(confirmed.Steps))
+		}
+		return s.announceWrite(ctx, tx, t, in.Step, in.Write)
+	})
+}
+
+// announceWrite stores that a write may happen from now on. It commits before the worker is
+// answered, so a run that stops later is never retried: that is why no write is repeated.
+//
+// A run's writes are numbered from 0. The latest may be announced again, as after a lost answer,
+// but no earlier one. A worker that gives no number is taken to go through its steps in order.
+func (s *Service) announceWrite(ctx context.Context, tx *pg.Tx, t *task, step int, number *int) error {
+	if step < 0 || step > math.MaxInt32 {
+		return api.Invalid("step", "is out of range")
+	}
+	lastStep := int(t.LastWrite)
+	next := t.writesInRun()
+	switch {
+	case step == lastStep && (number == nil || *number == next-1):
+		return nil
+	case number == nil && step < lastStep:
+		return api.Conflict.Errorf("step %d has already been announced, and a run never goes back", lastStep)
+	case number != nil && *number != next:
+		return api.Conflict.Errorf("this run has announced %d writes, so the next is number %d", next, next)
+	}
+	t.LastWrite = int32(step)
+	t.EverWrote = true
+	t.history.Writes = appendLatest(t.history.Writes, api.TaskWriteRecord{Attempt: int(t.Attempt), Write: next, Step: step, At: t.now})
+	return s.save(ctx, tx, t, t.event(audit.TaskWriteAnnounced, t.AssigneeID, audit.Data{"write": next, "step": step, "epoch": t.Epoch}))
+}
+
+// writesInRun is how many writes the latest run has announced.
+func (t *task) writesInRun() int {
+	if t.LastWrite == noWrite || len(t.history.Writes) == 0 {
+		return 0
+	}
+	return t.history.Writes[len(t.history.Writes)-1].Write + 1
+}

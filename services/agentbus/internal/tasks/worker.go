@@ -1,0 +1,137 @@
+package tasks
+
+import (
+	"context"
+	"crypto/subtle"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/auth"
+	"github.com/ambitworks/ambit/internal/platform/coalesce"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
+	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/internal/platform/token"
+	"github.com/ambitworks/ambit/services/agentbus/internal/apps"
+	"github.com/ambitworks/ambit/services/agentbus/internal/profile"
+)
+
+var asWorker = pg.For("worker")
+
+// worker is a live credential of an active employee, as read after the request arrived.
+type worker struct {
+	id        uuid.UUID
+	tokenHash []byte
+	// employee.Granted is about the route of nextTask.
+	employee internalapi.Standing
+	apps     *apps.Set
+	// nextTask is the task that was running, or else first in the queue, or else uuid.Nil.
+	nextTask uuid.UUID
+	// unlockedLease was read without a lock, so nothing may be stored on its word alone.
+	unlockedLease lease
+}
+
+// identify reads a worker's credential and its employee's standing afresh, so that a revocation binds at once.
+func (s *Service) identify(ctx context.Context, credential uuid.UUID) (*worker, error) {
+	return s.lookups.Do(ctx, credential)
+}
+
+func (s *Service) findWorkers(ctx context.Context, calls []*coalesce.Call[uuid.UUID, *worker]) error {
+	rows, err := s.queries(asWorker).FindWorkers(ctx, coalesce.Inputs(calls, func(id uuid.UUID) uuid.UUID { return id }))
+	if err != nil {
+		return err
+	}
+	var appSet *apps.Set
+	queries := make([]internalapi.StandingQuery, len(rows))
+	for i, row := range rows {
+		if appSet == nil {
+			if appSet, err = s.apps.AsOf(ctx, row.AppsVersion); err != nil {
+				return err
+			}
+		}
+		queries[i] = internalapi.StandingQuery{AccountID: row.WorkerLease.AccountID, Route: row.NextRoute, WithAppAccounts: !appSet.Empty()}
+	}
+	employees, err := s.Directory.AskAll(ctx, queries)
+	if err != nil {
+		return err
+	}
+	live := make(map[uuid.UUID]*worker, len(rows))
+	for i, row := range rows {
+		if employees[i].Honors(row.Generation) {
+			live[row.ID] = &worker{
+				id: row.ID, tokenHash: row.TokenHash, employee: employees[i], apps: appSet, nextTask: row.NextID,
+				unlockedLease: lease{WorkerLease: row.WorkerLease, serviceNow: row.ServiceNow},
+			}
+		}
+	}
+	for _, call := range calls {
+		if call.Out = live[call.In]; call.Out == nil {
+			call.Err = api.Unauthenticated
+		}
+	}
+	return nil
+}
+
+// checker judges the worker by the heartbeat that a lease holds.
+func (w *worker) checker(l *lease) profile.Checker {
+	return profile.Checker{Profile: profile.Decode(l.ErpAccount, l.Profile), Employee: w.employee, AppAt: w.apps.ByOrigin}
+}
+
+// AuthenticateWorker returns the id of the live credential that a worker token belongs to.
+func (s *Service) AuthenticateWorker(ctx context.Context, secret string) (uuid.UUID, error) {
+	id, wellFormed := api.WorkerID(secret)
+	if !wellFormed {
+		return uuid.Nil, api.Unauthenticated
+	}
+	w, err := s.identify(ctx, id)
+	if err != nil {
+		return uuid.Nil, err
+	}
+	if subtle.ConstantTimeCompare(w.tokenHash, token.Hash(secret)) != 1 {
+		return uuid.Nil, api.Unauthenticated
+	}
+	return id, nil
+}
+
+func (s *Service) listWatchedApps(ctx context.Context, caller *auth.Caller, _ *api.Empty) (*api.WorkerAppList, error) {
+	w, err := s.identify(ctx, caller.CredentialID)
+	if err != nil {
+		return nil, err
+	}
+	_, watched, err := s.watchedBy(ctx, w.apps, w.employee)
+	return &watched, err
+}
+
+// watchedBy returns the apps that an employee's worker watches, and the employee with their accounts there.
+func (s *Service) watchedBy(ctx context.Context, appSet *apps.Set, employee internalapi.Standing) (internalapi.Standing, api.WorkerAppList, error) {
+	if !appSet.Empty() {
+		full, err := s.Directory.Ask(ctx, internalapi.StandingQuery{AccountID: employee.ID, WithAppAccounts: true, WithRoutes: true})
+		if err != nil {
+			return employee, api.WorkerAppList{}, err
+		}
+		employee = full
+	}
+	watched, err := s.apps.Watched(ctx, appSet, employee)
+	if err != nil {
+		return employee, api.WorkerAppList{}, err
+	}
+	return employee, watched[0], nil
+}
+
+// readStandings is Directory.AskAll, in calls small enough for every employee to hold every route.
+func (s *Service) readStandings(ctx context.Context, queries []internalapi.StandingQuery) ([]internalapi.Standing, error) {
+	const perCall = 64
+	if !slices.ContainsFunc(queries, func(query internalapi.StandingQuery) bool { return query.WithRoutes }) {
+		return s.Directory.AskAll(ctx, queries)
+	}
+	var all []internalapi.Standing
+	for some := range slices.Chunk(queries, perCall) {
+		standings, err := s.Directory.AskAll(ctx, some)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, standings...)
+	}
+	return all, nil
+}
