@@ -12,9 +12,9 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/config"
 	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/pg"
-	"github.com/ambitworks/ambit/internal/platform/service"
 )
 
 // reusedDatabase is a migrated database with the services' connections to it. One test has it
@@ -126,8 +126,9 @@ func (d *reusedDatabase) create(ctx context.Context) (err error) {
 	return nil
 }
 
-func (d *reusedDatabase) shortcuts() service.Shortcuts {
-	return service.Shortcuts{Databases: d.services, WeakPasswordHashes: true}
+// serves reports whether the open connections suit a server with these settings.
+func (d *reusedDatabase) serves(settings config.Config) bool {
+	return settings.DatabaseURL == d.url && settings.Organization == organization
 }
 
 // giveBack passes the database on to a later test, unless this test changed its schema.

@@ -39,7 +39,7 @@ func startShared(t testing.TB) *Stack {
 	}
 	afterAllTests(func() { _ = os.RemoveAll(dataDir) })
 	s := newStack(t, database, dataDir)
-	s.Server = s.startServer(context.Background(), s.settings, database.shortcuts())
+	s.Server = s.startServer(context.Background(), s.settings)
 	afterAllTests(s.Stop)
 	s.Admin = s.SignIn(s.settings.AdminUsername, s.settings.AdminPassword)
 	return s

@@ -41,7 +41,7 @@ func Value[T any](s *Stack, sql string, args ...any) T {
 func (s *Stack) connect() (conn *pgx.Conn, release func()) {
 	s.t.Helper()
 	pool := s.database.owner
-	if s.Config.DatabaseURL != s.database.url || s.Config.Organization != organization {
+	if !s.database.serves(s.Config) {
 		var err error
 		if pool, err = openAsOwner(s.Config.DatabaseURL, s.Config.Organization); err != nil {
 			s.t.Fatal(err)

@@ -37,6 +37,8 @@ type Stack struct {
 	settings config.Config
 	database *reusedDatabase
 	logs     *Transcript
+	// noShortcuts makes later servers start as they do in production.
+	noShortcuts bool
 }
 
 // Start runs an empty deployment until the test ends. Each tweak may change its settings.
@@ -50,11 +52,7 @@ func Start(t testing.TB, tweaks ...func(*config.Config)) *Stack {
 		tweak(&s.settings)
 	}
 	s.failOnLoggedErrors()
-	shortcuts := database.shortcuts()
-	if s.settings.DatabaseURL != database.url || s.settings.Organization != organization {
-		shortcuts.Databases = nil
-	}
-	s.Server = s.run(s.settings, shortcuts)
+	s.Server = s.run(s.settings)
 	s.Admin = s.SignIn(s.settings.AdminUsername, s.settings.AdminPassword)
 	return s
 }
@@ -92,15 +90,19 @@ func (s *Stack) failOnLoggedErrors() {
 }
 
 // run starts a server that stops when the test ends.
-func (s *Stack) run(settings config.Config, shortcuts service.Shortcuts, services ...api.Service) *server.Server {
+func (s *Stack) run(settings config.Config, services ...api.Service) *server.Server {
 	s.t.Helper()
-	running := s.startServer(s.t.Context(), settings, shortcuts, services...)
+	running := s.startServer(s.t.Context(), settings, services...)
 	s.t.Cleanup(running.Stop)
 	return running
 }
 
-func (s *Stack) startServer(ctx context.Context, settings config.Config, shortcuts service.Shortcuts, services ...api.Service) *server.Server {
+func (s *Stack) startServer(ctx context.Context, settings config.Config, services ...api.Service) *server.Server {
 	s.t.Helper()
+	shortcuts := service.Shortcuts{WeakPasswordHashes: !s.noShortcuts}
+	if !s.noShortcuts && s.database.serves(settings) {
+		shortcuts.Databases = s.database.services
+	}
 	running, err := server.Start(ctx, server.Options{
 		Config:    settings,
 		Services:  services,
@@ -115,7 +117,6 @@ func (s *Stack) startServer(ctx context.Context, settings config.Config, shortcu
 }
 
 // Restart stops the deployment, if it runs, and starts it again on the same data and addresses.
-// It then runs exactly as in production: it checks its database, and hashes passwords at full cost.
 func (s *Stack) Restart(tweaks ...func(*config.Config)) {
 	s.t.Helper()
 	s.Stop()
@@ -126,7 +127,15 @@ func (s *Stack) Restart(tweaks ...func(*config.Config)) {
 		tweak(&s.settings)
 	}
 	transport.CloseIdleConnections()
-	s.Server = s.run(s.settings, service.Shortcuts{})
+	s.Server = s.run(s.settings)
+}
+
+// RestartAsInProduction is like Restart, without the shortcuts that make tests quick:
+// it migrates and checks the database, opens new connections, and hashes passwords at full cost.
+func (s *Stack) RestartAsInProduction(tweaks ...func(*config.Config)) {
+	s.t.Helper()
+	s.noShortcuts = true
+	s.Restart(tweaks...)
 }
 
 // AddReplica runs more replicas of these services, which join NATS over TCP.
@@ -135,7 +144,7 @@ func (s *Stack) AddReplica(services ...api.Service) *server.Server {
 	s.t.Helper()
 	settings := s.Config
 	settings.HTTPAddr = "127.0.0.1:0"
-	return s.run(settings, service.Shortcuts{WeakPasswordHashes: true}, services...)
+	return s.run(settings, services...)
 }
 
 // Client calls the gateway with any token, or with none.

@@ -3,6 +3,8 @@ package console_test
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"strconv"
 	"strings"
@@ -26,12 +28,15 @@ var chromium struct {
 	once sync.Once
 	ctx  context.Context
 	err  error
+	// blankPage is on the same host as the console. Going to about:blank and back would start two new processes.
+	blankPage *httptest.Server
 }
 
 func TestMain(m *testing.M) {
 	ambittest.Main(m)
 	if chromium.ctx != nil {
 		_ = chromedp.Cancel(chromium.ctx)
+		chromium.blankPage.Close()
 	}
 }
 
@@ -41,7 +46,16 @@ func startChromium() {
 		chromium.err = err
 		return
 	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.ExecPath(path), chromedp.Flag("no-sandbox", os.Getuid() == 0))
+	chromium.blankPage = httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.DisableGPU,
+		chromedp.ExecPath(path),
+		chromedp.Flag("no-sandbox", os.Getuid() == 0),
+		// These keep Chromium from starting a process, or a new frame, for each page.
+		chromedp.Flag("process-per-site", true),
+		chromedp.Flag("disable-site-isolation-trials", true),
+		chromedp.Flag("disable-features", "Translate,BackForwardCache,RenderDocument,SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup"),
+	)
 	chromium.ctx, _ = chromedp.NewContext(context.Background(), chromedp.WithAllocatorOptions(options...)) // TestMain ends it.
 	chromium.err = chromedp.Do(chromium.ctx)
 }
@@ -85,7 +99,7 @@ func newTab(t testing.TB, url string) *tab {
 	t.Cleanup(func() {
 		stopListening()
 		watching.Wait()
-		b.do(chromedp.Navigate("about:blank"))
+		b.do(chromedp.Navigate(chromium.blankPage.URL))
 		command(b, network.ClearBrowserCookies, cdp.Empty{})
 		spareTabs <- b.ctx
 	})
@@ -116,7 +130,7 @@ func (b *tab) setCookie(name, value string) {
 // become leaves the page first, which would otherwise reload itself for the new person and cancel the next navigation.
 func (b *tab) become(person *ambittest.Person) *tab {
 	b.t.Helper()
-	b.do(chromedp.Navigate("about:blank"))
+	b.do(chromedp.Navigate(chromium.blankPage.URL))
 	b.setCookie(web.SessionCookie, person.Client.Token)
 	return b
 }
