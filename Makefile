@@ -1,13 +1,20 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
-BUILD = CGO_ENABLED=0 go build -ldflags '-s -w -X github.com/ambitworks/ambit/internal/platform/version.release=$(VERSION)'
+BUILD = go build -ldflags '-s -w -X github.com/ambitworks/ambit/internal/platform/version.release=$(VERSION)'
+
+# Only the race detector needs cgo. All else is compiled as the program is, and so only once.
+export CGO_ENABLED = 0
+# The tests that `make test` leaves out have one of these build tags.
+TAGS = full,real
+# Tests also wait, so more packages run at once than there are cores.
+TEST_PACKAGES_AT_ONCE = $(shell expr $$(getconf _NPROCESSORS_ONLN) + 2)
 
 # The tools are pinned here, which keeps their dependencies out of go.mod.
 GOLANGCI_LINT = .tools/golangci-lint@v2.15.0/golangci-lint
 SQLC = .tools/sqlc@v1.31.1/sqlc
 SCRIPTS = $(shell find internal services -name '*.js')
 
-.PHONY: build install demo test lint generate dist bench clean
+.PHONY: build install demo test test-full lint generate dist bench clean
 
 build:
 	$(BUILD) -o bin/ambit ./cmd/ambit
@@ -21,14 +28,19 @@ demo: build
 	@scripts/need postgresql chromium
 	bin/ambit demo $(DEMO_FLAGS)
 
+# `make lint` runs go vet.
 test:
-	@scripts/need $(if $(AMBIT_TEST_DATABASE_URL),,postgresql) chromium cc
-	go test -race -timeout 30m ./...
+	@scripts/need $(if $(AMBIT_TEST_DATABASE_URL),,postgresql) chromium
+	go test -vet=off -p $(TEST_PACKAGES_AT_ONCE) $(TEST_FLAGS) ./...
+
+test-full:
+	@scripts/need postgresql chromium cc
+	CGO_ENABLED=1 go test -vet=off -race -tags full -timeout 30m $(TEST_FLAGS) ./...
 
 lint: $(GOLANGCI_LINT) $(SQLC)
 	@scripts/need tsc eslint
-	go vet ./...
-	$(GOLANGCI_LINT) run ./...
+	go vet -tags $(TAGS) ./...
+	$(GOLANGCI_LINT) run --build-tags $(TAGS) ./...
 	cd bench && GOWORK=off go vet ./... && GOWORK=off ../$(GOLANGCI_LINT) run ./...
 	@scripts/check-browser-scripts $(SCRIPTS)
 	$(SQLC) diff
@@ -53,6 +65,6 @@ clean:
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$*
 
 .tools/sqlc@%/sqlc:
-	CGO_ENABLED=0 GOBIN=$(abspath $(@D)) go install github.com/sqlc-dev/sqlc/cmd/sqlc@$*
+	GOBIN=$(abspath $(@D)) go install github.com/sqlc-dev/sqlc/cmd/sqlc@$*
 
 -include deploy/deploy.mk

@@ -1,3 +1,5 @@
+//go:build full
+
 package e2e
 
 import (
@@ -15,16 +17,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
-	"github.com/ambitworks/ambit/internal/programs/cli"
 )
-
-// TestMain lets this binary stand in for the ambit command, under that name.
-func TestMain(m *testing.M) {
-	if filepath.Base(os.Args[0]) == "ambit" {
-		os.Exit(cli.Main())
-	}
-	ambittest.Main(m)
-}
 
 // machine is a place to run the command, as one user.
 type machine struct {
@@ -55,13 +48,6 @@ func newMachine(t *testing.T, user *syscall.Credential) *machine {
 		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "AMBIT_POSTGRES_BIN=" + os.Getenv("AMBIT_POSTGRES_BIN"), "GORACE=atexit_sleep_ms=0",
 		"AMBIT_HTTP_ADDR=127.0.0.1:0", "AMBIT_NATS_ADDR=127.0.0.1:0", "AMBIT_REQUEST_TIMEOUT=30s",
 	}}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func (m *machine) command(args ...string) *exec.Cmd {
