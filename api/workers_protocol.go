@@ -15,9 +15,14 @@ var (
 type HeartbeatRequest struct {
 	InstanceID string `json:"instance_id" doc:"New for each start of the worker."`
 	ERPAccount string `json:"erp_account" required:"false" doc:"Who the browser is signed in as, read from a live page."`
-	// A worker that sends no Apps, not even an empty object, is judged by ERPAccount for every task.
+
+	// A worker that sends no Apps, not even an empty object, gets no task of an app that has a sign-in.
 	Apps      map[string]string `json:"apps,omitzero" maxProperties:"100" doc:"By each app's key, who the browser is signed in to it as."`
-	ERPOrigin string            `json:"erp_origin,omitzero" maxLength:"500" doc:"With apps: the origin that erp_account was read from, and counts for."`
+	ERPOrigin string            `json:"erp_origin,omitzero" maxLength:"500" doc:"With apps: the one origin that erp_account counts for. Without it, erp_account counts for every origin that no app holds."`
+
+	Version    string     `json:"version,omitzero" maxLength:"100" doc:"The worker's version, which the employee is shown."`
+	Steps      []StepKind `json:"steps,omitzero" maxItems:"100" doc:"The kinds of step that it can play. Without it: navigate, click, type, select, check, press, expect and read."`
+	StepFields []string   `json:"step_fields,omitzero" maxItems:"100" doc:"The fields of a step that it obeys, beyond those that every worker must, such as exact."`
 }
 
 // HeartbeatReply confirms the lease.
@@ -28,6 +33,7 @@ type HeartbeatReply struct {
 	TaskWaits        bool       `json:"task_waits" doc:"A task is known to wait for a claim. If a claim is open, the replica that held it may have died: claim again."`
 	AmbitOrigins     []string   `json:"ambit_origins" doc:"Ambit's own origins, which the browser must never visit."`
 	AppsVersion      string     `json:"apps_version" doc:"For a worker that sends apps. It changes when the answer to the apps verb does."`
+	WaitingOrigins   []string   `json:"waiting_origins,omitzero" doc:"For an idle worker that sends apps: where a confirmed task waits only for the right account to be reported."`
 }
 
 // WorkerHeartbeat says that the worker is alive, and who its browser is signed in as.
@@ -83,6 +89,7 @@ type StepRequest struct {
 	TaskID uuid.UUID `json:"task_id" format:"uuid"`
 	Step   int       `json:"step" minimum:"0" doc:"Counted from 0."`
 	Write  *int      `json:"write,omitzero" minimum:"0" doc:"How many writes this run has announced before this one. Without it, steps must rise."`
+	Origin string    `json:"origin,omitzero" maxLength:"500" doc:"The origin of the page that the step acts on. It must be one whose identity is checked, or that has no sign-in."`
 }
 
 // WorkerStep stores that a write is about to happen. Its answer is good for WriteAcknowledgementLife.

@@ -1,6 +1,7 @@
 package agentbus_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -185,7 +186,8 @@ func TestAMismatchStopsARunningTaskAtOnce(t *testing.T) {
 func TestAHeartbeatIsRefusedOnlyIfItMatchesNowhere(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
-	w, id := o.mia.connect(), o.mia.queue()
+	w := o.mia.connect()
+	id := o.mia.queue()
 	say := func(want error, in api.HeartbeatRequest) {
 		t.Helper()
 		for range 2 {
@@ -204,7 +206,7 @@ func TestAHeartbeatIsRefusedOnlyIfItMatchesNowhere(t *testing.T) {
 	equal(t, w.state(), api.WorkerMismatched)
 	_, err := w.claim(0)
 	is(t, err, api.ERPMismatch)
-	say(api.ERPMismatch, api.HeartbeatRequest{Apps: signedIn{}, ERPAccount: "mia"})
+	say(api.ERPMismatch, api.HeartbeatRequest{Apps: signedIn{}, ERPAccount: "noah"})
 	o.silence()
 	say(api.ERPMismatch, nowhere)
 	spare := o.mia.connect()
@@ -222,8 +224,70 @@ func TestAHeartbeatIsRefusedOnlyIfItMatchesNowhere(t *testing.T) {
 	o.mia.learn("kiosk", "kiosk")
 	say(nil, nowhere)
 	is(t, w.report(w.gets(o.mia.queueOn("kiosk")), api.TaskSucceeded), nil)
+}
 
-	// A worker that knows no apps is judged by its one account everywhere.
-	is(t, w.beat(), nil)
+func TestAWorkerThatKnowsNoAppsGetsNoTaskOfOne(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t)
+	o.saveApp(appAt("wiki"))
+	o.mia.learn("wiki", "wiki")
+	w := o.mia.start()
+	held := o.mia.queueOn("wiki")
+	id := w.gets(o.mia.queue())
+	equal(t, o.mia.task(held).Hold.Reason, api.HoldOldWorker)
+	is(t, w.write(id), nil)
+	o.saveApp(appAt("stock"))
+	is(t, w.write(id), api.ERPMismatch)
+}
+
+func TestAnAccountWithNoOriginCountsWhereThereIsNoApp(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t)
+	o.saveApp(appAt("wiki"))
+	o.mia.learn("wiki", "wiki")
+	w := o.mia.connect()
+	_, err := w.say(api.HeartbeatRequest{ERPAccount: "mia", Apps: signedIn{"wiki": "noah"}})
+	is(t, err, nil)
+	o.mia.queueOn("wiki")
+	is(t, w.write(w.gets(o.mia.queue())), nil)
+}
+
+func TestNoWriteIsAllowedWhereNobodyCheckedTheIdentity(t *testing.T) {
+	t.Parallel()
+	o, w := officeWithTwoApps(t)
+	o.mia.learn("plain", "unlisted")
+	o.mia.learn("mixed", "wiki", "unlisted")
+	w.beatIn(signedIn{"wiki": "mia"})
+	writeAt := func(id uuid.UUID, origin string) error {
+		_, err := send(w, api.WorkerStep, api.StepRequest{Lease: w.lease, TaskID: id, Step: 1, Origin: origin})
+		return err
+	}
+	plain := w.gets(o.mia.queueOn("plain"))
+	err := writeAt(plain, "")
+	is(t, err, api.ERPMismatch)
+	equal(t, api.AsError(err).Detail, "nobody has checked who is signed in to "+originOf("unlisted")+"; an administrator must describe it as an app")
+	is(t, w.report(plain, api.TaskFailed), nil)
+	equal(t, o.mia.task(plain).Status, api.TaskFailed)
+
+	mixed := w.gets(o.mia.queueOn("mixed"))
+	is(t, writeAt(mixed, originOf("unlisted")), api.ERPMismatch)
+	is(t, writeAt(mixed, originOf("stock")), api.InvalidRequest)
+	is(t, writeAt(mixed, originOf("wiki")), nil)
+}
+
+func TestAHeartbeatSaysWhereATaskWaitsForASignIn(t *testing.T) {
+	t.Parallel()
+	o, w := officeWithTwoApps(t)
+	onlyWiki := signedIn{"wiki": "mia"}
+	equal(t, len(w.beatIn(onlyWiki).WaitingOrigins), 0)
+	id := o.mia.queue()
+	o.mia.queue()
+	equal(t, strings.Join(w.beatIn(onlyWiki).WaitingOrigins, " "), originOf("stock"))
+
+	_, err := w.say(api.HeartbeatRequest{Apps: signedIn{}})
+	is(t, err, api.ERPMismatch)
+	equal(t, fmt.Sprint(api.AsError(err).Details["waiting_origins"]), "["+originOf("stock")+"]")
+
+	equal(t, len(w.beatIn(signedIn{"stock": "mia"}).WaitingOrigins), 0)
 	w.gets(id)
 }

@@ -13,41 +13,46 @@ import (
 
 // runningTask makes the checks of whileAllowed, but takes no lock when a plain
 // read shows all to be well: that is enough for what stores nothing.
-func (s *Service) runningTask(ctx context.Context, credential uuid.UUID, named api.Lease, id uuid.UUID) (row store.Task, err error) {
+func (s *Service) runningTask(ctx context.Context, credential uuid.UUID, named api.Lease, id uuid.UUID) (row store.Task, at sites, err error) {
 	w, err := s.identify(ctx, credential)
 	if err != nil {
-		return row, err
+		return row, at, err
 	}
 	checker, err := checkLease(&w.unlockedLease, w, named)
 	if err == nil && w.nextTask == id && w.employee.Granted && !w.employee.Paused {
 		row, err = s.queries(pg.As(w.employee.ID)).GetTask(ctx, store.GetTaskParams{ID: id, AssigneeID: w.employee.ID})
 		if err != nil {
-			return row, err
+			return row, at, err
 		}
 		if api.TaskStatus(row.Status) == api.TaskRunning && row.Epoch == named.Epoch && w.unlockedLease.serviceNow.Before(row.Deadline) {
-			return row, s.checkIdentity(checker, row)
+			at, err = s.checkSites(checker, row)
+			return row, at, err
 		}
 	}
-	err = s.whileAllowed(ctx, credential, named, id, func(_ *pg.Tx, t *task) error {
+	err = s.whileAllowed(ctx, credential, named, id, func(_ *pg.Tx, t *task, checked sites) error {
 		row = t.Task
+		at = checked
 		return nil
 	})
-	return row, err
+	return row, at, err
 }
 
 func (s *Service) look(ctx context.Context, caller *auth.Caller, in *api.LookRequest) (*api.Empty, error) {
-	_, err := s.runningTask(ctx, caller.CredentialID, in.Lease, in.TaskID)
+	_, _, err := s.runningTask(ctx, caller.CredentialID, in.Lease, in.TaskID)
 	return nil, err
 }
 
 // authorize decides an agent's action: first whether the task may go on, then by asking browser-grants.
 func (s *Service) authorize(ctx context.Context, caller *auth.Caller, in *api.WorkerActionRequest) (*api.ActionDecision, error) {
-	row, err := s.runningTask(ctx, caller.CredentialID, in.Lease, in.TaskID)
+	row, at, err := s.runningTask(ctx, caller.CredentialID, in.Lease, in.TaskID)
 	if err != nil {
 		return nil, err
 	}
 	if api.RouteKind(row.Kind) != api.RouteAgent {
 		return nil, api.Conflict.Errorf("task %d runs a playbook", row.Number)
+	}
+	if err := at.checkWriteAt(in.Origin); err != nil {
+		return nil, err
 	}
 	decision, err := s.AskGrants(ctx, agentRun(row, caller.CredentialID), in.Question, 0)
 	switch {
@@ -55,13 +60,13 @@ func (s *Service) authorize(ctx context.Context, caller *auth.Caller, in *api.Wo
 		return nil, err
 	case decision.Decision == api.ActionAsk:
 		// If the run ended meanwhile, its cards were cancelled before this one was made.
-		if _, err = s.runningTask(ctx, caller.CredentialID, in.Lease, in.TaskID); err != nil {
+		if _, _, err = s.runningTask(ctx, caller.CredentialID, in.Lease, in.TaskID); err != nil {
 			s.endIfOver(ctx, row)
 		}
 	case decision.Decision == api.ActionAllow && (row.LastWrite == noWrite || decision.Via == api.ViaApproval):
 		// After the first write the run can only end in doubt, and browser-grants has
 		// each covered action on record, so only those that the employee approved are listed.
-		err = s.whileAllowed(ctx, caller.CredentialID, in.Lease, in.TaskID, func(tx *pg.Tx, t *task) error {
+		err = s.whileAllowed(ctx, caller.CredentialID, in.Lease, in.TaskID, func(tx *pg.Tx, t *task, _ sites) error {
 			return s.announceWrite(ctx, tx, t, in.Step, nil)
 		})
 	}

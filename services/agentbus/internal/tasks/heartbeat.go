@@ -64,12 +64,12 @@ func (s *Service) heartbeat(ctx context.Context, caller *auth.Caller, in *api.He
 		return s.decideBeat(ctx, b)
 	}
 	if renewed.idleWithQueue {
-		// A task that is held must not count, or the worker would claim again at every heartbeat.
-		next, err := s.firstRunnable(ctx, renewed.checker)
+		queue, err := s.summarizeQueue(ctx, renewed.checker)
 		if err != nil {
 			return nil, err
 		}
-		renewed.reply.TaskWaits = next != nil
+		renewed.reply.TaskWaits = queue.runnable
+		renewed.reply.WaitingOrigins = queue.awaitedSignIns
 	}
 	return renewed.reply, nil
 }
@@ -151,6 +151,12 @@ func (s *Service) decideBeat(ctx context.Context, b beat) (*api.HeartbeatReply, 
 			return nil, err
 		}
 	}
+	var queue queueSummary
+	if b.profile.KnowsApps() && w.nextTask != uuid.Nil && !w.employee.Paused {
+		if queue, err = s.summarizeQueue(ctx, checker); err != nil {
+			return nil, err
+		}
+	}
 	var reply *api.HeartbeatReply
 	err = s.transact(ctx, w.employee.ID, func(tx *pg.Tx) error {
 		l, err := lockLease(ctx, tx, w.employee.ID)
@@ -174,10 +180,16 @@ func (s *Service) decideBeat(ctx context.Context, b beat) (*api.HeartbeatReply, 
 				// The apps may have changed so that it can be accepted, and it gets no other word of that.
 				refusal = refusal.With("apps_version", watched.Version)
 			}
+			if refusal.Code == api.ERPMismatch && len(queue.awaitedSignIns) > 0 {
+				refusal = refusal.With("waiting_origins", queue.awaitedSignIns)
+			}
 			return s.refuseBeat(ctx, tx, l, credential, b, refusal)
 		}
 		running, err := s.acceptBeat(ctx, tx, l, b)
 		reply = s.heartbeatReply(b, l.Epoch, running, watched)
+		if running == uuid.Nil {
+			reply.WaitingOrigins = queue.awaitedSignIns
+		}
 		return err
 	})
 	return reply, err

@@ -50,6 +50,39 @@ func (s *Service) firstRunnable(ctx context.Context, checker profile.Checker) (*
 	return nil, nil
 }
 
+// queueSummary is what a heartbeat tells an idle worker of its queue.
+type queueSummary struct {
+	// runnable is true if a claim would get a task. A held one must not
+	// count, or the worker would claim again at every heartbeat.
+	runnable bool
+	// awaitedSignIns are the origins at which a task waits only for a sign-in.
+	awaitedSignIns []string
+}
+
+// summarizeQueue is called only for a worker that is idle although tasks are queued.
+func (s *Service) summarizeQueue(ctx context.Context, checker profile.Checker) (queueSummary, error) {
+	var summary queueSummary
+	employee := checker.Employee.ID
+	candidates, err := s.queries(pg.As(employee)).FirstQueuedOfEachRevision(ctx, employee)
+	if err != nil {
+		return summary, err
+	}
+	for _, candidate := range candidates {
+		confirmed, err := s.openPlan(candidate.ID, candidate.SealedPlan)
+		if err != nil {
+			return summary, err
+		}
+		if checker.Hold(confirmed.Origins, confirmed.Steps) == nil {
+			summary.runnable = true
+		} else if checker.KnowsApps() {
+			summary.awaitedSignIns = append(summary.awaitedSignIns, checker.AwaitedSignIns(confirmed.Origins, confirmed.Steps)...)
+		}
+	}
+	slices.Sort(summary.awaitedSignIns)
+	summary.awaitedSignIns = slices.Compact(summary.awaitedSignIns)
+	return summary, nil
+}
+
 // explainHolds tells an employee which of these tasks are held, and why.
 // A channel is not told, since a hold names the employee's accounts.
 func (s *Service) explainHolds(ctx context.Context, caller *auth.Caller, shown ...*api.Task) error {

@@ -3,6 +3,7 @@ package tasks
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -10,9 +11,40 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/internal/platform/weburl"
 	"github.com/ambitworks/ambit/services/agentbus/internal/profile"
 	"github.com/ambitworks/ambit/services/agentbus/internal/tasks/internal/store"
 )
+
+// sites is a running task's plan, on whose origins the worker is signed in wherever it must be.
+type sites struct {
+	plan
+	checker profile.Checker
+}
+
+// checkSites refuses a task on any of whose origins the browser is not signed in as the employee.
+func (s *Service) checkSites(checker profile.Checker, row store.Task) (sites, error) {
+	confirmed, err := s.openPlan(row.ID, row.SealedPlan)
+	if err != nil {
+		return sites{}, err
+	}
+	if hold := checker.Identity(confirmed.Origins...); hold != nil {
+		return sites{}, mismatch(hold)
+	}
+	return sites{confirmed, checker}, nil
+}
+
+// checkWriteAt refuses a write on a site whose identity nobody has checked. An empty origin stands for any of the task's.
+func (at sites) checkWriteAt(given string) error {
+	if given == "" {
+		return at.checker.CheckWrite(at.Origins...)
+	}
+	origin, ok := weburl.BareOrigin(given)
+	if !ok || !slices.Contains(at.Origins, origin) {
+		return api.Invalid("origin", "must be one of the task's origins")
+	}
+	return at.checker.CheckWrite(origin)
+}
 
 // whileAllowed guards everything that a worker does in a task. It runs act, with the lease
 // and the task locked, only if all of this holds now:
@@ -22,7 +54,7 @@ import (
 //   - the browser is signed in as the employee on each of the task's origins.
 //
 // A lost grant, a pause or a passed deadline also moves the task.
-func (s *Service) whileAllowed(ctx context.Context, credential uuid.UUID, named api.Lease, id uuid.UUID, act func(*pg.Tx, *task) error) error {
+func (s *Service) whileAllowed(ctx context.Context, credential uuid.UUID, named api.Lease, id uuid.UUID, act func(*pg.Tx, *task, sites) error) error {
 	w, err := s.identify(ctx, credential)
 	if err != nil {
 		return err
@@ -43,10 +75,11 @@ func (s *Service) whileAllowed(ctx context.Context, credential uuid.UUID, named 
 		if err := s.checkRunning(ctx, tx, l, w, t); err != nil {
 			return err
 		}
-		if err := s.checkIdentity(checker, t.Task); err != nil {
+		at, err := s.checkSites(checker, t.Task)
+		if err != nil {
 			return err
 		}
-		return act(tx, t)
+		return act(tx, t, at)
 	})
 }
 
@@ -80,34 +113,18 @@ func (s *Service) checkRunning(ctx context.Context, tx *pg.Tx, l *lease, w *work
 	return refusalAfterCommit{refusal}
 }
 
-// checkIdentity refuses a task on any of whose origins the browser is not signed in as the employee.
-func (s *Service) checkIdentity(checker profile.Checker, row store.Task) error {
-	if !checker.KnowsApps() {
-		return nil // checkLease has judged its one account.
-	}
-	confirmed, err := s.openPlan(row.ID, row.SealedPlan)
-	if err != nil {
-		return err
-	}
-	if hold := checker.Identity(confirmed.Origins...); hold != nil {
-		return mismatch(hold)
-	}
-	return nil
-}
-
 func notRunning(t *task) error {
 	return api.TaskNotRunning.Errorf("task %d is %s, and no longer this worker's", t.Number, t.Status).With("status", t.Status)
 }
 
 // step takes the worker's word that the step is a write, whatever the route says of it.
 func (s *Service) step(ctx context.Context, caller *auth.Caller, in *api.StepRequest) (*api.Empty, error) {
-	return nil, s.whileAllowed(ctx, caller.CredentialID, in.Lease, in.TaskID, func(tx *pg.Tx, t *task) error {
-		confirmed, err := s.openPlan(t.ID, t.SealedPlan)
-		if err != nil {
-			return err
+	return nil, s.whileAllowed(ctx, caller.CredentialID, in.Lease, in.TaskID, func(tx *pg.Tx, t *task, at sites) error {
+		if api.RouteKind(t.Kind) == api.RoutePlaybook && in.Step >= len(at.Steps) {
+			return api.Invalid("step", "must be below %d", len(at.Steps))
 		}
-		if api.RouteKind(t.Kind) == api.RoutePlaybook && in.Step >= len(confirmed.Steps) {
-			return api.Invalid("step", "must be below %d", len(confirmed.Steps))
+		if err := at.checkWriteAt(in.Origin); err != nil {
+			return err
 		}
 		return s.announceWrite(ctx, tx, t, in.Step, in.Write)
 	})

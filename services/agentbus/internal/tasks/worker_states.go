@@ -57,16 +57,16 @@ func (s *Service) checkerOf(ctx context.Context, caller *auth.Caller, row worker
 	if row.holdsLease() {
 		checker.Profile = profile.Decode(row.WorkerLease.ErpAccount, row.WorkerLease.Profile)
 	}
-	if !checker.KnowsApps() {
-		return checker, nil, nil
-	}
 	appSet, err := s.apps.AsOf(ctx, row.AppsVersion)
 	if err != nil {
 		return checker, nil, err
 	}
+	checker.AppAt = appSet.ByOrigin
+	if !checker.KnowsApps() {
+		return checker, nil, nil
+	}
 	employee, watched, err := s.watchedBy(ctx, appSet, checker.Employee)
 	checker.Employee = employee
-	checker.AppAt = appSet.ByOrigin
 	return checker, watched.Apps, err
 }
 
