@@ -18,8 +18,10 @@ const (
 	MaxRoutePatterns = 32
 	// MaxRouteParams is the most parameters of one route.
 	MaxRouteParams = 64
-	// MaxRouteSteps is the most steps of one playbook.
+	// MaxRouteSteps is the most steps of one playbook, counting those inside others.
 	MaxRouteSteps = 200
+	// MaxStepDepth is how many steps a step may stand inside.
+	MaxStepDepth = 8
 	// MaxPatternLength is the most characters in one of a route's patterns.
 	MaxPatternLength = 1000
 	// MaxStepFieldLength is the most characters in one field of a step.

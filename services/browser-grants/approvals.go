@@ -11,6 +11,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/paging"
+	"github.com/ambitworks/ambit/internal/platform/wording"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/site"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/store"
 )
@@ -127,6 +128,8 @@ func (s *server) approvalView(card *store.Approval) (*api.Approval, error) {
 	if err := s.Vault.OpenJSON(card.ID, factsField, card.Facts, &facts); err != nil {
 		return view, err
 	}
+	// Done here, so that every client shows the employee where an address really leads.
+	facts = wording.Addresses(facts)
 	note, err := s.Vault.Open(card.ID, noteField, card.Note)
 	view.Action, view.Page, view.Element, view.Note = facts.Action, facts.Page, facts.Element, string(note)
 	return view, err

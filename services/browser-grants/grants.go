@@ -10,6 +10,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/paging"
 	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/internal/platform/wording"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/site"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/store"
 )
@@ -76,6 +77,7 @@ func (s *server) listUses(ctx context.Context, caller *auth.Caller, in *api.Gran
 	return paging.NewList(page, rows, func(row store.Action) (api.GrantUse, uuid.UUID, error) {
 		var facts api.ActionFacts
 		err := s.Vault.OpenJSON(row.ID, factsField, row.Facts, &facts)
+		facts = wording.Addresses(facts)
 		return api.GrantUse{
 			ID: row.ID, ActionID: row.ActionID, Action: facts.Action, Page: facts.Page, Element: facts.Element,
 			TypedCharacters: int(row.TypedCharacters), CreatedAt: row.CreatedAt,

@@ -2,137 +2,86 @@ package route
 
 import (
 	"fmt"
-	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ambitworks/ambit/api"
 )
 
-var placeholder = regexp.MustCompile(`\{\{ *(\w+) *\}\}`)
-
-// template is a field of a step that may hold parameters.
-type template struct {
-	name  string
-	value *string
-	// escape keeps a value from being read as the field's syntax.
-	escape func(string) string
-	// misplaced says why no escaping is safe after the given text, if so. Otherwise it returns a
-	// short text that ends in the same place once a value is there, so that none is read twice.
-	misplaced func(before string) (problem, standIn string)
-}
-
-func templates(s *api.Step) []template {
-	verbatim := func(value string) string { return value }
-	anywhere := func(string) (_, _ string) { return "", "" }
-	return []template{
-		{"url", &s.URL, escapeURL, misplacedInURL},
-		{"selector", &s.Selector, escapeCSS, misplacedInCSS},
-		{"name", &s.Name, verbatim, anywhere},
-		{"text", &s.Text, verbatim, anywhere},
-		{"option", &s.Option, verbatim, anywhere},
-	}
-}
-
-// Fill returns the steps that a task runs, with Write set on every write.
-// Values are filled in once and never read as templates themselves.
+// Fill returns the steps that a task runs, each with an id, and with Write set on
+// every write. Values are filled in once and never read as templates themselves.
 func (r *Route) Fill(params map[string]string) ([]api.Step, error) {
-	steps := slices.Clone(r.Steps)
-	size := 0
+	f := filler{params: params}
+	steps, err := f.fillSteps("steps", r.Steps, false)
+	if err != nil {
+		return nil, err
+	}
+	AssignIDs(steps)
+	return steps, nil
+}
+
+type filler struct {
+	params map[string]string
+	// size is how many bytes have been filled in so far.
+	size int
+}
+
+// fillSteps returns a filled copy. Steps that the parameters have ruled out are
+// skipped: they stay, so that the task is numbered as its route is, but are not
+// filled in, since the blank value that ruled them out might not fit them.
+func (f *filler) fillSteps(list string, templateSteps []api.Step, skipped bool) ([]api.Step, error) {
+	if len(templateSteps) == 0 {
+		return nil, nil
+	}
+	steps := slices.Clone(templateSteps)
 	for i := range steps {
 		step := &steps[i]
-		step.Write = step.IsWrite()
-		for _, field := range templates(step) {
-			source, name := *field.value, ""
-			*field.value = placeholder.ReplaceAllStringFunc(source, func(found string) string {
-				if size > api.MaxFilledStepsBytes {
-					return ""
-				}
-				name = strings.Trim(found, "{} ")
-				value := field.escape(params[name])
-				size += len(value)
-				return value
-			})
-			switch {
-			case size > api.MaxFilledStepsBytes:
-				return nil, fieldError("params", "must fill at most %d bytes into the steps", api.MaxFilledStepsBytes)
-			case name == "":
-			case field.name == "url" && reshapesPath(source, step.URL):
-				return nil, fieldError("params", "a value in the address of steps[%d] must not be empty, . or ..", i)
-			case strings.TrimSpace(*field.value) == "" && (field.name != "text" || step.Do != api.StepType):
-				// An empty name or expectation would match anything.
-				return nil, fieldError("params."+name, "must not be empty, because steps[%d].%s needs it", i, field.name)
+		path := fmt.Sprintf("%s[%d]", list, i)
+		step.Write = IsWrite(*step)
+		if !skipped {
+			if err := f.fillFields(path, step); err != nil {
+				return nil, err
 			}
+		}
+		if step.Param != "" {
+			step.Given = new(!isBlank(f.params[step.Param]))
+		}
+		var err error
+		if step.Then, err = f.fillSteps(path+".then", step.Then, skipped || skipsThen(*step)); err != nil {
+			return nil, err
+		}
+		if step.Else, err = f.fillSteps(path+".else", step.Else, skipped || skipsElse(*step)); err != nil {
+			return nil, err
 		}
 	}
 	return steps, nil
 }
 
-func escapeURL(value string) string {
-	return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
-}
-
-var (
-	pastTheHost    = regexp.MustCompile(`(?i)^\s*https?://[^\s/\\?#]+[/?#]`)
-	openEscape     = regexp.MustCompile(`%[0-9A-Fa-f]?$`)
-	vanishingPiece = regexp.MustCompile(`(?i)^(\.|%2e){0,2}$`)
-)
-
-func misplacedInURL(before string) (problem, standIn string) {
-	if !pastTheHost.MatchString(before) || openEscape.MatchString(before) {
-		return "may stand only in the path, query or fragment, and not inside a % escape", ""
-	}
-	return "", "https://host/x"
-}
-
-// reshapesPath reports whether a value made a segment of the path, or of a
-// fragment used as one, empty or a dot segment. Browsers resolve those even when
-// they are escaped, so /orders/../delete cannot be kept as text.
-func reshapesPath(source, filled string) bool {
-	segments := func(address string) []string {
-		address, fragment, _ := strings.Cut(address, "#")
-		path, _, _ := strings.Cut(address, "?")
-		fragment, _, _ = strings.Cut(fragment, "?")
-		return strings.Split(strings.ReplaceAll(path+"/"+fragment, `\`, "/"), "/")
-	}
-	before := segments(source)
-	for i, segment := range segments(filled) {
-		if segment != before[i] && vanishingPiece.MatchString(strings.TrimSpace(segment)) {
-			return true
+func (f *filler) fillFields(path string, step *api.Step) error {
+	for _, field := range templates(step) {
+		source := *field.value
+		var lastParam string
+		*field.value = placeholder.ReplaceAllStringFunc(source, func(found string) string {
+			if f.size > api.MaxFilledStepsBytes {
+				return ""
+			}
+			lastParam = strings.Trim(found, "{} ")
+			value := field.escape(f.params[lastParam])
+			f.size += len(value)
+			return value
+		})
+		clearsField := field.name == "text" && step.Do == api.StepType
+		switch {
+		case f.size > api.MaxFilledStepsBytes:
+			return fieldError("params", "must fill at most %d bytes into the steps", api.MaxFilledStepsBytes)
+		case lastParam == "":
+			// The field has no parameter, and was checked with the route.
+		case field.name == "url" && reshapesPath(source, step.URL):
+			return fieldError("params", "a value in the address of %s must not be empty, . or ..", path)
+		case isBlank(*field.value) && !clearsField:
+			// An empty name or expectation would match anything.
+			return fieldError("params."+lastParam, "must not be empty, because %s.%s needs it", path, field.name)
 		}
 	}
-	return false
-}
-
-// escapeCSS writes hexadecimal escapes, which mean the same in a CSS string and in an identifier.
-func escapeCSS(value string) string {
-	var escaped strings.Builder
-	for i, r := range value {
-		letter := r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r == '_' || r > 0xa0
-		if letter || i > 0 && (r == '-' || r >= '0' && r <= '9') {
-			escaped.WriteRune(r)
-		} else {
-			fmt.Fprintf(&escaped, `\%x `, r)
-		}
-	}
-	return escaped.String()
-}
-
-var (
-	closedCSS     = regexp.MustCompile(`(?s)^(?:[^"'\\]|\\.|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')*`)
-	idOrClass     = regexp.MustCompile(`[#.][\w-]*$`)
-	openCSSEscape = regexp.MustCompile(`\\[0-9A-Fa-f]{0,6}$`)
-)
-
-func misplacedInCSS(before string) (problem, standIn string) {
-	openString := before[len(closedCSS.FindString(before)):]
-	switch {
-	case openCSSEscape.MatchString(before):
-	case openString != "":
-		return "", openString[:1] + "x"
-	case idOrClass.MatchString(before):
-		return "", "#x"
-	}
-	return `may stand only inside quotes, as in [data-sku="{{sku}}"], or in an id or class, as in #row-{{id}}`, ""
+	return nil
 }

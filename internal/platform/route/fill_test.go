@@ -43,7 +43,7 @@ func checkStaysText(t rapid.TB, r *Route, value string) {
 	if read != value || strings.ContainsAny(quoted, "\"'\n]") {
 		t.Fatalf("%q made the selector %s", value, steps[1].Selector)
 	}
-	if steps[1].Text != value || steps[2].Name != "Restock "+value || strings.Contains(Describe(steps[2]), "\n") {
+	if steps[1].Text != value || steps[2].Name != "Restock "+value {
 		t.Fatalf("%q made %+v", value, steps)
 	}
 }
@@ -97,12 +97,9 @@ func TestFillMarksWritesAndLeavesTheRouteAlone(t *testing.T) {
 		t.Fatal(err)
 	}
 	for i, step := range steps {
-		if step.Write != (i == 2) || step.IsWrite() != step.Write {
+		if step.Write != (i == 2) || IsWrite(step) != step.Write {
 			t.Errorf("step %d: write is %v", i, step.Write)
 		}
-	}
-	if got := Describe(steps[2]); got != `Click the "Restock bolts" button` {
-		t.Errorf("described as %s", got)
 	}
 	if diff := cmp.Diff(restock().Steps, r.Steps); diff != "" {
 		t.Error(diff)

@@ -15,7 +15,7 @@ import (
 type param struct {
 	api.Param
 	whole *regexp.Regexp // nil accepts any value
-	// optional marks a named group that is neither declared nor used by a step.
+	// optional marks a named group that is not declared, and that no step needs a value of.
 	optional bool
 }
 

@@ -86,6 +86,16 @@ func TestCompileNamesTheWrongField(t *testing.T) {
 		{"steps[2]", func(r *api.Route) { r.Steps[2] = api.Step{Do: api.StepClick} }},
 		{"steps[2].text", func(r *api.Route) { r.Steps[2].Text = "Save" }},
 		{"steps[2].key", func(r *api.Route) { r.Steps[2] = api.Step{Do: api.StepPress, Key: "{{item}}"} }},
+		{"steps[2].exact", func(r *api.Route) { r.Steps[2] = api.Step{Do: api.StepExpect, Selector: "#total", Exact: true} }},
+		{"steps[2].text", func(r *api.Route) { r.Steps[2] = api.Step{Do: api.StepExpect, Absent: true} }},
+		{"steps[2].optional", func(r *api.Route) { r.Steps[2].Optional = true }},
+		{"steps[2].then", func(r *api.Route) { r.Steps[2].Then = r.Steps[:1] }},
+		{"steps[2].id", func(r *api.Route) { r.Steps[2].ID = "1" }},
+		{"steps[2].id", func(r *api.Route) { r.Steps[2].ID = "save it" }},
+		{"steps[2].id", func(r *api.Route) {
+			r.Steps[0].ID = "save"
+			r.Steps[2].ID = "save"
+		}},
 		{"steps[3].as", func(r *api.Route) { r.Steps[2] = r.Steps[3] }},
 	} {
 		definition := restock()

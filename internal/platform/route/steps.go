@@ -5,135 +5,157 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/weburl"
 )
 
-// shape lists the fields that one kind of step must and may have.
-type shape struct {
-	needsElement bool
-	needs, takes []string
-}
+var (
+	rolePattern = regexp.MustCompile(`^[A-Za-z-]{1,40}$`)
+	idPattern   = regexp.MustCompile(`^\pL[\pL\pN_.-]{0,63}$`)
+)
 
-var shapes = map[api.StepKind]shape{
-	api.StepNavigate: {needs: []string{"url"}, takes: []string{"write", "repeatable"}},
-	api.StepClick:    {needsElement: true, takes: acting()},
-	api.StepType:     {needsElement: true, takes: acting("text")},
-	api.StepSelect:   {needsElement: true, needs: []string{"option"}, takes: acting()},
-	api.StepCheck:    {needsElement: true, takes: acting("checked")},
-	api.StepPress:    {needs: []string{"key"}, takes: acting()},
-	api.StepExpect:   {takes: []string{"role", "name", "selector", "text", "exact", "absent", "repeatable"}},
-	api.StepRead:     {needsElement: true, needs: []string{"as"}, takes: []string{"role", "name", "selector", "optional", "repeatable"}},
-}
-
-func acting(more ...string) []string {
-	return append(more, "role", "name", "selector", "repeatable", "write")
-}
-
-var rolePattern = regexp.MustCompile(`^[A-Za-z-]{1,40}$`)
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
 
 func (r *Route) checkSteps() error {
-	switch {
-	case r.Kind == api.RouteAgent && len(r.Steps) > 0:
+	switch count := Count(r.Steps); {
+	case r.Kind == api.RouteAgent && count > 0:
 		return fieldError("steps", "an agent route has no steps")
-	case r.Kind == api.RoutePlaybook && (len(r.Steps) == 0 || len(r.Steps) > api.MaxRouteSteps):
-		return fieldError("steps", "a playbook needs 1 to %d steps", api.MaxRouteSteps)
+	case r.Kind == api.RoutePlaybook && (count == 0 || count > api.MaxRouteSteps):
+		return fieldError("steps", "a playbook needs 1 to %d steps, counting those inside others", api.MaxRouteSteps)
 	}
-	var outputs []string
-	for i, step := range r.Steps {
-		at := fmt.Sprintf("steps[%d]", i)
-		if err := checkShape(at, step); err != nil {
+	ids := map[string]bool{}
+	for _, step := range Flatten(r.Steps) {
+		if step.Depth > api.MaxStepDepth {
+			return fieldError(step.Path, "may stand inside at most %d other steps", api.MaxStepDepth)
+		}
+		if err := checkStep(step.Path, step.Step); err != nil {
 			return err
 		}
-		if err := r.checkTemplates(at, step); err != nil {
+		if step.ID != "" && ids[step.ID] {
+			return fieldError(step.Path+".id", "an earlier step has the id %s too", step.ID)
+		}
+		ids[step.ID] = true
+	}
+	if err := r.checkParamUses("steps", r.Steps, nil); err != nil {
+		return err
+	}
+	_, err := checkOutputs("steps", r.Steps, nil)
+	return err
+}
+
+// checkStep checks what can be told from the step alone.
+func checkStep(path string, s api.Step) error {
+	if err := checkKnown(path, s); err != nil {
+		return err
+	}
+	k := kindOf(s)
+	set := fieldsSet(s)
+	for _, name := range k.required {
+		if !slices.Contains(set, name) {
+			return fieldError(path+"."+name, "is required in %s", k.noun())
+		}
+	}
+	switch {
+	case s.Selector != "" && (s.Role != "" || !isBlank(s.Name)):
+		return fieldError(path+".selector", "give either a selector, or a role and name")
+	case k.element == requiredElement && !HasElement(s):
+		return fieldError(path, "%s needs a role and name, or a selector", k.noun())
+	case s.ID != "" && !idPattern.MatchString(s.ID):
+		return fieldError(path+".id", "must be a letter and up to 63 more letters, digits, dots, dashes or underscores, such as save-order")
+	case s.Role != "" && !rolePattern.MatchString(s.Role):
+		return fieldError(path+".role", "must be an ARIA role, such as button or textbox")
+	case s.Key != "" && !slices.Contains(api.StepKeys, s.Key):
+		return fieldError(path+".key", "must be one of %s", strings.Join(api.StepKeys, ", "))
+	case s.As != "" && !namePattern.MatchString(s.As):
+		return fieldError(path+".as", "must be letters, digits and underscores, such as order_number")
+	case s.Repeatable && s.Write:
+		return fieldError(path+".write", "a step cannot be both a write and repeatable")
+	case s.Given != nil:
+		return fieldError(path+".given", "is set by Ambit in a task, and has no place in a route")
+	}
+	if k.check != nil {
+		if err := k.check(path, s); err != nil {
 			return err
 		}
-		if step.As != "" && slices.Contains(outputs, step.As) {
-			return fieldError(at+".as", "%s is read twice", step.As)
-		}
-		outputs = append(outputs, step.As)
+	}
+	return checkSeconds(path+".timeout_seconds", s.TimeoutSeconds, api.MaxStepTimeout)
+}
+
+// checkPageCondition checks a step that asks what the page shows.
+func checkPageCondition(path string, s api.Step) error {
+	switch {
+	case !isBlank(s.Text):
+		return nil
+	case !HasElement(s):
+		return fieldError(path+".text", "the step needs a text, an element or both")
+	case s.Exact:
+		return fieldError(path+".exact", "needs a text to compare")
 	}
 	return nil
 }
 
-func checkShape(at string, s api.Step) error {
-	shape, known := shapes[s.Do]
-	if !known {
-		return fieldError(at+".do", "must be navigate, click, type, select, check, press, expect or read")
-	}
-	for _, field := range []struct {
-		name string
-		set  bool
-	}{
-		{"url", s.URL != ""}, {"role", s.Role != ""}, {"name", s.Name != ""}, {"selector", s.Selector != ""},
-		{"text", s.Text != ""}, {"option", s.Option != ""}, {"checked", s.Checked != nil}, {"key", s.Key != ""},
-		{"as", s.As != ""}, {"repeatable", s.Repeatable}, {"write", s.Write},
-		{"exact", s.Exact}, {"absent", s.Absent}, {"optional", s.Optional},
-	} {
-		needed := slices.Contains(shape.needs, field.name)
-		if needed && !field.set {
-			return fieldError(at+"."+field.name, "is required in a %s step", s.Do)
+// checkParamUses checks the steps against the route's parameters and origins.
+// tested lists the parameters that an if step around them has found not to be blank.
+func (r *Route) checkParamUses(list string, steps []api.Step, tested []string) error {
+	for i, step := range steps {
+		path := fmt.Sprintf("%s[%d]", list, i)
+		if step.Param != "" && r.param(step.Param) == nil {
+			return fieldError(path+".param", "must be the name of one of the route's params, with no braces")
 		}
-		if field.set && !needed && !slices.Contains(shape.takes, field.name) {
-			return fieldError(at+"."+field.name, "has no meaning in a %s step", s.Do)
+		for _, field := range templates(&step) {
+			if err := r.checkTemplate(path+"."+field.name, field, tested); err != nil {
+				return err
+			}
+		}
+		if err := r.checkAddress(path+".url", step.URL); err != nil {
+			return err
+		}
+		if err := r.checkParamUses(path+".then", step.Then, append(slices.Clip(tested), step.Param)); err != nil {
+			return err
+		}
+		if err := r.checkParamUses(path+".else", step.Else, tested); err != nil {
+			return err
 		}
 	}
-	named := s.Role != "" || strings.TrimSpace(s.Name) != ""
-	hasElement := named || strings.TrimSpace(s.Selector) != ""
-	switch {
-	case named && s.Selector != "":
-		return fieldError(at+".selector", "give either a selector, or a role and name")
-	case shape.needsElement && !hasElement:
-		return fieldError(at, "a %s step needs a role and name, or a selector", s.Do)
-	case s.Do == api.StepExpect && !hasElement && strings.TrimSpace(s.Text) == "":
-		return fieldError(at+".text", "an expect step needs a text, an element or both")
-	case s.Role != "" && !rolePattern.MatchString(s.Role):
-		return fieldError(at+".role", "must be an ARIA role, such as button or textbox")
-	case s.Key != "" && !slices.Contains(api.StepKeys, s.Key):
-		return fieldError(at+".key", "must be one of %s", strings.Join(api.StepKeys, ", "))
-	case s.As != "" && !namePattern.MatchString(s.As):
-		return fieldError(at+".as", "must be letters, digits and underscores, such as order_number")
-	case s.Repeatable && s.Write:
-		return fieldError(at+".write", "a step cannot be both a write and repeatable")
-	}
-	return checkSeconds(at+".timeout_seconds", s.TimeoutSeconds, api.MaxStepTimeout)
+	return nil
 }
 
-func (r *Route) checkTemplates(at string, s api.Step) error {
-	for _, field := range templates(&s) {
-		source, where := *field.value, at+"."+field.name
-		if utf8.RuneCountInString(source) > api.MaxStepFieldLength || strings.ContainsRune(source, 0) {
-			return fieldError(where, "must be text of at most %d characters", api.MaxStepFieldLength)
-		}
-		if strings.Contains(placeholder.ReplaceAllString(source, "x"), "{{") {
-			return fieldError(where, "has a {{ that does not start a parameter such as {{customer}}")
-		}
-		var problem, standIn string
-		from := 0
-		for _, span := range placeholder.FindAllStringSubmatchIndex(source, -1) {
-			name := source[span[2]:span[3]]
-			p := r.param(name)
-			if p == nil {
-				return fieldError(where, "{{%s}} is not among the route's params", name)
-			}
-			p.optional = false
-			if problem, standIn = field.misplaced(standIn + source[from:span[0]]); problem != "" {
-				return fieldError(where, "{{%s}} %s", name, problem)
-			}
-			from = span[1]
-		}
-	}
-	if s.Do != api.StepNavigate {
+func (r *Route) checkAddress(path, address string) error {
+	if address == "" {
 		return nil
 	}
-	origin, err := weburl.Origin(placeholder.ReplaceAllString(s.URL, "x"))
+	origin, err := weburl.Origin(placeholder.ReplaceAllString(address, "x"))
 	if err != nil {
-		return fieldError(at+".url", "must be a whole address, such as %s/orders", r.Origins[0])
+		return fieldError(path, "must be a whole address, such as %s/orders", r.Origins[0])
 	}
 	if !slices.Contains(r.Origins, origin) {
-		return fieldError(at+".url", "%s is not among the route's origins", origin)
+		return fieldError(path, "%s is not among the route's origins", origin)
 	}
 	return nil
+}
+
+// checkOutputs refuses a name that one run could read twice, and returns the names
+// that may have been read after these steps. The two branches of an if may share one.
+func checkOutputs(list string, steps []api.Step, earlier []string) ([]string, error) {
+	names := slices.Clip(earlier)
+	for i, step := range steps {
+		path := fmt.Sprintf("%s[%d]", list, i)
+		if step.As != "" {
+			if slices.Contains(names, step.As) {
+				return nil, fieldError(path+".as", "%s is read twice", step.As)
+			}
+			names = append(names, step.As)
+		}
+		afterThen, err := checkOutputs(path+".then", step.Then, names)
+		if err != nil {
+			return nil, err
+		}
+		afterElse, err := checkOutputs(path+".else", step.Else, names)
+		if err != nil {
+			return nil, err
+		}
+		names = append(afterThen, afterElse[len(names):]...) //nolint:gocritic // afterThen starts with names.
+	}
+	return names, nil
 }

@@ -79,6 +79,14 @@ func endsInNumber(host string) bool {
 // String returns the whole address, as a page's location.href would.
 func (u *URL) String() string { return u.parsed.Href(false) }
 
+// WithoutUserInfo returns the whole address but for any user name and password.
+func (u *URL) WithoutUserInfo() string {
+	bare := u.parsed.Clone()
+	bare.SetUsername("")
+	bare.SetPassword("")
+	return bare.Href(false)
+}
+
 // IsWeb reports whether the scheme is http or https.
 func (u *URL) IsWeb() bool { return u.Scheme == "https" || u.Scheme == "http" }
 

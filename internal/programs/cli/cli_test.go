@@ -37,7 +37,7 @@ func TestScripts(t *testing.T) {
 			env.Values[stackKey{}] = s
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"agent-clicks": agentClicks, "capture": capture, "exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"agent-clicks": agentClicks, "agent-opens": agentOpens, "capture": capture, "exits": exits},
 	})
 }
 

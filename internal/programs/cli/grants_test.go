@@ -21,3 +21,13 @@ func agentClicks(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	fmt.Fprintln(ts.Stdout(), decision.Decision, decision.Note)
 }
+
+// agentOpens ADDRESS asks, with $AGENT_TOKEN, to open an address from a page that has the same one.
+func agentOpens(ts *testscript.TestScript, _ bool, args []string) {
+	agent := client.New(ts.Getenv("AMBIT_URL"), ts.Getenv("AGENT_TOKEN"))
+	_, err := client.Call(context.Background(), agent, api.AuthorizeAction, api.ActionRequest{SessionID: "other", ActionID: "open", ActionFacts: api.ActionFacts{
+		Action: api.BrowserAction{Kind: api.ActionNavigate, URL: args[0]},
+		Page:   api.BrowserPage{URL: args[0]},
+	}})
+	ts.Check(err)
+}

@@ -90,7 +90,7 @@ func (c *clerk) work(ctx context.Context, task *api.Task, past pastTask) error {
 		result.Outcome, result.Output = api.TaskSucceeded, past.output
 	}
 	for i, step := range task.Steps {
-		if step.IsWrite() && past.outcome != api.TaskFailed {
+		if step.Write && past.outcome != api.TaskFailed {
 			if _, err := worker.Call(ctx, c.link, api.WorkerStep, api.StepRequest{Lease: c.lease, TaskID: task.ID, Step: i}); err != nil {
 				return err
 			}

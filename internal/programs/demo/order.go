@@ -8,7 +8,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
-	"github.com/ambitworks/ambit/internal/platform/route"
+	"github.com/ambitworks/ambit/internal/platform/wording"
 )
 
 // playOrder is the first half: a playbook, from a chat message to a record in the ERP and back.
@@ -28,7 +28,7 @@ func (d *demo) playOrder(ctx context.Context) error {
 	}
 	d.say("Ambit", "matches %q, which Mei is granted, and shows her the steps of task %d:", task.RouteTitle, task.Number)
 	for i, step := range task.Steps {
-		d.say("", "%d. %s", i+1, route.Describe(step))
+		d.say("", "%d. %s", i+1, wording.English.Step(step))
 	}
 	if _, err := client.Call(ctx, d.mei.Client, api.ConfirmTask, api.ByID{ID: task.ID}); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/route"
+	"github.com/ambitworks/ambit/internal/platform/wording"
 	"github.com/ambitworks/ambit/internal/programs/browser"
 )
 
@@ -28,7 +29,7 @@ type StepError struct {
 }
 
 func (e *StepError) Error() string {
-	reason := fmt.Sprintf("step %d (%s) failed: %s.", e.Index+1, route.Describe(e.Step), strings.TrimSuffix(plain(e.Err), "."))
+	reason := fmt.Sprintf("step %s failed: %s.", wording.StepName(e.Index, e.Step), strings.TrimSuffix(plain(e.Err), "."))
 	return strings.Join(append([]string{reason}, e.Notes...), " ")
 }
 
@@ -90,7 +91,7 @@ func (p *player) await(ctx context.Context, step api.Step, ack acknowledgement) 
 	defer cancel()
 	var wrote bool
 	permit := func() error {
-		if step.IsWrite() {
+		if route.IsWrite(step) {
 			if err := ack.permit(); err != nil {
 				return err
 			}

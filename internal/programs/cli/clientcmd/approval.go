@@ -12,6 +12,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
+	"github.com/ambitworks/ambit/internal/platform/wording"
 	"github.com/ambitworks/ambit/internal/programs/cli/command"
 )
 
@@ -41,7 +42,7 @@ func (a *app) approvalList() *cobra.Command {
 		Row: func(card api.Approval) []string {
 			return []string{
 				card.ID.String(), string(card.Status), clip(card.Requester, 20),
-				clip(describeBrowserAction(card.Action, card.Element), 50), clip(card.Page.URL, 50), string(card.Reason),
+				actionCell(card.Action, card.Element, 50), addressCell(card.Page.URL, 50), string(card.Reason),
 			}
 		},
 	})
@@ -68,7 +69,7 @@ func (a *app) approvalResolve() *cobra.Command {
 			in.TaskGrant = &card.TaskGrantOffer.Site
 		}
 		return perform(ctx, a, api.ResolveApproval, in, func(card *api.Approval) {
-			switch action := describeBrowserAction(card.Action, card.Element); card.Decision {
+			switch action := wording.English.Action(card.Action, card.Element); card.Decision {
 			case api.DenyAction:
 				a.Say("Denied: %s", action)
 			case api.ApproveOnce:

@@ -2,11 +2,12 @@ package clientcmd
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/weburl"
+	"github.com/ambitworks/ambit/internal/platform/wording"
 )
 
 func (a *app) printCard(card *api.Approval) {
@@ -16,40 +17,47 @@ func (a *app) printCard(card *api.Approval) {
 	}
 	var expires, answer string
 	if card.Status == api.ApprovalPending {
-		expires, answer = when(card.ExpiresAt), fmt.Sprintf("ambit approval resolve %s once|deny", card.ID)
+		expires = when(card.ExpiresAt)
+		answer = fmt.Sprintf("ambit approval resolve %s once|deny", card.ID)
 		if card.TaskGrantOffer != nil {
 			answer = strings.Replace(answer, "|", "|task|", 1)
 		}
 	}
 	a.Fields(
 		"Card", card.ID.String(), "Status", string(card.Status), "From", card.Requester,
-		"Action", describeBrowserAction(card.Action, card.Element),
-		"Page", card.Page.URL, "Page title", pageWords(card.Page.Title), "In dialog", pageWords(element.Dialog),
-		"In frame", element.FrameURL, "Leads to", element.TargetURL,
+		"Action", wording.English.Action(card.Action, card.Element).String(),
+		"Page", wording.Address(card.Page.URL), "Page title", pageWords(card.Page.Title), "In dialog", pageWords(element.Dialog),
+		"In frame", wording.Address(element.FrameURL), "Leads to", wording.Address(element.TargetURL),
 		"Why", card.Detail, "For the task", describeOffer(card.TaskGrantOffer), "Note", card.Note, "Expires", expires, "Answer", answer,
 	)
 }
 
 // pageWords quotes what a page says, so that it cannot pass for Ambit's own words.
-func pageWords(texts ...string) string {
-	var quoted []string
-	for _, text := range texts {
-		if text != "" {
-			quoted = append(quoted, strconv.Quote(text))
-		}
+func pageWords(text string) string {
+	if text == "" {
+		return ""
 	}
-	return strings.Join(quoted, " / ")
+	return strconv.Quote(text)
 }
 
-func describeBrowserAction(action api.BrowserAction, element *api.BrowserElement) string {
-	parts := []string{strings.ReplaceAll(string(action.Kind), "_", " "), action.URL, action.Key, pageWords(action.Text, action.Option)}
-	if element != nil {
-		if action.Kind == api.ActionType || action.Kind == api.ActionSelect || action.Kind == api.ActionPress {
-			parts = append(parts, "in")
-		}
-		parts = append(parts, element.Role, pageWords(element.Labels...))
+// actionCell words an action for a table.
+func actionCell(action api.BrowserAction, element *api.BrowserElement, width int) string {
+	return clipPastHost(wording.English.Action(action, element).String(), action.URL, width)
+}
+
+func addressCell(address string, width int) string {
+	return clipPastHost(wording.Address(address), address, width)
+}
+
+// clipPastHost clips text that shows an address, but never within its host: the
+// start of erp.example.com.other.example.net would name another site.
+func clipPastHost(text, address string, width int) string {
+	origin, _ := weburl.Origin(address)
+	if at := strings.Index(text, origin); at >= 0 {
+		const slashAndEllipsis = 3
+		width = max(width, at+len(origin)+slashAndEllipsis)
 	}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
+	return clip(text, width)
 }
 
 func describeOffer(offer *api.GrantOffer) string {

@@ -22,7 +22,7 @@ func (a *app) grantCommand() *cobra.Command {
 		listCommand(a, "uses ID", "List the actions that a task grant allowed", api.ListGrantUses, uses, command.Table[api.GrantUse]{
 			Header: "TIME,ACTION,PAGE", Empty: "The grant has allowed no action.",
 			Row: func(use api.GrantUse) []string {
-				return []string{when(use.CreatedAt), clip(describeBrowserAction(use.Action, use.Element), 70), clip(use.Page.URL, 70)}
+				return []string{when(use.CreatedAt), actionCell(use.Action, use.Element, 70), addressCell(use.Page.URL, 70)}
 			},
 		}),
 		a.grantByID("revoke ID", "End a task grant at once", api.RevokeTaskGrant),

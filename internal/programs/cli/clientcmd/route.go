@@ -11,6 +11,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/route"
+	"github.com/ambitworks/ambit/internal/platform/wording"
 	"github.com/ambitworks/ambit/internal/programs/cli/command"
 )
 
@@ -106,17 +107,12 @@ func (a *app) printRoute(r *api.Route) {
 	a.printSteps(r.Steps)
 }
 
-// printSteps lists steps in plain words, counted from 1 as people count.
 func (a *app) printSteps(steps []api.Step) {
 	if len(steps) > 0 {
 		a.Say("")
 	}
-	for i, step := range steps {
-		mark := ""
-		if step.IsWrite() {
-			mark = "[write]"
-		}
-		a.Say("%3d. %-7s %s", i+1, mark, route.Describe(step))
+	for _, line := range wording.Outline(steps) {
+		a.Say("%s", line)
 	}
 }
 
@@ -137,8 +133,10 @@ func (a *app) routeFailures(ctx context.Context, args []string) error {
 	}
 	return perform(ctx, a, api.GetRouteFailures, key, func(failures *api.RouteFailures) {
 		rows := [][]string{{"FAILURES", "STEP"}}
-		for i, count := range failures.Steps[:min(len(failures.Steps), len(r.Steps))] {
-			rows = append(rows, []string{strconv.FormatInt(count, 10), fmt.Sprintf("%d. %s", i+1, route.Describe(r.Steps[i]))})
+		steps := route.Flatten(r.Steps)
+		// The route may have been saved again between the two calls.
+		for i, count := range failures.Steps[:min(len(failures.Steps), len(steps))] {
+			rows = append(rows, []string{strconv.FormatInt(count, 10), fmt.Sprintf("%d. %s", i+1, wording.StepWithID(steps[i].Step))})
 		}
 		a.Align(append(rows, []string{strconv.FormatInt(failures.Elsewhere, 10), "At no known step"}))
 	})

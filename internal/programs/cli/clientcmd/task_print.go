@@ -8,6 +8,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/route"
+	"github.com/ambitworks/ambit/internal/platform/wording"
 	"github.com/ambitworks/ambit/internal/programs/cli/command"
 )
 
@@ -71,10 +72,11 @@ func (a *app) printTask(task *api.Task) {
 }
 
 func describeStep(task *api.Task, index int) string {
-	if index >= len(task.Steps) {
+	steps := route.Flatten(task.Steps)
+	if index >= len(steps) {
 		return fmt.Sprintf("action %d", index+1)
 	}
-	return fmt.Sprintf("step %d: %s", index+1, route.Describe(task.Steps[index]))
+	return fmt.Sprintf("step %d: %s", index+1, wording.StepWithID(steps[index].Step))
 }
 
 func (a *app) printTimeline(task *api.Task) {

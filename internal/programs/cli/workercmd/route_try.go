@@ -11,6 +11,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/route"
+	"github.com/ambitworks/ambit/internal/platform/wording"
 	"github.com/ambitworks/ambit/internal/programs/browser"
 	"github.com/ambitworks/ambit/internal/programs/cli/command"
 	"github.com/ambitworks/ambit/internal/programs/worker"
@@ -97,9 +98,10 @@ func trialSteps(definition api.Route, sample []string, given map[string]string) 
 
 func (a *app) playTrial(ctx context.Context, tab *browser.Tab, steps []api.Step) error {
 	result := trial{Steps: steps}
+	numbered := route.Flatten(steps)
 	progress := func(mark string, index int) {
 		if !a.JSON {
-			a.Say("%3d. %-7s %s", index+1, mark, route.Describe(steps[index]))
+			a.Say("%s", wording.OutlineLine(numbered[index], mark))
 		}
 	}
 	var failure error

@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/services/gateway/internal/console/words"
+	"github.com/ambitworks/ambit/internal/platform/wording"
 )
 
 // frame is what surrounds every page: the menu, and the banners that are kept live.
 type frame struct {
 	Title, Theme string
-	Language     words.Language
+	Language     wording.Language
 	Me           *api.Me
 	Name         string
 	Workspace    api.Settings

@@ -10,12 +10,12 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"github.com/ambitworks/ambit/services/gateway/internal/console/words"
+	"github.com/ambitworks/ambit/internal/platform/wording"
 )
 
 // locale is the person's language and the organization's time zone.
 type locale struct {
-	language words.Language
+	language wording.Language
 	zone     *time.Location
 }
 

@@ -59,10 +59,12 @@ func showRoute(v *visit) error {
 	if err := calls.Wait(); err != nil {
 		return err
 	}
-	rows := stepRows(saved.Steps)
-	for i := range min(len(rows), len(failures.Steps)) {
-		rows[i].Failures = failures.Steps[i]
-	}
+	rows := stepRows(saved.Steps, func(row *stepRow) {
+		// The route may have been saved again between the two calls.
+		if row.Index < len(failures.Steps) {
+			row.Failures = failures.Steps[row.Index]
+		}
+	})
 	source, err := routeSource(saved.RouteDefinition)
 	if err != nil {
 		return err
@@ -135,5 +137,5 @@ func matchRoute(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.result("route-match", view{"Match": match, "Rows": stepRows(match.Steps)})
+	return v.result("route-match", view{"Match": match, "Rows": stepRows(match.Steps, nil)})
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/services/gateway/internal/console/words"
+	"github.com/ambitworks/ambit/internal/platform/wording"
 	"github.com/ambitworks/ambit/services/gateway/internal/web"
 )
 
@@ -68,7 +68,7 @@ func signOut(v *visit) error {
 
 func savePreferences(v *visit) error {
 	if language := v.field("language"); language != "" {
-		v.setCookie(languageCookie, string(words.Choose(language)), preferenceLifetime)
+		v.setCookie(languageCookie, string(wording.Choose(language)), preferenceLifetime)
 	}
 	switch theme := v.field("theme"); theme {
 	case "light", "dark":

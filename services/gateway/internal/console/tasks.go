@@ -13,32 +13,16 @@ import (
 // taskView is a task with what is known of each step.
 type taskView struct {
 	api.Task
-	Rows []stepRow
-}
-
-type stepRow struct {
-	api.Step
-	// Attempted is true for a write that a worker announced, and so may have happened.
-	Attempted, Failed bool
-	Failures          int64
+	Rows []*stepRow
 }
 
 func viewTask(task api.Task) *taskView {
-	rows := stepRows(task.Steps)
-	for i := range rows {
-		rows[i].Failed = task.FailedStep != nil && *task.FailedStep == i
-		rows[i].Attempted = task.Status != api.TaskSucceeded &&
-			slices.ContainsFunc(task.Writes, func(write api.TaskWriteRecord) bool { return write.Step == i })
-	}
-	return &taskView{task, rows}
-}
-
-func stepRows(steps []api.Step) []stepRow {
-	rows := make([]stepRow, len(steps))
-	for i, step := range steps {
-		rows[i].Step = step
-	}
-	return rows
+	rows := stepRows(task.Steps, func(row *stepRow) {
+		row.Failed = task.FailedStep != nil && *task.FailedStep == row.Index
+		row.Attempted = task.Status != api.TaskSucceeded &&
+			slices.ContainsFunc(task.Writes, func(write api.TaskWriteRecord) bool { return write.Step == row.Index })
+	})
+	return &taskView{Task: task, Rows: rows}
 }
 
 func showTasks(v *visit) error {

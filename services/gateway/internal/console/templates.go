@@ -15,7 +15,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/services/gateway/internal/console/words"
+	"github.com/ambitworks/ambit/internal/platform/wording"
 )
 
 var (
@@ -36,13 +36,13 @@ func (c *console) templatesFor(l locale) *template.Template {
 
 func (l locale) functions() template.FuncMap {
 	return template.FuncMap{
-		"t": l.language.Say, "term": l.language.Term, "reveal": words.Reveal,
-		"step": l.describeStep, "action": l.describeAction,
+		"t": l.language.Say, "term": l.language.Term, "reveal": wording.Reveal,
+		"step": l.language.Step, "action": l.language.Action,
 		"when": l.when, "clock": l.clock, "ago": l.ago, "day": l.day, "count": count, "countTodos": countTodos, "size": size,
 		"secondsUntil": secondsUntil, "minutesUntil": minutesUntil, "initial": initial,
 		"join": strings.Join, "has": slices.Contains[[]string],
 		"list":  func(items ...any) []any { return items },
-		"knows": l.language.Knows, "address": address,
+		"knows": l.language.Knows, "address": wording.Address,
 		"text":    func(end api.GrantEnd) string { return string(end) },
 		"minutes": func(seconds int) int { return seconds / 60 },
 		"percent": func(share float64) string { return fmt.Sprintf("%.2f%%", share) },

@@ -16,7 +16,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/bus"
-	"github.com/ambitworks/ambit/services/gateway/internal/console/words"
+	"github.com/ambitworks/ambit/internal/platform/wording"
 	"github.com/ambitworks/ambit/services/gateway/internal/web"
 )
 
@@ -41,7 +41,7 @@ type visit struct {
 func (c *console) open(handle handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		v := &visit{console: c, w: w, r: r, from: bus.From{Token: web.SessionToken(r), Address: web.ClientAddress(r, c.config.TrustedProxies)}}
-		v.locale = locale{words.Choose(v.cookie(languageCookie), r.Header.Get("Accept-Language")), time.UTC}
+		v.locale = locale{wording.Choose(v.cookie(languageCookie), r.Header.Get("Accept-Language")), time.UTC}
 		err := v.readForm()
 		if err == nil {
 			err = handle(v)
@@ -64,7 +64,7 @@ func (c *console) guarded(permission api.Permission, handle handler) http.Handle
 			return err
 		}
 		v.me, v.workspace = me, *workspace
-		v.locale = locale{words.Choose(v.cookie(languageCookie), workspace.Language), zoneNamed(workspace.TimeZone)}
+		v.locale = locale{wording.Choose(v.cookie(languageCookie), workspace.Language), zoneNamed(workspace.TimeZone)}
 		if permission != "" && !v.can(permission) {
 			return api.Forbidden
 		}

@@ -7,58 +7,30 @@ import (
 	"unicode"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/wording"
 )
 
-// Phrase is a text in each of the console's languages.
-type Phrase struct{ english, chinese string }
+// Phrase names a text among the catalog's report terms.
+type Phrase string
 
 // In returns the phrase in a language, which is English unless it is zh-CN.
-func (p Phrase) In(language string) string {
-	if language == "zh-CN" {
-		return p.chinese
-	}
-	return p.english
-}
+func (p Phrase) In(language string) string { return wording.Language(language).Term("report", p) }
 
 // What stands in for a request that is not shown.
-var (
-	SentBySystem = Phrase{"Sent automatically by another system.", "由其他系统自动发送。"}
-	Erased       = Phrase{"The employee deleted this request.", "员工已删除此请求。"}
+const (
+	SentBySystem Phrase = "sent_by_system"
+	Erased       Phrase = "erased"
 )
-
-var byStatus = map[api.TaskStatus]Phrase{
-	api.TaskAwaitingConfirmation: {"Waiting for the employee to confirm.", "等待员工确认。"},
-	api.TaskQueued:               {"Confirmed, and waiting its turn in the employee's browser.", "已确认，正在等待员工的浏览器处理。"},
-	api.TaskRunning:              {"Being carried out now.", "正在处理。"},
-	api.TaskBlocked:              {"On hold: the employee's permission for this type of task was withdrawn.", "已暂停：员工的此类任务权限已被收回。"},
-	api.TaskOutcomeUnknown:       {"Interrupted. The employee needs to check whether it went through.", "处理中断，需要员工核实是否已完成。"},
-	api.TaskSucceeded:            {"Completed.", "已完成。"},
-	api.TaskFailed:               {"Could not be completed.", "未能完成。"},
-	api.TaskCancelled:            {"Cancelled by the employee.", "员工已取消。"},
-}
-
-var byCause = map[api.TaskCause]Phrase{
-	api.CauseReconciledSucceeded: {"Completed, as the employee checked after an interruption.", "中断后经员工核实，已完成。"},
-	api.CauseReconciledFailed:    {"Did not go through, as the employee checked after an interruption.", "中断后经员工核实，未完成。"},
-	api.CauseDeadline:            {"Stopped because it took too long.", "因耗时过长而停止。"},
-	api.CauseWorkerLost:          {"Stopped because the employee's browser kept dropping out.", "因员工的浏览器多次中断而停止。"},
-	api.CauseExpired:             {"Cancelled after waiting for a day.", "等待满一天，已自动取消。"},
-	api.CauseDeactivated:         {"Cancelled because the employee's access ended.", "因员工的使用权限已终止而取消。"},
-}
-
-var unchecked = Phrase{
-	"The employee's access ended before anyone checked whether it went through.", "员工的使用权限已终止，尚未核实此任务是否完成。",
-}
 
 // Explain says where a task stands and why.
 func Explain(status api.TaskStatus, cause api.TaskCause, unresolved bool) Phrase {
 	if unresolved {
-		return unchecked
+		return "unchecked"
 	}
-	if phrase, known := byCause[cause]; known && status.Finished() {
-		return phrase
+	if because := Phrase("because_" + cause); status.Finished() && wording.English.Knows("report", because) {
+		return because
 	}
-	return byStatus[status]
+	return Phrase(status)
 }
 
 // Status merges every unfinished status into one.

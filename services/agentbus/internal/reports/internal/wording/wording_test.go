@@ -31,11 +31,11 @@ func TestMachineShaped(t *testing.T) {
 func TestEveryStatusIsExplainedInBothLanguages(t *testing.T) {
 	for _, status := range api.TaskStatuses {
 		phrase := Explain(status, api.CauseCreated, false)
-		if phrase.In("en") == "" || phrase.In("zh-CN") == "" {
+		if phrase.In("en") == string(phrase) || phrase.In("zh-CN") == phrase.In("en") {
 			t.Errorf("%s: %+v", status, phrase)
 		}
 	}
-	if Explain(api.TaskOutcomeUnknown, api.CauseDeadline, false) != byStatus[api.TaskOutcomeUnknown] {
+	if Explain(api.TaskOutcomeUnknown, api.CauseDeadline, false) != Phrase(api.TaskOutcomeUnknown) {
 		t.Error("a task that must be checked is explained as stopped")
 	}
 }

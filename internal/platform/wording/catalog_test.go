@@ -1,4 +1,4 @@
-package words
+package wording
 
 import (
 	"maps"
@@ -13,6 +13,8 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
 )
+
+const console = "../../../services/gateway/internal/console/"
 
 // found returns what the pattern's first group matches in these files.
 func found(t *testing.T, pattern string, globs ...string) []string {
@@ -37,19 +39,23 @@ func found(t *testing.T, pattern string, globs ...string) []string {
 }
 
 func TestTheCatalogsHoldTheSameText(t *testing.T) {
-	english := maps.Clone(catalogs[English])
-	for _, phrase := range found(t, `(?:\.t\(|\.Say\(|\.Quote\(|[{( ]t )"([^"]+)"`, "../*.go", "../templates/*.html") {
+	english := maps.Clone(catalogs()[English])
+	for _, phrase := range found(t, `(?:\.t\(|\.Say\(|[{( ]t )"([^"]+)"`, console+"*.go", console+"templates/*.html", "outline.go") {
+		english[phrase] = phrase
+	}
+	// In these files, a phrase is any text that has a name in braces or starts as a sentence does.
+	for _, phrase := range found(t, `(?m)(?:return |= |\()"([^"\n]*\{[a-z]+\}[^"\n]*|[A-Z]\w+ [^"\n]+)"`, "steps.go", "actions.go", "../route/kinds.go") {
 		english[phrase] = phrase
 	}
 	values := func(text string) []string { return slices.Sorted(slices.Values(placeholder.FindAllString(text, -1))) }
 	for key, text := range english {
-		if chinese := catalogs[Chinese][key]; chinese == "" {
+		if chinese := catalogs()[Chinese][key]; chinese == "" {
 			t.Errorf("%q has no Chinese", key)
 		} else if !slices.Equal(values(text), values(chinese)) {
 			t.Errorf("%q and %q take different values", text, chinese)
 		}
 	}
-	for key := range catalogs[Chinese] {
+	for key := range catalogs()[Chinese] {
 		if english[key] == "" {
 			t.Errorf("%q is translated but never used", key)
 		}
@@ -60,7 +66,7 @@ func TestNoTemplateHasWordsOutsideTheCatalogs(t *testing.T) {
 	markup := regexp.MustCompile(`(?s)\{\{.*?\}\}`)
 	text := regexp.MustCompile(`>[^<>]*\pL[^<>]*<|(?:aria-label|title|alt|data-confirm)="[^"]*\pL[^"]*"`)
 	names := regexp.MustCompile(`Ambit|English|简体中文`)
-	for _, template := range found(t, `(?s)(.+)`, "../templates/*.html") {
+	for _, template := range found(t, `(?s)(.+)`, console+"templates/*.html") {
 		for _, stray := range text.FindAllString(names.ReplaceAllString(markup.ReplaceAllString(template, ""), ""), -1) {
 			t.Errorf("untranslated: %s", stray)
 		}
@@ -68,7 +74,7 @@ func TestNoTemplateHasWordsOutsideTheCatalogs(t *testing.T) {
 }
 
 func TestEveryValueOfTheAPIHasATerm(t *testing.T) {
-	const source = "../../../../../api/*.go"
+	const source = "../../../api/*.go"
 	enum := func(of any, field string) []string {
 		declared, _ := reflect.TypeOf(of).FieldByName(field)
 		return strings.Split(declared.Tag.Get("enum"), ",")
@@ -76,6 +82,7 @@ func TestEveryValueOfTheAPIHasATerm(t *testing.T) {
 	terms := map[string][]string{
 		"status": slices.Concat(enum(api.Task{}, "Status"), enum(api.DashboardItem{}, "Status"), enum(api.Approval{}, "Status"),
 			enum(api.WorkerCredential{}, "State"), enum(api.Todo{}, "State"), enum(api.Endpoint{}, "State")),
+		"report": enum(api.Task{}, "Status"),
 		"worker": enum(api.WorkerCredential{}, "State"), "role": enum(api.Account{}, "Role"), "kind": enum(api.Task{}, "Kind"),
 		"held": enum(api.HeldDelivery{}, "Reason"), "rule": enum(api.RoutingRule{}, "Action"), "scope": enum(api.WideningRecord{}, "Field"),
 		"cause": found(t, `TaskCause = "(\w+)"`, source), "end": found(t, `GrantEnd = "(\w+)"`, source),
@@ -104,7 +111,7 @@ func TestEveryValueOfTheAPIHasATerm(t *testing.T) {
 }
 
 func TestAValueIsNeverReadAsAPlaceholder(t *testing.T) {
-	if got, want := Chinese.Say("Type {1} into {2}", "{2}\n\u202e", "{1}"), "在{1}中输入{2}↵‹U+202E›"; got != want {
+	if got, want := English.Say("{1}, through {2}", "{2}\n\u202e", "{1}"), "{2}↵‹U+202E›, through {1}"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -1,0 +1,104 @@
+package api
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// StepKind is what a step does.
+type StepKind string
+
+// The kinds of step.
+const (
+	StepNavigate StepKind = "navigate"
+	StepClick    StepKind = "click"
+	StepType     StepKind = "type"
+	StepSelect   StepKind = "select"
+	StepCheck    StepKind = "check"
+	StepPress    StepKind = "press"
+	StepExpect   StepKind = "expect"
+	StepRead     StepKind = "read"
+
+	StepHover       StepKind = "hover"
+	StepDoubleClick StepKind = "double_click"
+	StepIf          StepKind = "if"
+)
+
+// Step is one action of a playbook. It finds its element either by Selector, or
+// by Role, Name or both. Press and expect may name none: press then goes to the
+// focused element, and expect looks at the whole page.
+//
+// Steps are numbered from 0 in the order in which they are written: a step, the
+// steps under its Then, those under its Else, and then the next step.
+type Step struct {
+	ID string `json:"id,omitzero" yaml:"id" doc:"Unique within the route. In a task, a step that was given none has its number, counted from 1."`
+
+	Do       StepKind `json:"do" yaml:"do" enum:"navigate,click,type,select,check,press,expect,read"`
+	URL      string   `json:"url,omitzero" yaml:"url" doc:"navigate: the address."`
+	Role     string   `json:"role,omitzero" yaml:"role" doc:"The element's ARIA role."`
+	Name     string   `json:"name,omitzero" yaml:"name" doc:"The element's accessible name, compared trimmed."`
+	Selector string   `json:"selector,omitzero" yaml:"selector" doc:"A CSS selector, in place of role and name."`
+	Text     string   `json:"text,omitzero" yaml:"text" doc:"type: the field's new value. expect: text that must appear."`
+	Option   string   `json:"option,omitzero" yaml:"option" doc:"select: the option's visible label."`
+	Checked  *bool    `json:"checked,omitzero" yaml:"checked" doc:"check: false clears the box. True unless given."`
+	Key      string   `json:"key,omitzero" yaml:"key" doc:"press: a named key, such as Enter."`
+	As       string   `json:"as,omitzero" yaml:"as" doc:"read: the name under which the text is output."`
+	Exact    bool     `json:"exact,omitzero" yaml:"exact" doc:"expect: the text must be all that the element, or one line of the page, shows."`
+	Absent   bool     `json:"absent,omitzero" yaml:"absent" doc:"expect: wait until it is gone."`
+	Optional bool     `json:"optional,omitzero" yaml:"optional" doc:"read: the element may be empty."`
+
+	Param string `json:"param,omitzero" yaml:"param" doc:"if: the parameter that must not be blank."`
+	Given *bool  `json:"given,omitzero" yaml:"-" doc:"if, in a task: whether the parameter has a value."`
+	Then  []Step `json:"then,omitzero" yaml:"then,omitempty" doc:"if: the steps that run when the condition holds."`
+	Else  []Step `json:"else,omitzero" yaml:"else,omitempty" doc:"if: the steps that run when it does not."`
+
+	Repeatable bool `json:"repeatable" yaml:"repeatable" required:"false" doc:"The step changes no record, so doing it twice is harmless."`
+	Write      bool `json:"write" yaml:"write" required:"false" doc:"In a route, marks a navigate that changes a record. In a task, marks every write."`
+
+	TimeoutSeconds int `json:"timeout_seconds,omitzero" yaml:"timeout_seconds" doc:"How long to wait for the page or element: 15 unless given."`
+
+	// Unknown holds the JSON fields that this version does not know, such as those
+	// of a later one. A step that has any must not run, since they may change what it does.
+	Unknown map[string]jsontext.Value `json:"-" yaml:"-"`
+}
+
+// knownFields is a Step without its JSON methods.
+type knownFields Step
+
+type stepJSON struct {
+	Known   *knownFields              `json:",embed"`
+	Unknown map[string]jsontext.Value `json:",embed"`
+}
+
+// UnmarshalJSONFrom keeps unknown fields, so that no reader can drop one unawares.
+func (s *Step) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if strict, _ := json.GetOption(decoder.Options(), json.RejectUnknownMembers); strict {
+		return json.UnmarshalDecode(decoder, (*knownFields)(s))
+	}
+	whole := stepJSON{Known: (*knownFields)(s)}
+	err := json.UnmarshalDecode(decoder, &whole)
+	s.Unknown = whole.Unknown
+	return err
+}
+
+// MarshalJSONTo writes the unknown fields too, so that the next reader sees the whole step.
+func (s Step) MarshalJSONTo(encoder *jsontext.Encoder) error {
+	return json.MarshalEncode(encoder, stepJSON{Known: (*knownFields)(&s), Unknown: s.Unknown})
+}
+
+// Timeout is how long the worker waits for the step's page or element.
+func (s Step) Timeout() time.Duration {
+	if s.TimeoutSeconds == 0 {
+		return DefaultStepTimeout
+	}
+	return time.Duration(s.TimeoutSeconds) * time.Second
+}
+
+// StepKeys are the keys that a press step may name.
+var StepKeys = []string{
+	"Enter", "Tab", "Escape", "Space", "Backspace", "Delete", "Home", "End", "PageUp", "PageDown",
+	"ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight",
+	"F1", "F2", "F3", "F4", "F5", "F6", "F7", "F8", "F9", "F10", "F11", "F12",
+}

@@ -1,0 +1,187 @@
+package route
+
+import (
+	"slices"
+
+	"github.com/ambitworks/ambit/api"
+)
+
+// kind is all that Ambit knows of one kind of step, apart from how a worker plays it.
+type kind struct {
+	name    api.StepKind
+	element elementRule
+	// required and optional are the kind's own fields, by their names in JSON. The
+	// fields of the element and of the write rule follow from those.
+	required []string
+	optional []string
+	write    writeRule
+	// check, if there is one, holds the rules that tie fields together.
+	check func(path string, s api.Step) error
+	// phrase returns the English from which package wording makes a sentence in
+	// each language. A name in braces stands for that part of the step.
+	phrase func(s api.Step) string
+}
+
+type elementRule int
+
+const (
+	noElement elementRule = iota
+	optionalElement
+	requiredElement
+)
+
+// writeRule says when a step may change a record. The zero value is the cautious one.
+type writeRule int
+
+const (
+	writeUnlessRepeatable writeRule = iota
+	writeIfMarked
+	neverWrite
+)
+
+var kinds = []kind{
+	{
+		name:     api.StepNavigate,
+		required: []string{"url"},
+		write:    writeIfMarked,
+		phrase:   always("Open {url}"),
+	},
+	{
+		name:    api.StepClick,
+		element: requiredElement,
+		write:   writeUnlessRepeatable,
+		phrase:  always("Click {element}"),
+	},
+	{
+		name:     api.StepType,
+		element:  requiredElement,
+		optional: []string{"text"},
+		write:    writeUnlessRepeatable,
+		phrase: func(s api.Step) string {
+			if s.Text == "" {
+				return "Clear {element}"
+			}
+			return "Type {text} into {element}"
+		},
+	},
+	{
+		name:     api.StepSelect,
+		element:  requiredElement,
+		required: []string{"option"},
+		write:    writeUnlessRepeatable,
+		phrase:   always("Choose {option} in {element}"),
+	},
+	{
+		name:     api.StepCheck,
+		element:  requiredElement,
+		optional: []string{"checked"},
+		write:    writeUnlessRepeatable,
+		phrase: func(s api.Step) string {
+			if s.Checked != nil && !*s.Checked {
+				return "Untick {element}"
+			}
+			return "Tick {element}"
+		},
+	},
+	{
+		name:     api.StepPress,
+		element:  optionalElement,
+		required: []string{"key"},
+		write:    writeUnlessRepeatable,
+		phrase: func(s api.Step) string {
+			if HasElement(s) {
+				return "Press {key} in {element}"
+			}
+			return "Press {key}"
+		},
+	},
+	{
+		name:     api.StepExpect,
+		element:  optionalElement,
+		optional: []string{"text", "exact", "absent"},
+		write:    neverWrite,
+		check:    checkPageCondition,
+		phrase: func(s api.Step) string {
+			if s.Text == "" && !s.Absent {
+				return "Wait for {element}"
+			}
+			return "Wait until {condition}"
+		},
+	},
+	{
+		name:     api.StepRead,
+		element:  requiredElement,
+		required: []string{"as"},
+		optional: []string{"optional"},
+		write:    neverWrite,
+		phrase: func(s api.Step) string {
+			if s.Optional {
+				return "Read {as} from {element}, which may be empty"
+			}
+			return "Read {as} from {element}"
+		},
+	},
+}
+
+func always(phrase string) func(api.Step) string {
+	return func(api.Step) string { return phrase }
+}
+
+// kindOf returns nil for a kind that this version does not know.
+func kindOf(s api.Step) *kind {
+	for i := range kinds {
+		if kinds[i].name == s.Do {
+			return &kinds[i]
+		}
+	}
+	return nil
+}
+
+// takes reports whether a step of this kind may have the field.
+func (k *kind) takes(field string) bool {
+	switch field {
+	case "do", "id", "timeout_seconds", "repeatable":
+		return true
+	case "role", "name", "selector":
+		return k.element != noElement
+	case "write":
+		return k.write != neverWrite
+	}
+	return slices.Contains(k.required, field) || slices.Contains(k.optional, field)
+}
+
+// Kinds lists the kinds of step.
+func Kinds() []api.StepKind {
+	names := make([]api.StepKind, len(kinds))
+	for i, k := range kinds {
+		names[i] = k.name
+	}
+	return names
+}
+
+// IsWrite reports whether the step may change a record, and so must never be repeated.
+func IsWrite(s api.Step) bool {
+	k := kindOf(s)
+	switch {
+	case k == nil:
+		return true
+	case k.write == neverWrite:
+		return false
+	case k.write == writeIfMarked:
+		return s.Write
+	}
+	return !s.Repeatable
+}
+
+// Phrase returns the English phrase of a step for package wording, or "" if its kind is unknown.
+func Phrase(s api.Step) string {
+	if k := kindOf(s); k != nil {
+		return k.phrase(s)
+	}
+	return ""
+}
+
+// HasElement reports whether the step names an element.
+func HasElement(s api.Step) bool {
+	return !isBlank(s.Role) || !isBlank(s.Name) || !isBlank(s.Selector)
+}

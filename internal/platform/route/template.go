@@ -1,0 +1,65 @@
+package route
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/ambitworks/ambit/api"
+)
+
+var placeholder = regexp.MustCompile(`\{\{ *(\w+) *\}\}`)
+
+// template is a field of a step that may hold parameters.
+type template struct {
+	name  string
+	value *string
+	// escape keeps a value from being read as the field's syntax.
+	escape func(string) string
+	// checkPlace is given the text before a parameter. If no escaping is safe there, it
+	// says why. Otherwise it returns a short stand-in for that text and the value, which
+	// starts the text before the next parameter. That keeps the check linear in the field's length.
+	checkPlace func(before string) (problem, standIn string)
+}
+
+func templates(s *api.Step) []template {
+	verbatim := func(value string) string { return value }
+	anywhere := func(string) (_, _ string) { return "", "" }
+	return []template{
+		{"url", &s.URL, escapeURL, checkPlaceInURL},
+		{"selector", &s.Selector, escapeCSS, checkPlaceInCSS},
+		{"name", &s.Name, verbatim, anywhere},
+		{"text", &s.Text, verbatim, anywhere},
+		{"option", &s.Option, verbatim, anywhere},
+	}
+}
+
+// checkTemplate also makes each parameter that the field uses required, unless it is among the tested ones.
+func (r *Route) checkTemplate(path string, field template, tested []string) error {
+	source := *field.value
+	if utf8.RuneCountInString(source) > api.MaxStepFieldLength || strings.ContainsRune(source, 0) {
+		return fieldError(path, "must be text of at most %d characters", api.MaxStepFieldLength)
+	}
+	if strings.Contains(placeholder.ReplaceAllString(source, "x"), "{{") {
+		return fieldError(path, "has a {{ that does not start a parameter such as {{customer}}")
+	}
+	var problem, standIn string
+	from := 0
+	for _, span := range placeholder.FindAllStringSubmatchIndex(source, -1) {
+		name := source[span[2]:span[3]]
+		p := r.param(name)
+		if p == nil {
+			return fieldError(path, "{{%s}} is not among the route's params", name)
+		}
+		if !slices.Contains(tested, name) {
+			p.optional = false
+		}
+		problem, standIn = field.checkPlace(standIn + source[from:span[0]])
+		if problem != "" {
+			return fieldError(path, "{{%s}} %s", name, problem)
+		}
+		from = span[1]
+	}
+	return nil
+}
