@@ -44,9 +44,9 @@ func (c *Catalog) routeFailures(ctx context.Context, _ *auth.Caller, in *api.ByR
 		return nil, errNoRoute
 	}
 	rows, err := store.New(c.env.DB.With(pg.Access{})).RouteFailures(ctx, store.RouteFailuresParams{Route: r.Key, Revision: r.row.Revision})
-	failures := &api.RouteFailures{Steps: make([]int64, len(r.Steps))}
+	failures := &api.RouteFailures{Steps: make([]int64, route.Count(r.Steps))}
 	for _, row := range rows {
-		if row.Step >= 0 && int(row.Step) < len(r.Steps) {
+		if row.Step >= 0 && int(row.Step) < len(failures.Steps) {
 			failures.Steps[row.Step] = row.Failures
 		} else {
 			failures.Elsewhere += row.Failures

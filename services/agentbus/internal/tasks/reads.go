@@ -14,6 +14,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/paging"
 	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/internal/platform/route"
 	"github.com/ambitworks/ambit/services/agentbus/internal/tasks/internal/store"
 )
 
@@ -147,6 +148,8 @@ func (s *Service) view(row store.Task) (*api.Task, error) {
 		s.Vault.OpenJSON(row.ID, planField, row.SealedPlan, &confirmed)); err != nil {
 		return nil, err
 	}
+	// Format 1 stored no ids.
+	route.AssignIDs(confirmed.Steps)
 	created := api.TaskMoment{At: row.CreatedAt.UTC(), Status: api.TaskAwaitingConfirmation, Cause: api.CauseCreated}
 	return &api.Task{
 		ID: row.ID, Number: row.Number, Status: t.status(), Cause: api.TaskCause(row.Cause), Version: row.Version,

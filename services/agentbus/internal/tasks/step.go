@@ -11,6 +11,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/internal/platform/route"
 	"github.com/ambitworks/ambit/internal/platform/weburl"
 	"github.com/ambitworks/ambit/services/agentbus/internal/profile"
 	"github.com/ambitworks/ambit/services/agentbus/internal/tasks/internal/store"
@@ -120,8 +121,8 @@ func notRunning(t *task) error {
 // step takes the worker's word that the step is a write, whatever the route says of it.
 func (s *Service) step(ctx context.Context, caller *auth.Caller, in *api.StepRequest) (*api.Empty, error) {
 	return nil, s.whileAllowed(ctx, caller.CredentialID, in.Lease, in.TaskID, func(tx *pg.Tx, t *task, at sites) error {
-		if api.RouteKind(t.Kind) == api.RoutePlaybook && in.Step >= len(at.Steps) {
-			return api.Invalid("step", "must be below %d", len(at.Steps))
+		if api.RouteKind(t.Kind) == api.RoutePlaybook && in.Step >= route.Count(at.Steps) {
+			return api.Invalid("step", "must be below %d", route.Count(at.Steps))
 		}
 		if err := at.checkWriteAt(in.Origin); err != nil {
 			return err
