@@ -19,21 +19,30 @@ const payloadField = "payload"
 
 // arrival is a verified delivery on its way into a queue or the quarantine. Its id becomes its todo's.
 type arrival struct {
-	id, owner, webhook uuid.UUID
-	// identities mark its repeats; uuid.Nil is none.
-	identities                  [2]uuid.UUID
-	event, format, defaultQueue string
-	size                        int32
-	sealed                      []byte
-	verdict                     rules.Verdict
+	id      uuid.UUID
+	owner   uuid.UUID
+	webhook uuid.UUID
+	// identities recognize a repeat: a later delivery that shares one is the same delivery. uuid.Nil is none.
+	identities   [2]uuid.UUID
+	event        string
+	format       string
+	defaultQueue string
+	size         int32
+	sealed       []byte
+	verdict      rules.Verdict
 }
 
 type arrivalCall = coalesce.Call[*arrival, api.DeliveryOutcome]
 
 func (s *scopes) newArrival(h *hook, delivery source.Delivery, defaultQueue string) *arrival {
 	a := &arrival{
-		id: api.NewID(), owner: h.OwnerID, webhook: h.ID, event: delivery.Event, defaultQueue: defaultQueue,
-		format: delivery.Payload.Format, size: small(len(delivery.Payload.JSON)),
+		id:           api.NewID(),
+		owner:        h.OwnerID,
+		webhook:      h.ID,
+		event:        delivery.Event,
+		defaultQueue: defaultQueue,
+		format:       delivery.Payload.Format,
+		size:         toInt32(len(delivery.Payload.JSON)),
 	}
 	a.sealed = s.Vault.Seal(a.id, payloadField, delivery.Payload.JSON)
 	for i, identity := range delivery.Identities {
@@ -49,8 +58,8 @@ func ownersOf(calls []*arrivalCall) []uuid.UUID {
 	return coalesce.Inputs(calls, func(a *arrival) uuid.UUID { return a.owner })
 }
 
-func (s *scopes) admitBatch(ctx context.Context, calls []*arrivalCall) error {
-	err := admit(ctx, store.New(s.DB.With(pg.As(ownersOf(calls)...))), calls)
+func (s *scopes) storeBatch(ctx context.Context, calls []*arrivalCall) error {
+	err := storeDeliveries(ctx, store.New(s.DB.With(pg.As(ownersOf(calls)...))), calls)
 	var queues []queueKey
 	for _, call := range calls {
 		if call.Out.Outcome == api.DeliveryQueued && !call.Out.Duplicate {
@@ -61,19 +70,26 @@ func (s *scopes) admitBatch(ctx context.Context, calls []*arrivalCall) error {
 	return err
 }
 
-// admit stores deliveries that are to be queued or dropped. It is the only way in which a todo is made.
-func admit(ctx context.Context, q *store.Queries, calls []*arrivalCall) error {
+// storeDeliveries stores those that are to be queued or dropped. It is the only way in which a todo is made.
+// Promise 5 rests on the statement's unique keys: a repeat stores nothing, and is answered with the first todo.
+func storeDeliveries(ctx context.Context, q *store.Queries, calls []*arrivalCall) error {
 	rows := store.AdmitDeliveriesParams{OwnerIds: ownersOf(calls)}
 	for _, call := range calls {
-		a, identities := call.In, call.In.identities
+		a := call.In
+		identities := call.In.identities
 		if a.verdict.Action == api.RuleDrop {
-			// Sent again after the rule has changed, it may still become a todo.
+			// A dropped delivery is not remembered, so that it can become a todo if it is sent again after the rule has changed.
 			identities = [2]uuid.UUID{}
 		}
-		rows.Ids, rows.WebhookIds = append(rows.Ids, a.id), append(rows.WebhookIds, a.webhook)
-		rows.Identities, rows.OtherIdentities = append(rows.Identities, identities[0]), append(rows.OtherIdentities, identities[1])
-		rows.Queues, rows.Events, rows.Formats = append(rows.Queues, a.verdict.Queue), append(rows.Events, a.event), append(rows.Formats, a.format)
-		rows.Sizes, rows.Payloads = append(rows.Sizes, a.size), append(rows.Payloads, a.sealed)
+		rows.Ids = append(rows.Ids, a.id)
+		rows.WebhookIds = append(rows.WebhookIds, a.webhook)
+		rows.Identities = append(rows.Identities, identities[0])
+		rows.OtherIdentities = append(rows.OtherIdentities, identities[1])
+		rows.Queues = append(rows.Queues, a.verdict.Queue)
+		rows.Events = append(rows.Events, a.event)
+		rows.Formats = append(rows.Formats, a.format)
+		rows.Sizes = append(rows.Sizes, a.size)
+		rows.Payloads = append(rows.Payloads, a.sealed)
 	}
 	stored, err := q.AdmitDeliveries(ctx, rows)
 	if err != nil {
@@ -106,7 +122,8 @@ func answerRepeats(ctx context.Context, q *store.Queries, calls []*arrivalCall) 
 	})
 	todos := map[uuid.UUID]*uuid.UUID{}
 	for _, row := range earlier {
-		todos[orNil(row.Identity)], todos[orNil(row.OtherIdentity)] = &row.ID, &row.ID
+		todos[idOrZero(row.Identity)] = &row.ID
+		todos[idOrZero(row.OtherIdentity)] = &row.ID
 	}
 	delete(todos, uuid.Nil)
 	var others []*arrivalCall
@@ -133,7 +150,8 @@ func (s *scopes) openPayload(id uuid.UUID, format string, sealed []byte) (api.To
 	return api.TodoPayload{Payload: payload, PayloadFormat: format}, err
 }
 
-func orNil(id *uuid.UUID) uuid.UUID {
+// idOrZero returns uuid.Nil for a null column.
+func idOrZero(id *uuid.UUID) uuid.UUID {
 	if id == nil {
 		return uuid.Nil
 	}

@@ -27,6 +27,7 @@ func (s *scopes) vend(ctx context.Context, caller *auth.Caller, in *api.NewEndpo
 	secret, hash := token.New(api.EndpointToken)
 	var endpoint store.Endpoint
 	err = s.change(ctx, caller, func(tx *pg.Tx, q *store.Queries) error {
+		// One vend at a time for each owner, so that two cannot both pass the checks below.
 		if err := store.New(tx.Later()).LockOwner(ctx, store.LockOwnerParams{What: "vend", OwnerID: caller.Account.ID}); err != nil {
 			return err
 		}
@@ -40,9 +41,16 @@ func (s *scopes) vend(ctx context.Context, caller *auth.Caller, in *api.NewEndpo
 			return api.Conflict.Errorf("you have %d active endpoints; revoke one first", len(active))
 		}
 		endpoint, err = q.CreateEndpoint(ctx, store.CreateEndpointParams{
-			ID: api.NewID(), OwnerID: caller.Account.ID, Generation: caller.Account.Generation, Slug: in.Slug, TokenHash: hash,
-			ScopeQueues: granted.ScopeQueues, ScopeVerbs: granted.ScopeVerbs, WebhookQueues: granted.WebhookQueues,
-			WebhookSourceTypes: granted.WebhookSourceTypes, WebhookMax: small(granted.WebhookMax),
+			ID:                 api.NewID(),
+			OwnerID:            caller.Account.ID,
+			Generation:         caller.Account.Generation,
+			Slug:               in.Slug,
+			TokenHash:          hash,
+			ScopeQueues:        granted.ScopeQueues,
+			ScopeVerbs:         granted.ScopeVerbs,
+			WebhookQueues:      granted.WebhookQueues,
+			WebhookSourceTypes: granted.WebhookSourceTypes,
+			WebhookMax:         toInt32(granted.WebhookMax),
 		})
 		if err != nil {
 			return err
@@ -54,7 +62,11 @@ func (s *scopes) vend(ctx context.Context, caller *auth.Caller, in *api.NewEndpo
 
 func (s *scopes) listEndpoints(ctx context.Context, caller *auth.Caller, in *api.EndpointQuery) (*api.List[api.Endpoint], error) {
 	rows, err := s.read(caller).ListEndpoints(ctx, store.ListEndpointsParams{
-		OwnerID: caller.Account.ID, Generation: caller.Account.Generation, State: in.State, Before: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit),
+		OwnerID:    caller.Account.ID,
+		Generation: caller.Account.Generation,
+		State:      in.State,
+		Before:     paging.Before(in.Cursor),
+		RowLimit:   paging.RowLimit(in.Limit),
 	})
 	if err != nil {
 		return nil, err
@@ -76,7 +88,7 @@ func (s *scopes) revoke(ctx context.Context, caller *auth.Caller, in *api.Endpoi
 			return err
 		}
 		which := store.LockEndpointsToRevokeParams{OwnerID: caller.Account.ID, ID: endpoint.ID}
-		if err := s.endEndpoints(ctx, tx, which, caller.Account.ID, "revoked"); err != nil {
+		if err := s.revokeEndpoints(ctx, tx, which, caller.Account.ID, "revoked"); err != nil {
 			return err
 		}
 		endpoint, err = findEndpoint(ctx, q, caller, endpoint.ID.String())
@@ -85,16 +97,17 @@ func (s *scopes) revoke(ctx context.Context, caller *auth.Caller, in *api.Endpoi
 	return viewEndpoint(caller, endpoint), err
 }
 
-// revokeEnded records what a deactivation or a promotion has already brought about.
-func (s *scopes) revokeEnded(ctx context.Context, ending internalapi.Deactivation) error {
-	return s.DB.Tx(ctx, pg.As(ending.AccountID), func(tx *pg.Tx) error {
-		which := store.LockEndpointsToRevokeParams{OwnerID: ending.AccountID, Generation: ending.Generation}
-		return s.endEndpoints(ctx, tx, which, uuid.Nil, "account_ended")
+// revokeAfterDeactivation marks the endpoints of an account that was deactivated or made an administrator.
+// Their tokens stopped working when the account's generation rose, so no refusal waits for this.
+func (s *scopes) revokeAfterDeactivation(ctx context.Context, deactivation internalapi.Deactivation) error {
+	return s.DB.Tx(ctx, pg.As(deactivation.AccountID), func(tx *pg.Tx) error {
+		which := store.LockEndpointsToRevokeParams{OwnerID: deactivation.AccountID, Generation: deactivation.Generation}
+		return s.revokeEndpoints(ctx, tx, which, uuid.Nil, "account_ended")
 	})
 }
 
-// endEndpoints revokes endpoints and gives their claims back.
-func (s *scopes) endEndpoints(ctx context.Context, tx *pg.Tx, which store.LockEndpointsToRevokeParams, actor uuid.UUID, reason string) error {
+// revokeEndpoints revokes endpoints, and makes the todos that they had leased ready again.
+func (s *scopes) revokeEndpoints(ctx context.Context, tx *pg.Tx, which store.LockEndpointsToRevokeParams, actor uuid.UUID, reason string) error {
 	q := store.New(tx)
 	endpoints, err := q.LockEndpointsToRevoke(ctx, which)
 	if err != nil || len(endpoints) == 0 {
@@ -103,8 +116,14 @@ func (s *scopes) endEndpoints(ctx context.Context, tx *pg.Tx, which store.LockEn
 	claims := store.GiveClaimsBackParams{OwnerID: which.OwnerID}
 	var events []audit.Entry
 	for _, endpoint := range endpoints {
-		claims.EndpointIds, claims.Queues = append(claims.EndpointIds, endpoint.ID), append(claims.Queues, endpoint.ScopeQueues...)
-		events = append(events, audit.Entry{Type: audit.EndpointRevoked, Actor: actor, Subject: endpoint.ID.String(), Data: audit.Data{"reason": reason}})
+		claims.EndpointIds = append(claims.EndpointIds, endpoint.ID)
+		claims.Queues = append(claims.Queues, endpoint.ScopeQueues...)
+		events = append(events, audit.Entry{
+			Type:    audit.EndpointRevoked,
+			Actor:   actor,
+			Subject: endpoint.ID.String(),
+			Data:    audit.Data{"reason": reason},
+		})
 	}
 	if err := store.New(tx.Later()).RevokeEndpoints(ctx, store.RevokeEndpointsParams{OwnerID: which.OwnerID, Ids: claims.EndpointIds}); err != nil {
 		return err
@@ -139,7 +158,11 @@ func lockActiveEndpoint(ctx context.Context, q *store.Queries, caller *auth.Call
 	if err != nil {
 		return found, err
 	}
-	endpoint, err := q.LockActiveEndpoint(ctx, store.LockActiveEndpointParams{OwnerID: caller.Account.ID, ID: found.ID, Generation: caller.Account.Generation})
+	endpoint, err := q.LockActiveEndpoint(ctx, store.LockActiveEndpointParams{
+		OwnerID:    caller.Account.ID,
+		ID:         found.ID,
+		Generation: caller.Account.Generation,
+	})
 	if errors.Is(err, api.NotFound) {
 		err = api.Conflict.Errorf("the endpoint %s is revoked", found.Slug)
 	}
@@ -157,14 +180,25 @@ func grantedQueues(ctx context.Context, q *store.Queries, caller *auth.Caller) (
 
 func scopeOf(endpoint store.Endpoint) api.EndpointScope {
 	return api.EndpointScope{
-		ScopeQueues: endpoint.ScopeQueues, ScopeVerbs: endpoint.ScopeVerbs, WebhookQueues: endpoint.WebhookQueues,
-		WebhookSourceTypes: endpoint.WebhookSourceTypes, WebhookMax: int(endpoint.WebhookMax),
+		ScopeQueues:        endpoint.ScopeQueues,
+		ScopeVerbs:         endpoint.ScopeVerbs,
+		WebhookQueues:      endpoint.WebhookQueues,
+		WebhookSourceTypes: endpoint.WebhookSourceTypes,
+		WebhookMax:         int(endpoint.WebhookMax),
 	}
 }
 
 func viewEndpoint(caller *auth.Caller, row store.Endpoint) *api.Endpoint {
+	// The row may not have been marked yet after a deactivation.
 	if row.Generation < caller.Account.Generation {
 		row.State = api.EndpointStateRevoked
 	}
-	return &api.Endpoint{ID: row.ID, Slug: row.Slug, State: row.State, EndpointScope: scopeOf(row), CreatedAt: row.CreatedAt, RevokedAt: row.RevokedAt}
+	return &api.Endpoint{
+		ID:            row.ID,
+		Slug:          row.Slug,
+		State:         row.State,
+		EndpointScope: scopeOf(row),
+		CreatedAt:     row.CreatedAt,
+		RevokedAt:     row.RevokedAt,
+	}
 }

@@ -20,19 +20,21 @@ import (
 	"github.com/ambitworks/ambit/services/scopes/internal/store"
 )
 
-// urlSecretMark parts a generic webhook's id from its secret in the URL.
-const urlSecretMark = "_"
+// urlSecretSeparator separates a generic webhook's id from its secret in the URL.
+const urlSecretSeparator = "_"
 
 var errNoHook = api.NotFound.Errorf("no webhook has this URL")
 
-// hook is a webhook as read after a delivery to it arrived.
+// hook is a webhook with its secrets opened. It is read afresh for each batch of deliveries, so a
+// revocation binds every delivery that arrives after it (promise 1).
 type hook struct {
 	store.Webhook
 	secrets []string
 	routing rules.Routing
-	// ended is set if its endpoint is revoked or its owner's standing is gone.
-	ended bool
-	now   time.Time
+	// revoked is set if its endpoint is revoked, or its owner was deactivated or made an administrator.
+	revoked bool
+	// now is the database's time, by which a signature's age is judged.
+	now time.Time
 }
 
 func (s *scopes) deliver(ctx context.Context, _ *auth.Caller, in *api.Delivery) (*api.DeliveryReceipt, error) {
@@ -55,18 +57,24 @@ func (s *scopes) deliver(ctx context.Context, _ *auth.Caller, in *api.Delivery) 
 	}
 
 	a := s.newArrival(h, delivery, routing.Queue)
-	if h.ended {
-		// The agent that held the endpoint may know the secret, so a sibling's grant does not help.
-		a.verdict = rules.Verdict{Action: api.RuleQuarantine, Queue: routing.Queue, Reason: api.HeldEndpointEnded, Detail: "the webhook's endpoint has ended"}
+	if h.revoked {
+		// The agent that held the endpoint may know the secret. So the delivery is held
+		// even if another of the owner's endpoints has the queue.
+		a.verdict = rules.Verdict{
+			Action: api.RuleQuarantine,
+			Queue:  routing.Queue,
+			Reason: api.HeldEndpointEnded,
+			Detail: "the webhook's endpoint has ended",
+		}
 	} else {
 		a.verdict = routing.Route(delivery.Event, delivery.Payload.JSON)
 	}
-	lane := s.admissions
+	batcher := s.accepted
 	if a.verdict.Action == api.RuleQuarantine {
-		lane = s.holds
+		batcher = s.holds
 	}
-	outcome, err := lane.Do(ctx, a)
-	if outcome.Outcome == api.DeliveryQuarantined && (h.ended || a.verdict.Reason == api.HeldNotGranted) {
+	outcome, err := batcher.Do(ctx, a)
+	if outcome.Outcome == api.DeliveryQuarantined && (h.revoked || a.verdict.Reason == api.HeldNotGranted) {
 		return nil, api.NotGranted.Errorf("%s; the delivery waits in its owner's quarantine", a.verdict.Detail).With("queue", a.verdict.Queue)
 	}
 	return &api.DeliveryReceipt{DeliveryOutcome: outcome}, err
@@ -74,7 +82,7 @@ func (s *scopes) deliver(ctx context.Context, _ *auth.Caller, in *api.Delivery) 
 
 // verify finds the webhook and checks the delivery's signature. It stores nothing.
 func (s *scopes) verify(ctx context.Context, in *api.Delivery) (*hook, source.Delivery, error) {
-	name, urlSecret, _ := strings.Cut(in.Hook, urlSecretMark)
+	name, urlSecret, _ := strings.Cut(in.Hook, urlSecretSeparator)
 	id, err := uuid.Parse(name)
 	if err != nil {
 		return nil, source.Delivery{}, errNoHook
@@ -91,13 +99,14 @@ func (s *scopes) verify(ctx context.Context, in *api.Delivery) (*hook, source.De
 	case err == nil:
 		return h, delivery, nil
 	case h.SourceType == source.Generic:
+		// Its secret is part of its URL, so a wrong one must look like any other unknown URL.
 		return nil, delivery, errNoHook
 	default:
 		return nil, delivery, api.Unauthenticated.Errorf("%s: %v", h.SourceType, err)
 	}
 }
 
-// resolveHooks reads each webhook of a batch once, with its owner's grant and standing.
+// resolveHooks reads each webhook of a batch once, with its owner's account and granted queues.
 func (s *scopes) resolveHooks(ctx context.Context, calls []*coalesce.Call[uuid.UUID, *hook]) error {
 	hooks := map[uuid.UUID]*hook{}
 	for _, call := range calls {
@@ -120,7 +129,9 @@ func (s *scopes) resolveHooks(ctx context.Context, calls []*coalesce.Call[uuid.U
 		hooks[row.Webhook.ID], failures[row.Webhook.ID] = s.openHook(row, standings[row.Webhook.OwnerID])
 	}
 	for _, call := range calls {
-		if call.Out, call.Err = hooks[call.In], failures[call.In]; call.Out == nil && call.Err == nil {
+		call.Out = hooks[call.In]
+		call.Err = failures[call.In]
+		if call.Out == nil && call.Err == nil {
 			call.Err = errNoHook
 		}
 	}
@@ -129,7 +140,9 @@ func (s *scopes) resolveHooks(ctx context.Context, calls []*coalesce.Call[uuid.U
 
 func (s *scopes) openHook(row store.ResolveWebhooksRow, owner internalapi.Standing) (*hook, error) {
 	h := &hook{
-		Webhook: row.Webhook, now: row.Now, ended: !owner.Honors(row.Generation),
+		Webhook: row.Webhook,
+		now:     row.Now,
+		revoked: !owner.Honors(row.Generation),
 		routing: rules.Routing{Queue: row.Webhook.Queue, Granted: row.Granted},
 	}
 	sealed := [][]byte{h.Secret}

@@ -18,47 +18,75 @@ import (
 
 const detailField = "held detail"
 
-// holdBatch quarantines deliveries. Having a lane of its own, a flood of them delays no accepted delivery.
+// holdBatch quarantines deliveries. They are batched apart from accepted ones, which a flood of them would delay.
 func (s *scopes) holdBatch(ctx context.Context, calls []*arrivalCall) error {
 	return s.DB.Tx(ctx, pg.As(ownersOf(calls)...), func(tx *pg.Tx) error {
 		fresh, err := answerRepeats(ctx, store.New(tx), calls)
+		if err != nil {
+			return err
+		}
 		for _, call := range fresh {
-			if err == nil {
-				err = s.hold(ctx, tx, call)
+			if err := s.hold(ctx, tx, call); err != nil {
+				return err
 			}
 		}
-		return err
+		return nil
 	})
 }
 
 func (s *scopes) hold(ctx context.Context, tx *pg.Tx, call *arrivalCall) error {
-	a, later := call.In, store.New(tx.Later())
+	a := call.In
+	later := store.New(tx.Later())
+	// The lock keeps the quarantine's limits exact.
 	if err := later.LockOwner(ctx, store.LockOwnerParams{What: "quarantine", OwnerID: a.owner}); err != nil {
 		return err
 	}
-	usage, err := store.New(tx).QuarantineUsage(ctx, store.QuarantineUsageParams{OwnerID: a.owner, Identity: a.identities[0], OtherIdentity: a.identities[1]})
+	usage, err := store.New(tx).QuarantineUsage(ctx, store.QuarantineUsageParams{
+		OwnerID:       a.owner,
+		Identity:      a.identities[0],
+		OtherIdentity: a.identities[1],
+	})
 	call.Out = api.DeliveryOutcome{Outcome: api.DeliveryQuarantined, Duplicate: usage.AlreadyHeld}
 	if err != nil || usage.AlreadyHeld {
 		return err
 	}
 	if usage.Count >= api.MaxHeldDeliveries || usage.Bytes+int64(a.size) > api.MaxHeldBytes {
-		call.Out, call.Err = api.DeliveryOutcome{}, api.QuarantineFull
+		// Only this call is refused. Returning the error would fail the whole batch.
+		call.Out = api.DeliveryOutcome{}
+		call.Err = api.QuarantineFull
 		return nil
 	}
 	err = later.HoldDelivery(ctx, store.HoldDeliveryParams{
-		OwnerID: a.owner, ID: a.id, WebhookID: a.webhook, Identity: a.identities[0], OtherIdentity: a.identities[1],
-		Size: a.size, Queue: a.verdict.Queue, DefaultQueue: a.defaultQueue, Reason: a.verdict.Reason, Event: a.event, Format: a.format,
-		Detail: s.Vault.Seal(a.id, detailField, []byte(a.verdict.Detail)), Payload: a.sealed,
+		OwnerID:       a.owner,
+		ID:            a.id,
+		WebhookID:     a.webhook,
+		Identity:      a.identities[0],
+		OtherIdentity: a.identities[1],
+		Size:          a.size,
+		Queue:         a.verdict.Queue,
+		DefaultQueue:  a.defaultQueue,
+		Reason:        a.verdict.Reason,
+		Event:         a.event,
+		Format:        a.format,
+		Detail:        s.Vault.Seal(a.id, detailField, []byte(a.verdict.Detail)),
+		Payload:       a.sealed,
 	})
 	s.notifyAfter(tx, bus.AccountTopic(a.owner))
 	return errors.Join(err, s.Audit.Record(ctx, tx, audit.Entry{
-		Type: audit.DeliveryHeld, Credential: auth.Credential{Kind: api.CredentialWebhook, ID: a.webhook},
-		Subject: a.id.String(), Data: audit.Data{"webhook_id": a.webhook, "reason": a.verdict.Reason},
+		Type:       audit.DeliveryHeld,
+		Credential: auth.Credential{Kind: api.CredentialWebhook, ID: a.webhook},
+		Subject:    a.id.String(),
+		Data:       audit.Data{"webhook_id": a.webhook, "reason": a.verdict.Reason},
 	}))
 }
 
 func (s *scopes) listQuarantine(ctx context.Context, caller *auth.Caller, in *api.QuarantineQuery) (*api.List[api.HeldDelivery], error) {
-	rows, err := s.read(caller).ListHeld(ctx, store.ListHeldParams{OwnerID: caller.Account.ID, Queue: in.Queue, Before: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit)})
+	rows, err := s.read(caller).ListHeld(ctx, store.ListHeldParams{
+		OwnerID:  caller.Account.ID,
+		Queue:    in.Queue,
+		Before:   paging.Before(in.Cursor),
+		RowLimit: paging.RowLimit(in.Limit),
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +102,14 @@ func (s *scopes) getHeld(ctx context.Context, caller *auth.Caller, in *api.ByID)
 		return nil, err
 	}
 	held, err := s.viewHeld(store.ListHeldRow{
-		ID: row.ID, WebhookID: row.WebhookID, Queue: row.Queue, Event: row.Event, Reason: row.Reason, Detail: row.Detail, Size: row.Size, CreatedAt: row.CreatedAt,
+		ID:        row.ID,
+		WebhookID: row.WebhookID,
+		Queue:     row.Queue,
+		Event:     row.Event,
+		Reason:    row.Reason,
+		Detail:    row.Detail,
+		Size:      row.Size,
+		CreatedAt: row.CreatedAt,
 	})
 	return &api.HeldDeliveryWithPayload{HeldDelivery: held, TodoPayload: payload}, err
 }
@@ -88,15 +123,19 @@ func (s *scopes) releaseHeld(ctx context.Context, caller *auth.Caller, in *api.Q
 			if _, err := q.DeleteHeld(ctx, store.DeleteHeldParams{OwnerID: a.owner, ID: a.id}); err != nil {
 				return err
 			}
-			if err := admit(ctx, q, []*arrivalCall{call}); err != nil {
+			if err := storeDeliveries(ctx, q, []*arrivalCall{call}); err != nil {
 				return err
 			}
-			return s.record(ctx, tx, caller, audit.DeliveryReleased, a.id, audit.Data{"webhook_id": a.webhook, "outcome": call.Out.Outcome, "queue": a.verdict.Queue})
+			return s.record(ctx, tx, caller, audit.DeliveryReleased, a.id, audit.Data{
+				"webhook_id": a.webhook,
+				"outcome":    call.Out.Outcome,
+				"queue":      a.verdict.Queue,
+			})
 		})
 	}
 	if errors.Is(err, api.NotFound) {
 		// A repeated release finds the todo that the first one made.
-		if _, missing := findTodo(ctx, s.read(caller), caller, in.ID); missing == nil {
+		if _, findErr := findTodo(ctx, s.read(caller), caller, in.ID); findErr == nil {
 			return &api.DeliveryOutcome{Outcome: api.DeliveryQueued, TodoID: &in.ID, Duplicate: true}, nil
 		}
 	}
@@ -115,12 +154,18 @@ func (s *scopes) reroute(ctx context.Context, caller *auth.Caller, in *api.Quara
 		return nil, err
 	}
 	routing, err := routingOf(ctx, q, caller, webhook)
-	routing.Queue, routing.Reviewed = held.DefaultQueue, true
-	if err == nil && in.Queue != "" {
-		routing.Queue, routing.Rules, err = in.Queue, nil, scope.CheckQueue("queue", in.Queue)
-	}
 	if err != nil {
 		return nil, err
+	}
+	routing.Queue = held.DefaultQueue
+	routing.Reviewed = true
+	if in.Queue != "" {
+		if err := scope.CheckQueue("queue", in.Queue); err != nil {
+			return nil, err
+		}
+		// The owner's choice replaces the rules.
+		routing.Queue = in.Queue
+		routing.Rules = nil
 	}
 	verdict := routing.Route(held.Event, payload.Payload)
 	switch verdict.Reason {
@@ -130,8 +175,15 @@ func (s *scopes) reroute(ctx context.Context, caller *auth.Caller, in *api.Quara
 		return nil, api.Conflict.Errorf("%s; fix the rule, or name a queue to release to", verdict.Detail)
 	}
 	return &arrival{
-		id: held.ID, owner: held.OwnerID, webhook: held.WebhookID, identities: [2]uuid.UUID{orNil(held.Identity), orNil(held.OtherIdentity)},
-		event: held.Event, format: held.Format, size: held.Size, sealed: held.Payload, verdict: verdict,
+		id:         held.ID,
+		owner:      held.OwnerID,
+		webhook:    held.WebhookID,
+		identities: [2]uuid.UUID{idOrZero(held.Identity), idOrZero(held.OtherIdentity)},
+		event:      held.Event,
+		format:     held.Format,
+		size:       held.Size,
+		sealed:     held.Payload,
+		verdict:    verdict,
 	}, nil
 }
 
@@ -157,7 +209,14 @@ func (s *scopes) findHeld(ctx context.Context, q *store.Queries, owner, id uuid.
 func (s *scopes) viewHeld(row store.ListHeldRow) (api.HeldDelivery, error) {
 	detail, err := s.Vault.Open(row.ID, detailField, row.Detail)
 	return api.HeldDelivery{
-		ID: row.ID, WebhookID: row.WebhookID, Queue: row.Queue, Event: row.Event, Reason: row.Reason, Detail: string(detail),
-		Size: int(row.Size), CreatedAt: row.CreatedAt, ExpiresAt: row.CreatedAt.Add(api.QuarantineLifetime),
+		ID:        row.ID,
+		WebhookID: row.WebhookID,
+		Queue:     row.Queue,
+		Event:     row.Event,
+		Reason:    row.Reason,
+		Detail:    string(detail),
+		Size:      int(row.Size),
+		CreatedAt: row.CreatedAt,
+		ExpiresAt: row.CreatedAt.Add(api.QuarantineLifetime),
 	}, err
 }

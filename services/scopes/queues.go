@@ -23,8 +23,13 @@ func (s *scopes) listQueues(ctx context.Context, caller *auth.Caller, in *api.Qu
 	for _, row := range rows {
 		highest := max(row.Ready, row.Delayed, row.Leased, row.Dead)
 		stats := api.QueueStats{
-			Queue: row.Queue, Ready: int(row.Ready), Delayed: int(row.Delayed), Leased: int(row.Leased), Dead: int(row.Dead),
-			Capped: highest == most, Claimable: queues[row.Queue].Claimable,
+			Queue:     row.Queue,
+			Ready:     int(row.Ready),
+			Delayed:   int(row.Delayed),
+			Leased:    int(row.Leased),
+			Dead:      int(row.Dead),
+			Capped:    highest == most,
+			Claimable: queues[row.Queue].Claimable,
 		}
 		if stats.Ready > 0 {
 			stats.OldestReady = &row.OldestReady

@@ -37,7 +37,7 @@ func (s *scopes) setRules(ctx context.Context, caller *auth.Caller, in *api.Rule
 	return s.viewWebhook(webhook)
 }
 
-// rulesToSave checks rules, and that their queues and the further ones are granted.
+// rulesToSave checks rules and encodes them. Their queues, and any others that are given, must be granted.
 func rulesToSave(ctx context.Context, q *store.Queries, caller *auth.Caller, list []api.RoutingRule, queues ...string) ([]byte, error) {
 	list, err := rules.Check(list)
 	if err != nil {
@@ -63,7 +63,7 @@ func queueNotGranted(queue string) *api.Error {
 		With("queue", queue)
 }
 
-// routingOf gives a webhook's saved rules under its owner's present grant.
+// routingOf returns a webhook's saved rules, with the queues that its owner's endpoints are granted now.
 func routingOf(ctx context.Context, q *store.Queries, caller *auth.Caller, webhook store.Webhook) (routing rules.Routing, err error) {
 	if routing.Granted, err = grantedQueues(ctx, q, caller); err != nil {
 		return routing, err
@@ -85,7 +85,11 @@ func (s *scopes) tryRules(ctx context.Context, caller *auth.Caller, in *api.Rule
 	if err != nil {
 		return nil, err
 	}
-	recent, err := q.RecentDeliveries(ctx, store.RecentDeliveriesParams{OwnerID: webhook.OwnerID, WebhookID: webhook.ID, RowLimit: api.MaxTriedDeliveries})
+	recent, err := q.RecentDeliveries(ctx, store.RecentDeliveriesParams{
+		OwnerID:   webhook.OwnerID,
+		WebhookID: webhook.ID,
+		RowLimit:  api.MaxTriedDeliveries,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -94,14 +98,20 @@ func (s *scopes) tryRules(ctx context.Context, caller *auth.Caller, in *api.Rule
 		payload, err := s.recentPayload(ctx, q, webhook, delivery)
 		if errors.Is(err, api.NotFound) {
 			continue // It was released or pruned meanwhile.
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		routing.Queue = cmp.Or(delivery.DefaultQueue, webhook.Queue)
 		verdict := routing.Route(delivery.Event, payload.Payload)
 		tried.Items = append(tried.Items, api.TriedDelivery{
-			ID: delivery.ID, Event: delivery.Event, CreatedAt: delivery.CreatedAt,
-			Rule: verdict.Rule, Action: verdict.Action, Queue: verdict.Queue, Detail: verdict.Detail,
+			ID:        delivery.ID,
+			Event:     delivery.Event,
+			CreatedAt: delivery.CreatedAt,
+			Rule:      verdict.Rule,
+			Action:    verdict.Action,
+			Queue:     verdict.Queue,
+			Detail:    verdict.Detail,
 		})
 	}
 	return tried, nil

@@ -28,19 +28,19 @@ type scopes struct {
 	*service.Env
 	waiters waiters
 
-	// The hot paths. Each is one set-based statement for all who are waiting.
-	tokens      *coalesce.Coalescer[string, *auth.Caller]
-	hooks       *coalesce.Coalescer[uuid.UUID, *hook]
-	admissions  *coalesce.Coalescer[*arrival, api.DeliveryOutcome]
-	holds       *coalesce.Coalescer[*arrival, api.DeliveryOutcome]
-	claims      *coalesce.Coalescer[claim, claimed]
-	settlements *coalesce.Coalescer[[]settlement, []*api.TodoStatus]
+	// The hot paths. Each serves all the calls that are waiting with one statement.
+	tokens       *coalesce.Coalescer[string, *auth.Caller]
+	hooks        *coalesce.Coalescer[uuid.UUID, *hook]
+	accepted     *coalesce.Coalescer[*arrival, api.DeliveryOutcome]
+	holds        *coalesce.Coalescer[*arrival, api.DeliveryOutcome]
+	claims       *coalesce.Coalescer[claim, claimResult]
+	leaseUpdates *coalesce.Coalescer[[]leaseUpdate, []*api.TodoStatus]
 }
 
 // batchBytes bounds the payloads that one statement stores.
 const batchBytes = 8 << 20
 
-// The purposes for which the migrations open rows across owners.
+// The kinds of database access that reach every owner's rows. The migrations give each a narrow policy.
 var (
 	lookingUp = pg.For("lookup")
 	sweeping  = pg.For("sweep")
@@ -48,11 +48,16 @@ var (
 
 func start(_ context.Context, env *service.Env) error {
 	s := &scopes{Env: env, waiters: waiters{watches: map[queueKey]*sharedWatch{}}}
-	s.tokens, s.hooks = coalesce.New(s.resolveTokens), coalesce.New(s.resolveHooks)
-	s.admissions, s.holds = coalesce.New(s.admitBatch), coalesce.New(s.holdBatch)
-	s.claims, s.settlements = coalesce.New(s.claimBatch), coalesce.New(s.settleBatch)
-	s.admissions.Weigh, s.admissions.MaxWeight = (*arrival).weight, batchBytes
-	s.holds.Weigh, s.holds.MaxWeight = (*arrival).weight, batchBytes
+	s.tokens = coalesce.New(s.resolveTokens)
+	s.hooks = coalesce.New(s.resolveHooks)
+	s.accepted = coalesce.New(s.storeBatch)
+	s.holds = coalesce.New(s.holdBatch)
+	s.claims = coalesce.New(s.claimBatch)
+	s.leaseUpdates = coalesce.New(s.updateLeasesBatch)
+	s.accepted.Weigh = (*arrival).weight
+	s.accepted.MaxWeight = batchBytes
+	s.holds.Weigh = (*arrival).weight
+	s.holds.MaxWeight = batchBytes
 
 	s.Server.Authenticate(api.EndpointToken, s.tokens.Do)
 	s.handleEndpoints()
@@ -105,7 +110,7 @@ func (s *scopes) read(caller *auth.Caller) *store.Queries {
 	return store.New(s.DB.With(pg.As(caller.Account.ID)))
 }
 
-// change runs work in a transaction on the rows of the caller's account, and then tells the account's watchers.
+// change runs work in a transaction on the rows of the caller's account, and then wakes whoever waits on that account.
 func (s *scopes) change(ctx context.Context, caller *auth.Caller, work func(*pg.Tx, *store.Queries) error) error {
 	return s.DB.Tx(ctx, pg.As(caller.Account.ID), func(tx *pg.Tx) error {
 		s.notifyAfter(tx, bus.AccountTopic(caller.Account.ID))
@@ -121,5 +126,5 @@ func (s *scopes) record(ctx context.Context, tx *pg.Tx, caller *auth.Caller, eve
 	return s.Audit.Record(ctx, tx, audit.Entry{Type: event, Actor: caller.Account.ID, Subject: subject.String(), Data: data})
 }
 
-// small converts a number that validation or a limit has already bounded.
-func small(n int) int32 { return int32(n) } //nolint:gosec // See above.
+// toInt32 converts a number that validation or a limit has already bounded.
+func toInt32(n int) int32 { return int32(n) } //nolint:gosec // See above.

@@ -18,17 +18,16 @@ const (
 )
 
 func (s *scopes) startSweeps() {
-	s.OnDeactivation(s.revokeEnded)
+	s.OnDeactivation(s.revokeAfterDeactivation)
 	s.Every(dueInterval, "wake the claims whose queues have come due", s.wakeReady)
-	s.Every(dueInterval, "dead-letter lapsed last attempts", s.buryLapsed)
-	for name, prune := range map[string]func(context.Context, *pg.Tx) (int, error){
-		"prune finished todos": pruneTodos, "prune dropped deliveries": pruneDropped, "expire held deliveries": s.expireHeld,
-	} {
-		s.Every(pruneInterval, name, s.untilDone(prune))
-	}
+	s.Every(dueInterval, "dead-letter lapsed last attempts", s.deadLetterExpired)
+	s.Every(pruneInterval, "prune finished todos", s.untilDone(pruneTodos))
+	s.Every(pruneInterval, "prune dropped deliveries", s.untilDone(pruneDropped))
+	s.Every(pruneInterval, "expire held deliveries", s.untilDone(s.expireHeld))
 }
 
-func (s *scopes) buryLapsed(ctx context.Context) error {
+// deadLetterExpired ends the todos whose last attempt's lease has run out, and which no claim will take again.
+func (s *scopes) deadLetterExpired(ctx context.Context) error {
 	owners, err := store.New(s.DB.With(sweeping)).OwnersOfLapsedLastAttempts(ctx, api.MaxTodoAttempts)
 	if err != nil || len(owners) == 0 {
 		return err
@@ -40,7 +39,7 @@ func (s *scopes) buryLapsed(ctx context.Context) error {
 	return err
 }
 
-// untilDone repeats a pruning step, each in a short transaction, until it finds less than it may take.
+// untilDone repeats a pruning step, each in a short transaction, until it finds fewer than pruneRows rows.
 func (s *scopes) untilDone(step func(context.Context, *pg.Tx) (int, error)) func(context.Context) error {
 	return func(ctx context.Context) (err error) {
 		for count := pruneRows; count == pruneRows && err == nil; {
@@ -60,7 +59,9 @@ func pruneTodos(ctx context.Context, tx *pg.Tx) (int, error) {
 	}
 	var keys store.PruneDeliveriesParams
 	for _, todo := range pruned {
-		keys.OwnerIds, keys.WebhookIds, keys.Ids = append(keys.OwnerIds, todo.OwnerID), append(keys.WebhookIds, todo.WebhookID), append(keys.Ids, todo.ID)
+		keys.OwnerIds = append(keys.OwnerIds, todo.OwnerID)
+		keys.WebhookIds = append(keys.WebhookIds, todo.WebhookID)
+		keys.Ids = append(keys.Ids, todo.ID)
 	}
 	tx.SetAccess(pg.As(keys.OwnerIds...))
 	return len(pruned), store.New(tx.Later()).PruneDeliveries(ctx, keys)
@@ -78,7 +79,11 @@ func (s *scopes) expireHeld(ctx context.Context, tx *pg.Tx) (int, error) {
 	}
 	events := make([]audit.Entry, len(expired))
 	for i, held := range expired {
-		events[i] = audit.Entry{Type: audit.DeliveryDiscarded, Subject: held.ID.String(), Data: audit.Data{"webhook_id": held.WebhookID, "reason": "expired"}}
+		events[i] = audit.Entry{
+			Type:    audit.DeliveryDiscarded,
+			Subject: held.ID.String(),
+			Data:    audit.Data{"webhook_id": held.WebhookID, "reason": "expired"},
+		}
 	}
 	return len(expired), s.Audit.Record(ctx, tx, events...)
 }

@@ -18,13 +18,19 @@ var todoStates = []string{api.TodoPending, api.TodoLeased, api.TodoDone, api.Tod
 
 func (s *scopes) listTodos(ctx context.Context, caller *auth.Caller, in *api.TodoQuery) (*api.List[api.Todo], error) {
 	q := s.read(caller)
-	filter := store.ListTodosParams{OwnerID: caller.Account.ID, States: todoStates, Before: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit)}
+	filter := store.ListTodosParams{
+		OwnerID:  caller.Account.ID,
+		States:   todoStates,
+		Before:   paging.Before(in.Cursor),
+		RowLimit: paging.RowLimit(in.Limit),
+	}
 	if in.State != "" {
 		filter.States = []string{in.State}
 	}
 	var err error
 	if in.Queue != "" {
-		filter.Queues, err = []string{in.Queue}, requireQueue(caller, in.Queue)
+		filter.Queues = []string{in.Queue}
+		err = requireQueue(caller, in.Queue)
 	} else {
 		filter.Queues, _, err = visibleQueues(ctx, q, caller)
 	}
@@ -67,7 +73,8 @@ func (s *scopes) discardTodo(ctx context.Context, caller *auth.Caller, in *api.T
 	})
 }
 
-// moveTodo runs an update that finds no row if the todo is in the wrong state.
+// moveTodo changes a todo's state and records that. update must find no row if the todo is in
+// the wrong state, and rule then tells the caller which states would do.
 func (s *scopes) moveTodo(ctx context.Context, caller *auth.Caller, id uuid.UUID, event audit.EventType, rule string, update func(*store.Queries) (store.Todo, error)) (*api.Todo, error) {
 	var moved store.Todo
 	err := s.change(ctx, caller, func(tx *pg.Tx, q *store.Queries) error {
@@ -75,9 +82,11 @@ func (s *scopes) moveTodo(ctx context.Context, caller *auth.Caller, id uuid.UUID
 		if err != nil {
 			return err
 		}
-		if moved, err = update(q); errors.Is(err, api.NotFound) {
+		moved, err = update(q)
+		if errors.Is(err, api.NotFound) {
 			return api.Conflict.Errorf("the todo is %s, and %s", todo.State, rule)
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		return s.record(ctx, tx, caller, event, id, audit.Data{"queue": todo.Queue, "by_endpoint": caller.Kind == api.EndpointToken})
@@ -102,7 +111,16 @@ func findTodo(ctx context.Context, q *store.Queries, caller *auth.Caller, id uui
 func (s *scopes) viewTodo(row store.Todo) (*api.Todo, error) {
 	note, err := s.Vault.Open(row.ID, noteField, row.Note)
 	return &api.Todo{
-		ID: row.ID, Queue: row.Queue, State: row.State, Attempt: int(row.Attempt), Event: row.Event, WebhookID: row.WebhookID,
-		EndpointID: row.EndpointID, Note: string(note), Size: int(row.Size), DueAt: row.DueAt, CreatedAt: row.CreatedAt,
+		ID:         row.ID,
+		Queue:      row.Queue,
+		State:      row.State,
+		Attempt:    int(row.Attempt),
+		Event:      row.Event,
+		WebhookID:  row.WebhookID,
+		EndpointID: row.EndpointID,
+		Note:       string(note),
+		Size:       int(row.Size),
+		DueAt:      row.DueAt,
+		CreatedAt:  row.CreatedAt,
 	}, err
 }

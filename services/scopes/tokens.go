@@ -15,7 +15,8 @@ import (
 	"github.com/ambitworks/ambit/services/scopes/internal/store"
 )
 
-// resolveTokens authenticates a batch of endpoint tokens, against the database and authz afresh.
+// resolveTokens authenticates a batch of endpoint tokens. It asks the database and authz every
+// time, so that a revocation or a deactivation binds the next call (promise 1).
 func (s *scopes) resolveTokens(ctx context.Context, calls []*coalesce.Call[string, *auth.Caller]) error {
 	tokens, places := coalesce.Distinct(calls, func(secret string) string { return secret })
 	hashes := token.HashAll(tokens)
@@ -36,13 +37,19 @@ func (s *scopes) resolveTokens(ctx context.Context, calls []*coalesce.Call[strin
 		endpoint := &endpoints[i]
 		if owner := standings[endpoint.OwnerID]; endpoint.State == api.EndpointStateActive && owner.Honors(endpoint.Generation) {
 			callers[string(endpoint.TokenHash)] = &auth.Caller{
-				Kind: api.EndpointToken, CredentialID: endpoint.ID, CredentialName: endpoint.Slug,
-				Account: owner.Principal, Paused: owner.Paused, Verbs: endpoint.ScopeVerbs, Record: endpoint,
+				Kind:           api.EndpointToken,
+				CredentialID:   endpoint.ID,
+				CredentialName: endpoint.Slug,
+				Account:        owner.Principal,
+				Paused:         owner.Paused,
+				Verbs:          endpoint.ScopeVerbs,
+				Record:         endpoint,
 			}
 		}
 	}
 	for i, call := range calls {
-		if call.Out = callers[string(hashes[places[i]])]; call.Out == nil {
+		call.Out = callers[string(hashes[places[i]])]
+		if call.Out == nil {
 			call.Err = api.Unauthenticated
 		}
 	}

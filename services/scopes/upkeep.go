@@ -11,7 +11,7 @@ import (
 	"github.com/ambitworks/ambit/services/scopes/internal/store"
 )
 
-// AfterRestore lists the endpoints to review. tx is the schema owner's.
+// AfterRestore lists the endpoints to review. tx runs as the schema's owner, and so sees every row.
 func AfterRestore(ctx context.Context, _ *service.Env, tx *pg.Tx, report *restore.Report) error {
 	endpoints, err := store.New(tx).ListLiveEndpoints(ctx)
 	for _, endpoint := range endpoints {
@@ -20,11 +20,19 @@ func AfterRestore(ctx context.Context, _ *service.Env, tx *pg.Tx, report *restor
 	return err
 }
 
-// Gauges measures the queues, over all owners: a queue's name is its owner's business.
+// Gauges measures the queues, summed over all owners, because the operator is not meant to see queues' names.
 func Gauges(ctx context.Context, db *pg.DB) ([]telemetry.Gauge, error) {
 	backlog, err := store.New(db.With(sweeping)).CountBacklog(ctx)
-	gauges := []telemetry.Gauge{{Name: "ambit_quarantined_deliveries", Help: "Deliveries that wait in quarantine.", Value: float64(backlog.Held)}}
-	for state, count := range map[string]int64{api.TodoPending: backlog.Pending, api.TodoLeased: backlog.Leased, api.TodoDead: backlog.Dead} {
+	gauges := []telemetry.Gauge{{
+		Name:  "ambit_quarantined_deliveries",
+		Help:  "Deliveries that wait in quarantine.",
+		Value: float64(backlog.Held),
+	}}
+	for state, count := range map[string]int64{
+		api.TodoPending: backlog.Pending,
+		api.TodoLeased:  backlog.Leased,
+		api.TodoDead:    backlog.Dead,
+	} {
 		gauges = append(gauges, telemetry.Gauge{Name: "ambit_todos", Help: "Todos in all queues.", State: state, Value: float64(count)})
 	}
 	return gauges, err

@@ -14,7 +14,7 @@ import (
 	"github.com/ambitworks/ambit/services/scopes/internal/store"
 )
 
-// queueKey names a queue, since queues are named per owner.
+// queueKey identifies a queue. Two owners may use the same name.
 type queueKey struct {
 	owner uuid.UUID
 	name  string
@@ -26,7 +26,8 @@ func (q queueKey) topic() string {
 }
 
 // waiters knows the queues on which this replica's claims wait. The claims on a queue share one
-// watch, so a signal wakes one of them and not all. Unless it finds the queue drained, it signals again.
+// watch, so a signal wakes one of them and not all. If that claim may have left todos behind, it
+// signals again: see awaitTodos.
 type waiters struct {
 	mu      sync.Mutex
 	watches map[queueKey]*sharedWatch
@@ -51,7 +52,8 @@ func (w *waiters) join(signals *bus.Signals, queue queueKey) (signalled <-chan s
 	return watch.signalled, func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		if watch.claims--; watch.claims == 0 {
+		watch.claims--
+		if watch.claims == 0 {
 			watch.stop()
 			delete(w.watches, queue)
 		}
@@ -75,11 +77,13 @@ func (s *scopes) wake(queues []queueKey) {
 	}
 }
 
-// wakeReady makes up for lost signals, and for the end of a back-off or a lease, which no write announces.
+// wakeReady signals each awaited queue that has a ready todo. That covers lost signals, and the end
+// of a back-off or a lease, which involves no write and so sends none.
 func (s *scopes) wakeReady(ctx context.Context) error {
 	awaited := store.QueuesWithReadyTodosParams{MaxAttempts: api.MaxTodoAttempts}
 	for _, queue := range s.waiters.queues() {
-		awaited.OwnerIds, awaited.Queues = append(awaited.OwnerIds, queue.owner), append(awaited.Queues, queue.name)
+		awaited.OwnerIds = append(awaited.OwnerIds, queue.owner)
+		awaited.Queues = append(awaited.Queues, queue.name)
 	}
 	if len(awaited.Queues) == 0 {
 		return nil

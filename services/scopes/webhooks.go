@@ -18,7 +18,8 @@ import (
 	"github.com/ambitworks/ambit/services/scopes/internal/store"
 )
 
-// secretField seals a webhook's secret, old or new, so that a rotation only moves it.
+// secretField is the name under which a webhook's secret is sealed. The old secret has the same
+// one, so that a rotation can move it to its new column without opening it.
 const secretField = "webhook secret"
 
 var errNoWebhook = api.NotFound.Errorf("you have no webhook with this id")
@@ -53,8 +54,14 @@ func (s *scopes) createWebhook(ctx context.Context, caller *auth.Caller, in *api
 		}
 		id := api.NewID()
 		webhook, err = q.CreateWebhook(ctx, store.CreateWebhookParams{
-			ID: id, OwnerID: endpoint.OwnerID, EndpointID: endpoint.ID, SourceType: in.SourceType, Queue: in.Queue,
-			QueueFromUrl: in.QueueFromURL, Rules: list, Secret: s.Vault.Seal(id, secretField, []byte(secret)),
+			ID:           id,
+			OwnerID:      endpoint.OwnerID,
+			EndpointID:   endpoint.ID,
+			SourceType:   in.SourceType,
+			Queue:        in.Queue,
+			QueueFromUrl: in.QueueFromURL,
+			Rules:        list,
+			Secret:       s.Vault.Seal(id, secretField, []byte(secret)),
 		})
 		if err != nil {
 			return err
@@ -64,7 +71,7 @@ func (s *scopes) createWebhook(ctx context.Context, caller *auth.Caller, in *api
 	if err != nil {
 		return nil, err
 	}
-	return s.reveal(webhook, secret)
+	return s.viewWithSecret(webhook, secret)
 }
 
 func (s *scopes) listWebhooks(ctx context.Context, caller *auth.Caller, in *api.EndpointPage) (*api.List[api.Webhook], error) {
@@ -73,7 +80,12 @@ func (s *scopes) listWebhooks(ctx context.Context, caller *auth.Caller, in *api.
 	if err != nil {
 		return nil, err
 	}
-	rows, err := q.ListWebhooks(ctx, store.ListWebhooksParams{OwnerID: caller.Account.ID, EndpointID: endpoint.ID, Before: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit)})
+	rows, err := q.ListWebhooks(ctx, store.ListWebhooksParams{
+		OwnerID:    caller.Account.ID,
+		EndpointID: endpoint.ID,
+		Before:     paging.Before(in.Cursor),
+		RowLimit:   paging.RowLimit(in.Limit),
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +118,10 @@ func (s *scopes) rotateWebhook(ctx context.Context, caller *auth.Caller, in *api
 			return err
 		}
 		webhook, err = q.RotateWebhook(ctx, store.RotateWebhookParams{
-			OwnerID: caller.Account.ID, ID: in.ID, Secret: s.Vault.Seal(in.ID, secretField, []byte(secret)), OverlapSeconds: small(overlap),
+			OwnerID:        caller.Account.ID,
+			ID:             in.ID,
+			Secret:         s.Vault.Seal(in.ID, secretField, []byte(secret)),
+			OverlapSeconds: toInt32(overlap),
 		})
 		if err != nil {
 			return err
@@ -116,7 +131,7 @@ func (s *scopes) rotateWebhook(ctx context.Context, caller *auth.Caller, in *api
 	if err != nil {
 		return nil, err
 	}
-	return s.reveal(webhook, secret)
+	return s.viewWithSecret(webhook, secret)
 }
 
 func (s *scopes) deleteWebhook(ctx context.Context, caller *auth.Caller, in *api.WebhookID) (*api.Empty, error) {
@@ -132,14 +147,21 @@ func (s *scopes) deleteWebhook(ctx context.Context, caller *auth.Caller, in *api
 	})
 }
 
-// findWebhook reaches any webhook of a person, and only its own for an endpoint.
+// findWebhook finds any of a person's webhooks. An endpoint's token finds only that endpoint's.
 func findWebhook(ctx context.Context, q *store.Queries, caller *auth.Caller, id uuid.UUID) (store.Webhook, error) {
 	webhook, err := q.GetWebhook(ctx, store.GetWebhookParams{OwnerID: caller.Account.ID, ID: id})
-	self := endpointOf(caller)
-	if errors.Is(err, api.NotFound) || err == nil && (webhook.DeletedAt != nil || self != nil && self.ID != webhook.EndpointID) {
+	if errors.Is(err, api.NotFound) {
 		return store.Webhook{}, errNoWebhook
 	}
-	return webhook, err
+	if err != nil {
+		return store.Webhook{}, err
+	}
+	self := endpointOf(caller)
+	ofAnotherEndpoint := self != nil && self.ID != webhook.EndpointID
+	if webhook.DeletedAt != nil || ofAnotherEndpoint {
+		return store.Webhook{}, errNoWebhook
+	}
+	return webhook, nil
 }
 
 func chooseSecret(sourceType, given string) (string, error) {
@@ -153,14 +175,20 @@ func chooseSecret(sourceType, given string) (string, error) {
 }
 
 func (s *scopes) recordWebhook(ctx context.Context, tx *pg.Tx, caller *auth.Caller, event audit.EventType, webhook store.Webhook, data audit.Data) error {
-	data["endpoint_id"], data["by_endpoint"] = webhook.EndpointID, caller.Kind == api.EndpointToken
+	data["endpoint_id"] = webhook.EndpointID
+	data["by_endpoint"] = caller.Kind == api.EndpointToken
 	return s.record(ctx, tx, caller, event, webhook.ID, data)
 }
 
 func (s *scopes) viewWebhook(row store.Webhook) (*api.Webhook, error) {
 	webhook := &api.Webhook{
-		ID: row.ID, EndpointID: row.EndpointID, SourceType: row.SourceType, Queue: row.Queue, QueueFromURL: row.QueueFromUrl,
-		OldSecretUntil: row.OldSecretUntil, CreatedAt: row.CreatedAt,
+		ID:             row.ID,
+		EndpointID:     row.EndpointID,
+		SourceType:     row.SourceType,
+		Queue:          row.Queue,
+		QueueFromURL:   row.QueueFromUrl,
+		OldSecretUntil: row.OldSecretUntil,
+		CreatedAt:      row.CreatedAt,
 	}
 	if row.SourceType != source.Generic {
 		webhook.IngestURL = s.ingestURL(row.ID)
@@ -168,11 +196,12 @@ func (s *scopes) viewWebhook(row store.Webhook) (*api.Webhook, error) {
 	return webhook, json.Unmarshal(row.Rules, &webhook.Rules)
 }
 
-// reveal shows a secret, which for a generic webhook is the end of its URL.
-func (s *scopes) reveal(row store.Webhook, secret string) (*api.WebhookWithSecret, error) {
+// viewWithSecret is the one view that shows the secret. A generic webhook's is the end of its URL.
+func (s *scopes) viewWithSecret(row store.Webhook, secret string) (*api.WebhookWithSecret, error) {
 	webhook, err := s.viewWebhook(row)
 	if row.SourceType == source.Generic {
-		webhook.IngestURL, secret = s.ingestURL(row.ID)+urlSecretMark+secret, ""
+		webhook.IngestURL = s.ingestURL(row.ID) + urlSecretSeparator + secret
+		secret = ""
 	}
 	return &api.WebhookWithSecret{Webhook: *webhook, Secret: secret}, err
 }

@@ -28,20 +28,22 @@ func (s *scopes) widen(ctx context.Context, caller *auth.Caller, in *api.Widenin
 		if result.After, err = scope.Widen(result.Before, in); err != nil {
 			return err
 		}
-		moves := scope.Moves(result.Before, result.After)
-		if len(moves) == 0 {
+		changes := scope.Changes(result.Before, result.After)
+		if len(changes) == 0 {
 			return nil
 		}
-		for _, move := range moves {
-			result.Changed = append(result.Changed, move.Field)
+		for _, change := range changes {
+			result.Changed = append(result.Changed, change.Field)
 		}
 		if err := describeGains(ctx, q, caller, endpoint.ID, result); err != nil {
 			return err
 		}
-		if result.Applied, result.RequiresConfirmation = in.Confirm, !in.Confirm; !in.Confirm {
+		result.Applied = in.Confirm
+		result.RequiresConfirmation = !in.Confirm
+		if !in.Confirm {
 			return nil
 		}
-		if err := storeWidening(ctx, store.New(tx.Later()), caller, endpoint.ID, result.After, moves); err != nil {
+		if err := storeWidening(ctx, store.New(tx.Later()), caller, endpoint.ID, result.After, changes); err != nil {
 			return err
 		}
 		return s.record(ctx, tx, caller, audit.EndpointWidened, endpoint.ID,
@@ -49,7 +51,8 @@ func (s *scopes) widen(ctx context.Context, caller *auth.Caller, in *api.Widenin
 	})
 }
 
-// describeGains names who else gains by the queues that are new to the owner's union.
+// describeGains fills in what else the widening affects. All of an owner's webhooks may route to a
+// queue that any of their endpoints has, so a new queue is a gain for the other endpoints too.
 func describeGains(ctx context.Context, q *store.Queries, caller *auth.Caller, widened uuid.UUID, result *api.WideningResult) error {
 	granted, err := grantedQueues(ctx, q, caller)
 	gained := slices.DeleteFunc(slices.Clone(result.After.WebhookQueues), func(queue string) bool { return slices.Contains(granted, queue) })
@@ -69,21 +72,32 @@ func describeGains(ctx context.Context, q *store.Queries, caller *auth.Caller, w
 	return err
 }
 
-func storeWidening(ctx context.Context, q *store.Queries, caller *auth.Caller, id uuid.UUID, after api.EndpointScope, moves []scope.Move) error {
+func storeWidening(ctx context.Context, q *store.Queries, caller *auth.Caller, id uuid.UUID, after api.EndpointScope, changes []scope.Change) error {
 	owner := caller.Account
-	for _, move := range moves {
-		was, errBefore := api.Marshal(move.Before)
-		is, errAfter := api.Marshal(move.After)
+	for _, change := range changes {
+		encodedBefore, errBefore := api.Marshal(change.Before)
+		encodedAfter, errAfter := api.Marshal(change.After)
 		err := errors.Join(errBefore, errAfter, q.RecordWidening(ctx, store.RecordWideningParams{
-			ID: api.NewID(), OwnerID: owner.ID, EndpointID: id, ActorID: owner.ID, Actor: owner.Username, Field: move.Field, Before: was, After: is,
+			ID:         api.NewID(),
+			OwnerID:    owner.ID,
+			EndpointID: id,
+			ActorID:    owner.ID,
+			Actor:      owner.Username,
+			Field:      change.Field,
+			Before:     encodedBefore,
+			After:      encodedAfter,
 		}))
 		if err != nil {
 			return err
 		}
 	}
 	return q.WidenEndpoint(ctx, store.WidenEndpointParams{
-		OwnerID: owner.ID, ID: id, ScopeVerbs: after.ScopeVerbs, WebhookQueues: after.WebhookQueues,
-		WebhookSourceTypes: after.WebhookSourceTypes, WebhookMax: small(after.WebhookMax),
+		OwnerID:            owner.ID,
+		ID:                 id,
+		ScopeVerbs:         after.ScopeVerbs,
+		WebhookQueues:      after.WebhookQueues,
+		WebhookSourceTypes: after.WebhookSourceTypes,
+		WebhookMax:         toInt32(after.WebhookMax),
 	})
 }
 
@@ -93,11 +107,23 @@ func (s *scopes) listWidenings(ctx context.Context, caller *auth.Caller, in *api
 	if err != nil {
 		return nil, err
 	}
-	rows, err := q.ListWidenings(ctx, store.ListWideningsParams{OwnerID: caller.Account.ID, EndpointID: endpoint.ID, BeforeID: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit)})
+	rows, err := q.ListWidenings(ctx, store.ListWideningsParams{
+		OwnerID:    caller.Account.ID,
+		EndpointID: endpoint.ID,
+		BeforeID:   paging.Before(in.Cursor),
+		RowLimit:   paging.RowLimit(in.Limit),
+	})
 	if err != nil {
 		return nil, err
 	}
 	return paging.NewList(in.Page, rows, func(row store.EndpointScopeWidening) (api.WideningRecord, uuid.UUID, error) {
-		return api.WideningRecord{Field: row.Field, Before: row.Before, After: row.After, Actor: row.Actor, ActorID: row.ActorID, CreatedAt: row.CreatedAt}, row.ID, nil
+		return api.WideningRecord{
+			Field:     row.Field,
+			Before:    row.Before,
+			After:     row.After,
+			Actor:     row.Actor,
+			ActorID:   row.ActorID,
+			CreatedAt: row.CreatedAt,
+		}, row.ID, nil
 	})
 }

@@ -24,13 +24,16 @@ const (
 	// budget is what all of a webhook's rules may spend on one delivery. A unit is
 	// about a byte allocated or scanned. Unlike time, it does not depend on load.
 	budget = api.MaxRuleWorkBytes
-	// stepCost and valueCost are the prices of one instruction and of one value.
-	stepCost, valueCost = 64, 32
-	// timeLimit backs the budget up, for scans that allocate nothing.
+	// stepCost is what one instruction costs.
+	stepCost = 64
+	// valueCost is what one value costs, apart from its content.
+	valueCost = 32
+	// timeLimit stops what the budget misses: scans that allocate nothing.
 	timeLimit = api.RuleTimeout
 )
 
-// running bounds the memory of all evaluations together. More would gain nothing, as they never wait.
+// running allows one evaluation for each core, which bounds their memory together.
+// More would be no faster, since an evaluation never waits.
 var running = make(chan struct{}, runtime.GOMAXPROCS(0))
 
 var errTooCostly = errors.New("it needs more time or memory than rules may use")
@@ -45,7 +48,8 @@ func Compile(text string) (*Condition, error) {
 		return nil, fmt.Errorf("not valid jq: %w", err)
 	}
 	var c confiner
-	if c.query(query); c.refusal != nil {
+	c.query(query)
+	if c.refusal != nil {
 		return nil, c.refusal
 	}
 	code, err := gojq.Compile(query,
@@ -101,15 +105,17 @@ type meter struct {
 	started         time.Time
 }
 
-var spent = func() chan struct{} {
+// alreadyDone is what Done returns once the budget is spent.
+var alreadyDone = func() chan struct{} {
 	closed := make(chan struct{})
 	close(closed)
 	return closed
 }()
 
 func (m *meter) Done() <-chan struct{} {
-	if m.left -= stepCost; m.left < 0 || time.Since(m.started) > timeLimit {
-		return spent
+	m.left -= stepCost
+	if m.left < 0 || time.Since(m.started) > timeLimit {
+		return alreadyDone
 	}
 	return nil
 }
@@ -134,13 +140,15 @@ func weight(value any, limit int) int {
 		total += len(value)
 	case []any:
 		for _, item := range value {
-			if total += weight(item, limit-total); total > limit {
+			total += weight(item, limit-total)
+			if total > limit {
 				break
 			}
 		}
 	case map[string]any:
 		for key, item := range value {
-			if total += len(key) + weight(item, limit-total); total > limit {
+			total += len(key) + weight(item, limit-total)
+			if total > limit {
 				break
 			}
 		}

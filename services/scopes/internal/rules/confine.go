@@ -37,7 +37,8 @@ var (
 	searchFunctions = strings.Fields(`contains inside index split join test`)
 )
 
-// confiner rewrites a query in place and keeps the first reason to refuse it.
+// confiner rewrites a query in place, so that it charges the meter before any costly work.
+// If the query uses something that rules may not, refusal says what, for the first such thing.
 type confiner struct{ refusal error }
 
 func (c *confiner) refuse(format string, args ...any) {
@@ -65,9 +66,11 @@ func (c *confiner) query(q *gojq.Query) {
 	case 0, gojq.OpPipe, gojq.OpComma, gojq.OpAnd, gojq.OpOr, gojq.OpAlt,
 		gojq.OpEq, gojq.OpNe, gojq.OpGt, gojq.OpLt, gojq.OpGe, gojq.OpLe:
 	case gojq.OpAdd:
-		q.Left, q.Right = pipe(q.Left, charge(payDeep, 1)), pipe(q.Right, charge(payDeep, 1))
+		q.Left = pipe(q.Left, charge(payDeep, 1))
+		q.Right = pipe(q.Right, charge(payDeep, 1))
 	case gojq.OpSub, gojq.OpMul, gojq.OpDiv, gojq.OpMod:
-		q.Left, q.Right = pipe(q.Left, call(numberOnly)), pipe(q.Right, call(numberOnly))
+		q.Left = pipe(q.Left, call(numberOnly))
+		q.Right = pipe(q.Right, call(numberOnly))
 	default:
 		c.refuse("a rule cannot assign with %s; to compare, use ==", q.Op)
 	}
@@ -77,7 +80,8 @@ func (c *confiner) term(t *gojq.Term) {
 	if t == nil {
 		return
 	}
-	suffixes, head := t.SuffixList, *t
+	suffixes := t.SuffixList
+	head := *t
 	head.SuffixList = nil
 	*t = c.head(&head)
 	for _, suffix := range suffixes {

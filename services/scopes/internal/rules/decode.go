@@ -21,7 +21,8 @@ func decode(payload []byte) (any, error) {
 }
 
 func (d *decoder) value() (any, error) {
-	if d.values++; d.values > api.MaxRuleValues {
+	d.values++
+	if d.values > api.MaxRuleValues {
 		return nil, fmt.Errorf("the payload has more than %d keys and values", api.MaxRuleValues)
 	}
 	token, err := d.tokens.ReadToken()

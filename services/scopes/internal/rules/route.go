@@ -17,7 +17,8 @@ func Check(list []api.RoutingRule) ([]api.RoutingRule, error) {
 	}
 	checked := append([]api.RoutingRule{}, list...)
 	for i := range checked {
-		rule, field := &checked[i], fmt.Sprintf("rules[%d]", i)
+		rule := &checked[i]
+		field := fmt.Sprintf("rules[%d]", i)
 		if rule.Action == "" {
 			rule.Action = api.RuleQueue
 		}
@@ -41,12 +42,14 @@ func Check(list []api.RoutingRule) ([]api.RoutingRule, error) {
 // Verdict is what is to be done with a delivery.
 type Verdict struct {
 	Action string
-	// Queue is where the delivery goes, or was bound.
+	// Queue is where the delivery goes, or would have gone if it were not held.
 	Queue string
 	// Rule counts from 1, and is 0 if none decided.
 	Rule int
-	// Reason and Detail explain a quarantine. Detail may quote the payload.
-	Reason, Detail string
+	// Reason is the code for why the delivery is quarantined.
+	Reason string
+	// Detail says why in words. It may quote the payload.
+	Detail string
 }
 
 // Routing is what decides about a webhook's deliveries.
@@ -56,7 +59,7 @@ type Routing struct {
 	Queue string
 	// Granted is the union of webhook_queues over the owner's active endpoints.
 	Granted []string
-	// Reviewed passes over the rules that quarantine: the owner has looked at the delivery.
+	// Reviewed skips the rules that quarantine: the owner has looked at the delivery.
 	Reviewed bool
 }
 
@@ -83,7 +86,9 @@ func (r Routing) Route(event string, payload []byte) Verdict {
 }
 
 func (v Verdict) hold(reason, detail string) Verdict {
-	v.Action, v.Reason, v.Detail = api.RuleQuarantine, reason, detail
+	v.Action = api.RuleQuarantine
+	v.Reason = reason
+	v.Detail = detail
 	return v
 }
 
@@ -101,27 +106,27 @@ func (r Routing) match(event string, payload []byte) (int, error) {
 	return FirstMatch(conditions, event, payload)
 }
 
-// maxCompiled bounds the memo of compiled conditions, which starts again when full.
+// maxCompiled bounds the cache of compiled conditions, which starts again when full.
 const maxCompiled = 1024
 
-var memo = struct {
+var cache = struct {
 	sync.Mutex
 	conditions map[string]*Condition
 }{conditions: map[string]*Condition{}}
 
 func compiled(text string) (*Condition, error) {
-	memo.Lock()
-	defer memo.Unlock()
-	if condition, ok := memo.conditions[text]; ok {
+	cache.Lock()
+	defer cache.Unlock()
+	if condition, ok := cache.conditions[text]; ok {
 		return condition, nil
 	}
 	condition, err := Compile(text)
 	if err != nil {
 		return nil, err
 	}
-	if len(memo.conditions) >= maxCompiled {
-		clear(memo.conditions)
+	if len(cache.conditions) >= maxCompiled {
+		clear(cache.conditions)
 	}
-	memo.conditions[text] = condition
+	cache.conditions[text] = condition
 	return condition, nil
 }

@@ -46,7 +46,7 @@ func Vend(in *api.NewEndpoint) (api.EndpointScope, error) {
 		return s, err
 	}
 	s.WebhookMax = in.WebhookMax
-	return s, checkCeiling(s.WebhookMax)
+	return s, checkWebhookMax(s.WebhookMax)
 }
 
 // Widen gives the scope that a widening leads to. It only ever adds.
@@ -65,7 +65,7 @@ func Widen(before api.EndpointScope, in *api.Widening) (api.EndpointScope, error
 	if after.ScopeVerbs, err = addVerbs("add_scope_verbs", before.ScopeVerbs, in.AddScopeVerbs); err != nil {
 		return before, err
 	}
-	if administers(after) && !administers(before) {
+	if hasAdministrationVerbs(after) && !hasAdministrationVerbs(before) {
 		return before, api.NotWidenable.Errorf("this endpoint was vended without administration verbs; vend another that names them")
 	}
 	if in.WebhookMax != nil {
@@ -74,36 +74,37 @@ func Widen(before api.EndpointScope, in *api.Widening) (api.EndpointScope, error
 	if after.WebhookMax < before.WebhookMax {
 		return before, api.ScopeNarrowing.Errorf("webhook_max is %d and can only rise", before.WebhookMax)
 	}
-	if err := checkCeiling(after.WebhookMax); err != nil {
+	if err := checkWebhookMax(after.WebhookMax); err != nil {
 		return before, err
 	}
 	return after, nil
 }
 
-// Move is one field's whole value before and after a widening.
-type Move struct {
-	Field         string
-	Before, After any
+// Change is one field's whole value before and after a widening.
+type Change struct {
+	Field  string
+	Before any
+	After  any
 }
 
-// Moves lists the fields that a widening changed.
-func Moves(before, after api.EndpointScope) []Move {
-	var moves []Move
+// Changes lists the fields that a widening changed.
+func Changes(before, after api.EndpointScope) []Change {
+	var changes []Change
 	list := func(field string, before, after []string) {
 		if !slices.Equal(before, after) {
-			moves = append(moves, Move{field, before, after})
+			changes = append(changes, Change{field, before, after})
 		}
 	}
 	list("webhook_queues", before.WebhookQueues, after.WebhookQueues)
 	list("webhook_source_types", before.WebhookSourceTypes, after.WebhookSourceTypes)
 	list("scope_verbs", before.ScopeVerbs, after.ScopeVerbs)
 	if before.WebhookMax != after.WebhookMax {
-		moves = append(moves, Move{"webhook_max", before.WebhookMax, after.WebhookMax})
+		changes = append(changes, Change{"webhook_max", before.WebhookMax, after.WebhookMax})
 	}
-	return moves
+	return changes
 }
 
-// CheckQueue guards every place where a queue's name enters.
+// CheckQueue checks a queue's name. Every input that names a queue goes through it.
 func CheckQueue(field, name string) error {
 	if name == reservedQueue {
 		return api.Invalid(field, "the queue name %q is reserved", reservedQueue)
@@ -120,14 +121,15 @@ func addQueues(field string, have, names []string) ([]string, error) {
 		if err := CheckQueue(field, name); err != nil {
 			return nil, err
 		}
-		if all = union(all, []string{name}); len(all) > api.MaxEndpointQueues {
+		all = union(all, []string{name})
+		if len(all) > api.MaxEndpointQueues {
 			return nil, api.Invalid(field, "an endpoint may have at most %d queues here", api.MaxEndpointQueues)
 		}
 	}
 	return all, nil
 }
 
-// addVerbs is the one verb resolver, so a widening cannot name what a vend would refuse.
+// addVerbs checks verbs and expands "default". Vend and Widen both use it, so a widening cannot name what a vend would refuse.
 func addVerbs(field string, have, names []string) ([]string, error) {
 	if slices.Contains(names, defaultVerbs) {
 		names = slices.DeleteFunc(slices.Concat(api.DefaultVerbs, names), func(name string) bool { return name == defaultVerbs })
@@ -155,11 +157,11 @@ func union(have, names []string) []string {
 	return all
 }
 
-func administers(s api.EndpointScope) bool {
+func hasAdministrationVerbs(s api.EndpointScope) bool {
 	return slices.ContainsFunc(s.ScopeVerbs, func(verb string) bool { return slices.Contains(api.AdministrationVerbs, verb) })
 }
 
-func checkCeiling(webhookMax int) error {
+func checkWebhookMax(webhookMax int) error {
 	if webhookMax < 0 || webhookMax > api.MaxEndpointWebhooks {
 		return api.Invalid("webhook_max", "must be from 0 to %d", api.MaxEndpointWebhooks)
 	}

@@ -52,12 +52,12 @@ func TestNoSequenceOfBodiesShrinksAScope(t *testing.T) {
 			}
 			if !keeps(before.ScopeVerbs, after.ScopeVerbs) || !keeps(before.WebhookQueues, after.WebhookQueues) ||
 				!keeps(before.WebhookSourceTypes, after.WebhookSourceTypes) || after.WebhookMax < before.WebhookMax ||
-				!slices.Equal(before.ScopeQueues, after.ScopeQueues) || administers(after) != administers(before) ||
+				!slices.Equal(before.ScopeQueues, after.ScopeQueues) || hasAdministrationVerbs(after) != hasAdministrationVerbs(before) ||
 				slices.Contains(after.WebhookQueues, "quarantine") {
 				t.Fatalf("%s took %+v to %+v", raw, before, after)
 			}
-			if moved := len(Moves(before, after)) > 0; moved == cmp.Equal(before, after) || moved && err != nil {
-				t.Fatalf("%s: moves %v, error %v", raw, Moves(before, after), err)
+			if moved := len(Changes(before, after)) > 0; moved == cmp.Equal(before, after) || moved && err != nil {
+				t.Fatalf("%s: changes %v, error %v", raw, Changes(before, after), err)
 			}
 			if again, _ := Widen(after, in); !cmp.Equal(again, after) {
 				t.Fatalf("%s moved something the second time", raw)

@@ -59,7 +59,8 @@ func formPayload(r Request) Payload {
 	}
 	fields := make(map[string]any, len(form))
 	for name, values := range form {
-		if fields[name] = values; len(values) == 1 {
+		fields[name] = values
+		if len(values) == 1 {
 			fields[name] = values[0]
 		}
 	}

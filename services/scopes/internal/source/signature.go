@@ -45,15 +45,15 @@ func signsAsStandard(sourceType string) bool {
 }
 
 func verifyGitHub(r Request, secret string, _ time.Time) error {
-	return match("sha256="+hex.EncodeToString(sign([]byte(secret), "", r.Body)), r.Header("X-Hub-Signature-256"))
+	return matchSignature("sha256="+hex.EncodeToString(sign([]byte(secret), "", r.Body)), r.Header("X-Hub-Signature-256"))
 }
 
 func verifyGitea(r Request, secret string, _ time.Time) error {
-	return match(hex.EncodeToString(sign([]byte(secret), "", r.Body)), r.Header("X-Forgejo-Signature"), r.Header("X-Gitea-Signature"))
+	return matchSignature(hex.EncodeToString(sign([]byte(secret), "", r.Body)), r.Header("X-Forgejo-Signature"), r.Header("X-Gitea-Signature"))
 }
 
 func verifyGitLab(r Request, secret string, now time.Time) error {
-	if match(secret, r.Header("X-Gitlab-Token")) == nil {
+	if matchSignature(secret, r.Header("X-Gitlab-Token")) == nil {
 		return nil
 	}
 	return verifyStandard(r, secret, now)
@@ -70,28 +70,29 @@ func verifyStripe(r Request, secret string, now time.Time) error {
 			offered = append(offered, value)
 		}
 	}
-	if err := match(hex.EncodeToString(sign([]byte(secret), timestamp+".", r.Body)), offered...); err != nil {
+	if err := matchSignature(hex.EncodeToString(sign([]byte(secret), timestamp+".", r.Body)), offered...); err != nil {
 		return err
 	}
-	return fresh(timestamp, now)
+	return checkTimestamp(timestamp, now)
 }
 
 func verifySlack(r Request, secret string, now time.Time) error {
 	timestamp := r.Header("X-Slack-Request-Timestamp")
 	want := "v0=" + hex.EncodeToString(sign([]byte(secret), "v0:"+timestamp+":", r.Body))
-	if err := match(want, r.Header("X-Slack-Signature")); err != nil {
+	if err := matchSignature(want, r.Header("X-Slack-Signature")); err != nil {
 		return err
 	}
-	return fresh(timestamp, now)
+	return checkTimestamp(timestamp, now)
 }
 
 func verifyStandard(r Request, secret string, now time.Time) error {
-	id, timestamp := r.Header("Webhook-Id"), r.Header("Webhook-Timestamp")
+	id := r.Header("Webhook-Id")
+	timestamp := r.Header("Webhook-Timestamp")
 	offered := strings.Fields(r.Header("Webhook-Signature"))
 	for _, key := range standardKeys(secret) {
 		want := "v1," + base64.StdEncoding.EncodeToString(sign(key, id+"."+timestamp+".", r.Body))
-		if id != "" && match(want, offered...) == nil {
-			return fresh(timestamp, now)
+		if id != "" && matchSignature(want, offered...) == nil {
+			return checkTimestamp(timestamp, now)
 		}
 	}
 	return ErrSignature
@@ -112,7 +113,7 @@ func standardKeys(secret string) [][]byte {
 }
 
 func verifyGeneric(r Request, secret string, _ time.Time) error {
-	return match(secret, r.URLSecret)
+	return matchSignature(secret, r.URLSecret)
 }
 
 func sign(key []byte, prefix string, body []byte) []byte {
@@ -122,7 +123,8 @@ func sign(key []byte, prefix string, body []byte) []byte {
 	return mac.Sum(nil)
 }
 
-func match(want string, offered ...string) error {
+// matchSignature compares in constant time, so that the time taken tells nothing of the wanted value.
+func matchSignature(want string, offered ...string) error {
 	for _, candidate := range offered {
 		if hmac.Equal([]byte(want), []byte(candidate)) {
 			return nil
@@ -131,7 +133,7 @@ func match(want string, offered ...string) error {
 	return ErrSignature
 }
 
-func fresh(timestamp string, now time.Time) error {
+func checkTimestamp(timestamp string, now time.Time) error {
 	seconds, err := strconv.ParseInt(timestamp, 10, 64)
 	if err != nil || seconds < now.Unix()-toleranceSeconds || seconds > now.Unix()+toleranceSeconds {
 		return ErrTimestamp

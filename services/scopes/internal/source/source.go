@@ -112,19 +112,20 @@ func readGitLab(r Request) Delivery {
 
 func readStripe(r Request) Delivery {
 	payload := NewPayload(r.Body)
-	top := peek(payload.JSON)
+	top := membersOf(payload.JSON)
 	return Delivery{Event: top.text("type"), Payload: payload, Identities: idOrBody(top.text("id"), r)}
 }
 
 func readSlack(r Request) Delivery {
 	payload := formPayload(r)
-	top := peek(payload.JSON)
+	top := membersOf(payload.JSON)
 	delivery := Delivery{Event: top.text("type"), Payload: payload, Identities: idOrBody(top.text("event_id"), r)}
 	switch {
 	case delivery.Event == "url_verification":
-		delivery.Ping, delivery.Challenge = true, top.text("challenge")
+		delivery.Ping = true
+		delivery.Challenge = top.text("challenge")
 	case delivery.Event == "event_callback":
-		delivery.Event = peek(top["event"]).text("type")
+		delivery.Event = membersOf(top["event"]).text("type")
 	case top.text("ssl_check") == "1":
 		delivery.Ping = true
 	case top.text("command") != "":
@@ -135,7 +136,7 @@ func readSlack(r Request) Delivery {
 
 func readStandard(r Request) Delivery {
 	payload := NewPayload(r.Body)
-	return Delivery{Event: peek(payload.JSON).text("type"), Payload: payload, Identities: idOrBody(r.Header("Webhook-Id"), r)}
+	return Delivery{Event: membersOf(payload.JSON).text("type"), Payload: payload, Identities: idOrBody(r.Header("Webhook-Id"), r)}
 }
 
 func readGeneric(r Request) Delivery {
@@ -181,8 +182,8 @@ func printable(event string) string {
 // members are the top-level members of a JSON object.
 type members map[string]rawJSON
 
-// peek yields no members for anything but an object.
-func peek(value rawJSON) members {
+// membersOf yields no members for anything but an object.
+func membersOf(value rawJSON) members {
 	var top members
 	_ = json.Unmarshal(value, &top)
 	return top
