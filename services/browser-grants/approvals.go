@@ -24,8 +24,12 @@ func (s *server) listApprovals(ctx context.Context, caller *auth.Caller, in *api
 		return nil, err
 	}
 	rows, err := queries.ListApprovals(ctx, store.ListApprovalsParams{
-		OwnerID: caller.Account.ID, HolderID: onlyHolder(caller), TaskID: optional(in.TaskID), Status: in.Status,
-		Before: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit),
+		OwnerID:  caller.Account.ID,
+		HolderID: onlyHolder(caller),
+		TaskID:   optional(in.TaskID),
+		Status:   in.Status,
+		Before:   paging.Before(in.Cursor),
+		RowLimit: paging.RowLimit(in.Limit),
 	})
 	if err != nil {
 		return nil, err
@@ -42,7 +46,11 @@ func (s *server) getApproval(ctx context.Context, caller *auth.Caller, in *api.A
 	err := s.Signals.Poll(ctx, caller, bus.Wait{For: time.Duration(in.WaitSeconds) * time.Second}, func(caller *auth.Caller) (bool, error) {
 		queries, err := s.reader(ctx, caller)
 		if err == nil {
-			card, err = queries.GetApproval(ctx, store.GetApprovalParams{ID: in.ID, OwnerID: caller.Account.ID, HolderID: onlyHolder(caller)})
+			card, err = queries.GetApproval(ctx, store.GetApprovalParams{
+				ID:       in.ID,
+				OwnerID:  caller.Account.ID,
+				HolderID: onlyHolder(caller),
+			})
 		}
 		return card.Status != string(api.ApprovalPending), err
 	})
@@ -62,11 +70,11 @@ func (s *server) resolveApproval(ctx context.Context, caller *auth.Caller, in *a
 		return nil, api.Invalid("task_grant", "goes only with approve_for_task")
 	}
 	var card store.Approval
-	err := s.change(ctx, []uuid.UUID{caller.Account.ID}, func(l *ledger) (err error) {
+	err := s.change(ctx, []uuid.UUID{caller.Account.ID}, func(l *lockedTx) (err error) {
 		if card, err = l.read.GetApproval(ctx, store.GetApprovalParams{ID: in.ID, OwnerID: caller.Account.ID}); err != nil {
 			return err
 		}
-		if err := l.lapseCard(ctx, &card, caller.Account.Generation); err != nil || card.Status != string(api.ApprovalPending) {
+		if err := l.endCardIfStale(ctx, &card, caller.Account.Generation); err != nil || card.Status != string(api.ApprovalPending) {
 			return err
 		}
 		return l.resolve(ctx, &card, in)
@@ -74,7 +82,9 @@ func (s *server) resolveApproval(ctx context.Context, caller *auth.Caller, in *a
 	if err != nil {
 		return nil, err
 	}
-	if card.Decision != string(in.Decision) || in.TaskGrant != nil && *in.TaskGrant != site.Split(card.Offer) {
+	// Repeating the answer that the card already has succeeds (promise 5). Any other is a conflict.
+	otherGrant := in.TaskGrant != nil && *in.TaskGrant != site.Split(card.Offer)
+	if card.Decision != string(in.Decision) || otherGrant {
 		refusal := api.Conflict.Errorf("the card is already %s", card.Status).With("status", card.Status)
 		if card.Decision != "" {
 			refusal = refusal.With("decision", card.Decision)
@@ -84,15 +94,18 @@ func (s *server) resolveApproval(ctx context.Context, caller *auth.Caller, in *a
 	return s.approvalView(&card)
 }
 
-func (l *ledger) resolve(ctx context.Context, card *store.Approval, answer *api.ApprovalResolution) error {
-	card.Decision, card.ResolvedAt = string(answer.Decision), &l.now
+// resolve stores the employee's answer to a pending card, and creates its grant if they accepted one.
+func (l *lockedTx) resolve(ctx context.Context, card *store.Approval, answer *api.ApprovalResolution) error {
+	card.Decision = string(answer.Decision)
+	card.ResolvedAt = &l.now
 	if answer.Note != "" {
 		card.Note = l.Vault.Seal(card.ID, noteField, []byte(answer.Note))
 	}
 	if answer.Decision == api.DenyAction {
 		card.Status = string(api.ApprovalDenied)
 	} else {
-		card.Status, card.ExpiresAt = string(api.ApprovalApproved), l.now.Add(api.ApprovalCollectionWindow)
+		card.Status = string(api.ApprovalApproved)
+		card.ExpiresAt = l.now.Add(api.ApprovalCollectionWindow)
 	}
 	if answer.Decision == api.ApproveForTask {
 		switch {
@@ -105,23 +118,41 @@ func (l *ledger) resolve(ctx context.Context, card *store.Approval, answer *api.
 			return err
 		}
 	}
-	l.record(card.OwnerID, audit.Entry{Type: audit.ApprovalResolved, Actor: card.OwnerID, Subject: card.ID.String(), Data: audit.Data{
-		"approval_id": card.ID, "decision": card.Decision, "task_grant_id": card.GrantID, "task_id": card.TaskID,
-	}})
+	l.record(card.OwnerID, audit.Entry{
+		Type:    audit.ApprovalResolved,
+		Actor:   card.OwnerID,
+		Subject: card.ID.String(),
+		Data: audit.Data{
+			"approval_id":   card.ID,
+			"decision":      card.Decision,
+			"task_grant_id": card.GrantID,
+			"task_id":       card.TaskID,
+		},
+	})
 	return l.saveCard(ctx, card)
 }
 
 func (s *server) approvalView(card *store.Approval) (*api.Approval, error) {
 	view := &api.Approval{
-		ID: card.ID, Status: api.ApprovalStatus(card.Status), Requester: card.Requester, TaskID: card.TaskID, SessionID: card.SessionID,
-		Reason: api.ActionReason(card.Reason), Detail: api.ActionReason(card.Reason).Explain(),
-		TaskGrantID: card.GrantID, Decision: api.ApprovalAnswer(card.Decision),
-		CreatedAt: card.CreatedAt, ResolvedAt: card.ResolvedAt, ExpiresAt: card.ExpiresAt,
+		ID:          card.ID,
+		Status:      api.ApprovalStatus(card.Status),
+		Requester:   card.Requester,
+		TaskID:      card.TaskID,
+		SessionID:   card.SessionID,
+		Reason:      api.ActionReason(card.Reason),
+		Detail:      api.ActionReason(card.Reason).Explain(),
+		TaskGrantID: card.GrantID,
+		Decision:    api.ApprovalAnswer(card.Decision),
+		CreatedAt:   card.CreatedAt,
+		ResolvedAt:  card.ResolvedAt,
+		ExpiresAt:   card.ExpiresAt,
 	}
 	if card.Offer != "" && s.Config.TaskGrantsEnabled {
 		view.TaskGrantOffer = &api.GrantOffer{
-			Site: site.Split(card.Offer), DurationSeconds: int(api.GrantDuration.Seconds()),
-			MaxActions: api.MaxGrantActions, MaxTypedCharacters: api.MaxGrantTypedCharacters,
+			Site:               site.Split(card.Offer),
+			DurationSeconds:    int(api.GrantDuration.Seconds()),
+			MaxActions:         api.MaxGrantActions,
+			MaxTypedCharacters: api.MaxGrantTypedCharacters,
 		}
 	}
 	var facts api.ActionFacts
@@ -131,6 +162,9 @@ func (s *server) approvalView(card *store.Approval) (*api.Approval, error) {
 	// Done here, so that every client shows the employee where an address really leads.
 	facts = wording.Addresses(facts)
 	note, err := s.Vault.Open(card.ID, noteField, card.Note)
-	view.Action, view.Page, view.Element, view.Note = facts.Action, facts.Page, facts.Element, string(note)
+	view.Action = facts.Action
+	view.Page = facts.Page
+	view.Element = facts.Element
+	view.Note = string(note)
 	return view, err
 }

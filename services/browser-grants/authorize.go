@@ -18,7 +18,7 @@ import (
 // factsField is the name under which an action's facts are sealed.
 const factsField = "facts"
 
-// request is an action to decide, with all that can be worked out before the lock.
+// request is an action to decide, with all that can be worked out before its owner's lock is taken.
 type request struct {
 	*api.ActionRequest
 	requester
@@ -26,18 +26,20 @@ type request struct {
 	paused  bool
 	session uuid.UUID
 	verdict classify.Verdict
-	// credential is for the audit log, since a batch's context belongs to no one request.
+	// credential is for the audit event. It usually comes from the context, but a batch has a context of its own.
 	credential auth.Credential
 
 	// id names the action's row, and its card if it gets one.
-	id     uuid.UUID
+	id uuid.UUID
+	// digest tells a repeat of the same facts from another action under the same id.
 	digest []byte
+	// sealed is the action's facts, encrypted.
 	sealed []byte
 }
 
-// requester is whose browser session it is.
+// requester is the agent whose browser session it is.
 type requester struct {
-	holder uuid.UUID // a credential or a task
+	holder uuid.UUID // The id of the agent's credential, or of its task.
 	taskID *uuid.UUID
 	name   string
 }
@@ -57,7 +59,7 @@ func (s *server) authorizeAction(ctx context.Context, caller *auth.Caller, in *a
 	if err != nil {
 		return nil, err
 	}
-	return s.await(ctx, caller, r, func(caller *auth.Caller) (internalapi.Standing, error) {
+	return s.decideAndWait(ctx, caller, r, func(caller *auth.Caller) (internalapi.Standing, error) {
 		return internalapi.Standing{Principal: caller.Account, Paused: caller.Paused}, nil
 	})
 }
@@ -67,7 +69,9 @@ func (s *server) authorizeTaskAction(ctx context.Context, caller *auth.Caller, i
 	if err != nil {
 		return nil, err
 	}
-	return s.await(ctx, caller, r, func(*auth.Caller) (internalapi.Standing, error) { return s.Directory.Standing(ctx, in.OwnerID, "") })
+	return s.decideAndWait(ctx, caller, r, func(*auth.Caller) (internalapi.Standing, error) {
+		return s.Directory.Standing(ctx, in.OwnerID, "")
+	})
 }
 
 func (s *server) prepare(in *api.ActionRequest, owner uuid.UUID, who requester) (*request, error) {
@@ -78,29 +82,35 @@ func (s *server) prepare(in *api.ActionRequest, owner uuid.UUID, who requester) 
 		return nil, api.InvalidRequest.Errorf("%v", err)
 	}
 	r := &request{
-		ActionRequest: in, requester: who, owner: auth.Principal{ID: owner}, id: api.NewID(),
-		session: sessionKey(owner, who.holder, in.SessionID), verdict: classify.Judge(in.ActionFacts),
+		ActionRequest: in,
+		requester:     who,
+		owner:         auth.Principal{ID: owner},
+		id:            api.NewID(),
+		session:       sessionKey(owner, who.holder, in.SessionID),
+		verdict:       classify.Judge(in.ActionFacts),
 	}
 	if r.verdict.Denied() {
-		in.Action.Text = "" // not even a digest of a password is kept
+		in.Action.Text = "" // It may be a password, so not even its digest is kept.
 	}
 	facts, err := api.Marshal(in.ActionFacts)
 	if err != nil {
 		return nil, err
 	}
-	r.digest, r.sealed = s.Vault.Digest(facts), s.Vault.Seal(r.id, factsField, facts)
+	r.digest = s.Vault.Digest(facts)
+	r.sealed = s.Vault.Seal(r.id, factsField, facts)
 	return r, nil
 }
 
-// await decides the request, and again on each change while it asks and may wait.
-func (s *server) await(ctx context.Context, caller *auth.Caller, r *request, read func(*auth.Caller) (internalapi.Standing, error)) (decision *api.ActionDecision, err error) {
+// decideAndWait decides the request. While the decision is to ask and the caller is willing to wait,
+// it decides again on each change. readOwner returns the owner's account as it is at that moment.
+func (s *server) decideAndWait(ctx context.Context, caller *auth.Caller, r *request, readOwner func(*auth.Caller) (internalapi.Standing, error)) (decision *api.ActionDecision, err error) {
 	r.credential = auth.CredentialFrom(ctx)
 	wait := bus.Wait{For: time.Duration(r.WaitSeconds) * time.Second}
 	if r.taskID != nil {
 		wait.Topics = []string{bus.AccountTopic(r.owner.ID)}
 	}
 	err = s.Signals.Poll(ctx, caller, wait, func(caller *auth.Caller) (bool, error) {
-		standing, err := read(caller)
+		standing, err := readOwner(caller)
 		if err != nil {
 			return false, err
 		}
@@ -110,7 +120,8 @@ func (s *server) await(ctx context.Context, caller *auth.Caller, r *request, rea
 		if err := s.seedFor(ctx, standing.Principal); err != nil {
 			return false, err
 		}
-		r.owner, r.paused = standing.Principal, standing.Paused
+		r.owner = standing.Principal
+		r.paused = standing.Paused
 		decision, err = s.decisions.Do(ctx, r)
 		return err == nil && decision.Decision != api.ActionAsk, err
 	})

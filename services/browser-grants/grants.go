@@ -16,7 +16,7 @@ import (
 )
 
 // createGrant turns a card's offer into its session's only active grant.
-func (l *ledger) createGrant(ctx context.Context, card *store.Approval) error {
+func (l *lockedTx) createGrant(ctx context.Context, card *store.Approval) error {
 	sameSession := func(g *store.TaskGrant) bool { return g.SessionKey == card.SessionKey }
 	if err := l.endGrants(ctx, card.OwnerID, card.OwnerID, api.GrantSuperseded, sameSession); err != nil {
 		return err
@@ -25,13 +25,30 @@ func (l *ledger) createGrant(ctx context.Context, card *store.Approval) error {
 	if err := l.saveGrants(ctx); err != nil {
 		return err
 	}
-	id, entry, expiry := api.NewID(), site.Split(card.Offer), l.now.Add(api.GrantDuration)
+	id := api.NewID()
+	entry := site.Split(card.Offer)
+	expiry := l.now.Add(api.GrantDuration)
 	card.GrantID = &id
-	l.record(card.OwnerID, audit.Entry{Type: audit.TaskGrantCreated, Actor: card.OwnerID, Subject: id.String(), Data: audit.Data{
-		"task_grant_id": id, "approval_id": card.ID, "task_id": card.TaskID,
-		"origin": entry.Origin, "path_prefix": entry.PathPrefix, "expires_at": expiry,
-	}})
-	return l.write.CreateGrant(ctx, store.CreateGrantParams{ID: id, OwnerID: card.OwnerID, ApprovalID: card.ID, CreatedAt: l.now, ExpiresAt: expiry})
+	l.record(card.OwnerID, audit.Entry{
+		Type:    audit.TaskGrantCreated,
+		Actor:   card.OwnerID,
+		Subject: id.String(),
+		Data: audit.Data{
+			"task_grant_id": id,
+			"approval_id":   card.ID,
+			"task_id":       card.TaskID,
+			"origin":        entry.Origin,
+			"path_prefix":   entry.PathPrefix,
+			"expires_at":    expiry,
+		},
+	})
+	return l.write.CreateGrant(ctx, store.CreateGrantParams{
+		ID:         id,
+		OwnerID:    card.OwnerID,
+		ApprovalID: card.ID,
+		CreatedAt:  l.now,
+		ExpiresAt:  expiry,
+	})
 }
 
 func (s *server) listGrants(ctx context.Context, caller *auth.Caller, in *api.GrantQuery) (*api.List[api.TaskGrant], error) {
@@ -40,8 +57,12 @@ func (s *server) listGrants(ctx context.Context, caller *auth.Caller, in *api.Gr
 		return nil, err
 	}
 	rows, err := queries.ListGrants(ctx, store.ListGrantsParams{
-		OwnerID: caller.Account.ID, HolderID: onlyHolder(caller), TaskID: optional(in.TaskID), EndedToo: in.Status == "all",
-		Before: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit),
+		OwnerID:  caller.Account.ID,
+		HolderID: onlyHolder(caller),
+		TaskID:   optional(in.TaskID),
+		EndedToo: in.Status == "all",
+		Before:   paging.Before(in.Cursor),
+		RowLimit: paging.RowLimit(in.Limit),
 	})
 	if err != nil {
 		return nil, err
@@ -68,7 +89,11 @@ func (s *server) listUses(ctx context.Context, caller *auth.Caller, in *api.Gran
 		return nil, err
 	}
 	rows, err := store.New(s.DB.With(pg.As(grant.OwnerID))).ListUses(ctx, store.ListUsesParams{
-		OwnerID: grant.OwnerID, SessionKey: grant.SessionKey, GrantID: grant.ID, Before: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit),
+		OwnerID:    grant.OwnerID,
+		SessionKey: grant.SessionKey,
+		GrantID:    grant.ID,
+		Before:     paging.Before(in.Cursor),
+		RowLimit:   paging.RowLimit(in.Limit),
 	})
 	if err != nil {
 		return nil, err
@@ -79,14 +104,19 @@ func (s *server) listUses(ctx context.Context, caller *auth.Caller, in *api.Gran
 		err := s.Vault.OpenJSON(row.ID, factsField, row.Facts, &facts)
 		facts = wording.Addresses(facts)
 		return api.GrantUse{
-			ID: row.ID, ActionID: row.ActionID, Action: facts.Action, Page: facts.Page, Element: facts.Element,
-			TypedCharacters: int(row.TypedCharacters), CreatedAt: row.CreatedAt,
+			ID:              row.ID,
+			ActionID:        row.ActionID,
+			Action:          facts.Action,
+			Page:            facts.Page,
+			Element:         facts.Element,
+			TypedCharacters: int(row.TypedCharacters),
+			CreatedAt:       row.CreatedAt,
 		}, row.ID, err
 	})
 }
 
 func (s *server) revokeGrant(ctx context.Context, caller *auth.Caller, in *api.ByID) (view *api.TaskGrant, err error) {
-	err = s.change(ctx, []uuid.UUID{caller.Account.ID}, func(l *ledger) error {
+	err = s.change(ctx, []uuid.UUID{caller.Account.ID}, func(l *lockedTx) error {
 		grant, err := l.grant(ctx, caller.Account.ID, in.ID)
 		if err != nil {
 			return err
@@ -100,14 +130,24 @@ func (s *server) revokeGrant(ctx context.Context, caller *auth.Caller, in *api.B
 
 func grantView(g *store.TaskGrant) *api.TaskGrant {
 	view := &api.TaskGrant{
-		ID: g.ID, Requester: g.Requester, TaskID: g.TaskID, SessionID: g.SessionID, ApprovalID: g.ApprovalID,
-		Site: site.Split(g.Entry), Status: api.GrantActive,
-		ActionsUsed: int(g.ActionsUsed), MaxActions: api.MaxGrantActions,
-		TypedCharacters: int(g.TypedCharacters), MaxTypedCharacters: api.MaxGrantTypedCharacters,
-		CreatedAt: g.CreatedAt, ExpiresAt: g.ExpiresAt, EndedAt: g.EndedAt,
+		ID:                 g.ID,
+		Requester:          g.Requester,
+		TaskID:             g.TaskID,
+		SessionID:          g.SessionID,
+		ApprovalID:         g.ApprovalID,
+		Site:               site.Split(g.Entry),
+		Status:             api.GrantActive,
+		ActionsUsed:        int(g.ActionsUsed),
+		MaxActions:         api.MaxGrantActions,
+		TypedCharacters:    int(g.TypedCharacters),
+		MaxTypedCharacters: api.MaxGrantTypedCharacters,
+		CreatedAt:          g.CreatedAt,
+		ExpiresAt:          g.ExpiresAt,
+		EndedAt:            g.EndedAt,
 	}
 	if g.EndReason != "" {
-		view.Status, view.EndReason = api.GrantEnded, new(api.GrantEnd(g.EndReason))
+		view.Status = api.GrantEnded
+		view.EndReason = new(api.GrantEnd(g.EndReason))
 	}
 	return view
 }

@@ -18,6 +18,7 @@ func onlyHolder(caller *auth.Caller) *uuid.UUID {
 	return nil
 }
 
+// optional returns nil for the zero id, which in a query means no filter.
 func optional(id uuid.UUID) *uuid.UUID {
 	if id == uuid.Nil {
 		return nil

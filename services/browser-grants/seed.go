@@ -22,15 +22,16 @@ import (
 type seed struct {
 	owner  string // a folded username
 	scopes []api.Site
-	// settled spares later calls the transaction. The database decides whether to seed.
-	settled atomic.Bool
+	// done only saves later calls a transaction. It is the database that says whether the list was ever saved.
+	done atomic.Bool
 }
 
 // readSeed returns nil if there is nothing to seed.
 func readSeed(settings config.Config) (*seed, error) {
 	var scopes []api.Site
 	for entry := range strings.SplitSeq(settings.TaskGrantScopes, ",") {
-		if entry = strings.TrimSpace(entry); entry != "" {
+		entry = strings.TrimSpace(entry)
+		if entry != "" {
 			scopes = append(scopes, site.Split(strings.TrimSuffix(entry, "/")))
 		}
 	}
@@ -67,15 +68,15 @@ func (s *server) seedAtStart(ctx context.Context) error {
 
 // seedFor seeds the account's list if it is the configured one and was never saved.
 func (s *server) seedFor(ctx context.Context, account auth.Principal) error {
-	if s.seed == nil || s.seed.settled.Load() || !account.IsEmployee() || names.Fold(account.Username) != s.seed.owner {
+	if s.seed == nil || s.seed.done.Load() || !account.IsEmployee() || names.Fold(account.Username) != s.seed.owner {
 		return nil
 	}
-	err := s.change(ctx, []uuid.UUID{account.ID}, func(l *ledger) (err error) {
+	err := s.change(ctx, []uuid.UUID{account.ID}, func(l *lockedTx) (err error) {
 		if !l.lists[account.ID].Saved {
 			_, err = l.saveSites(ctx, uuid.Nil, account.ID, s.seed.scopes)
 		}
 		return err
 	})
-	s.seed.settled.Store(err == nil)
+	s.seed.done.Store(err == nil)
 	return err
 }

@@ -24,9 +24,9 @@ var Definition = service.Definition{Name: api.BrowserGrants, Migrations: migrati
 
 type server struct {
 	*service.Env
-	seed      *seed
-	decisions *coalesce.Coalescer[*request, *api.ActionDecision]
-	meters    meters
+	seed           *seed
+	decisions      *coalesce.Coalescer[*request, *api.ActionDecision]
+	recentSpenders recentSpenders
 }
 
 func start(_ context.Context, env *service.Env) (err error) {
@@ -34,11 +34,11 @@ func start(_ context.Context, env *service.Env) (err error) {
 	if s.seed, err = readSeed(env.Config); err != nil {
 		return err
 	}
-	s.decisions = coalesce.New(s.decideAll)
-	s.decisions.Overlap = overlappingRound
+	s.decisions = coalesce.New(s.decideBatch)
+	s.decisions.Overlap = overlapAt
 
-	bus.Handle(env.Server, api.GetSites, flagged(s, s.getSites))
-	bus.Handle(env.Server, api.PutSites, flagged(s, s.putSites))
+	bus.Handle(env.Server, api.GetSites, ifGrantsEnabled(s, s.getSites))
+	bus.Handle(env.Server, api.PutSites, ifGrantsEnabled(s, s.putSites))
 	bus.Handle(env.Server, api.AuthorizeAction, s.authorizeAction)
 	bus.Handle(env.Server, internalapi.AuthorizeTaskAction, s.authorizeTaskAction)
 	bus.Handle(env.Server, api.EndBrowserSession, s.endBrowserSession)
@@ -46,22 +46,22 @@ func start(_ context.Context, env *service.Env) (err error) {
 	bus.Handle(env.Server, api.ListApprovals, s.listApprovals)
 	bus.Handle(env.Server, api.GetApproval, s.getApproval)
 	bus.Handle(env.Server, api.ResolveApproval, s.resolveApproval)
-	bus.Handle(env.Server, api.ListTaskGrants, flagged(s, s.listGrants))
-	bus.Handle(env.Server, api.GetTaskGrant, flagged(s, s.getGrant))
-	bus.Handle(env.Server, api.ListGrantUses, flagged(s, s.listUses))
-	bus.Handle(env.Server, api.RevokeTaskGrant, flagged(s, s.revokeGrant))
+	bus.Handle(env.Server, api.ListTaskGrants, ifGrantsEnabled(s, s.listGrants))
+	bus.Handle(env.Server, api.GetTaskGrant, ifGrantsEnabled(s, s.getGrant))
+	bus.Handle(env.Server, api.ListGrantUses, ifGrantsEnabled(s, s.listUses))
+	bus.Handle(env.Server, api.RevokeTaskGrant, ifGrantsEnabled(s, s.revokeGrant))
 
 	env.Go("seed the website list", s.seedAtStart)
 	env.Every(sweepInterval, "expire cards and grants", s.sweep)
-	env.Every(meterInterval, "announce spending", s.announceSpending)
-	env.OnDeactivation(func(ctx context.Context, ending internalapi.Deactivation) error {
-		return s.catchUp(ctx, auth.Principal{ID: ending.AccountID, Generation: ending.Generation})
+	env.Every(spendingSignalInterval, "announce spending", s.signalSpending)
+	env.OnDeactivation(func(ctx context.Context, deactivation internalapi.Deactivation) error {
+		return s.endStale(ctx, auth.Principal{ID: deactivation.AccountID, Generation: deactivation.Generation})
 	})
 	return nil
 }
 
-// flagged hides an operation while task grants are turned off.
-func flagged[In, Out any](s *server, handler bus.Handler[In, Out]) bus.Handler[In, Out] {
+// ifGrantsEnabled makes an operation answer 404 while task grants are turned off.
+func ifGrantsEnabled[In, Out any](s *server, handler bus.Handler[In, Out]) bus.Handler[In, Out] {
 	return func(ctx context.Context, caller *auth.Caller, in *In) (*Out, error) {
 		if !s.Config.TaskGrantsEnabled {
 			return nil, api.NotFound.Errorf("task grants are turned off on this server (BROWSER_TASK_GRANTS_ENABLED)")
@@ -70,8 +70,8 @@ func flagged[In, Out any](s *server, handler bus.Handler[In, Out]) bus.Handler[I
 	}
 }
 
-// reader returns the queries for reading the caller's cards and grants, whose
-// stored status is up to date by then.
+// reader returns the queries for reading the caller's cards and grants.
+// It first ends those that have expired, so that their stored status is true.
 func (s *server) reader(ctx context.Context, caller *auth.Caller) (*store.Queries, error) {
-	return store.New(s.DB.With(pg.As(caller.Account.ID))), s.catchUp(ctx, caller.Account)
+	return store.New(s.DB.With(pg.As(caller.Account.ID))), s.endStale(ctx, caller.Account)
 }

@@ -38,9 +38,11 @@ func (s *server) putSites(ctx context.Context, caller *auth.Caller, in *api.Site
 	if err := s.seedFor(ctx, caller.Account); err != nil {
 		return nil, err
 	}
-	owner, out := caller.Account.ID, &api.SiteList{Scopes: scopes}
-	return out, s.change(ctx, []uuid.UUID{owner}, func(l *ledger) (err error) {
+	owner := caller.Account.ID
+	out := &api.SiteList{Scopes: scopes}
+	return out, s.change(ctx, []uuid.UUID{owner}, func(l *lockedTx) (err error) {
 		stored := l.lists[owner]
+		// A retry of the edit that made this revision succeeds, and changes nothing (promise 5).
 		replay := in.Revision == stored.Revision-1 && slices.Equal(stored.Entries, entriesOf(scopes))
 		if in.Revision != stored.Revision && !replay {
 			return api.Conflict.Errorf("the list has changed since revision %d; read it again", in.Revision).With("revision", stored.Revision)
@@ -51,14 +53,23 @@ func (s *server) putSites(ctx context.Context, caller *auth.Caller, in *api.Site
 }
 
 // saveSites stores a list, ends the grants outside it, and returns its revision.
-func (l *ledger) saveSites(ctx context.Context, actor, owner uuid.UUID, scopes []api.Site) (int64, error) {
+// Promise 1 rests on doing both under the lock that every decision takes.
+func (l *lockedTx) saveSites(ctx context.Context, actor, owner uuid.UUID, scopes []api.Site) (int64, error) {
 	stored := l.lists[owner]
 	saved := store.SaveSiteListParams{OwnerID: owner, Revision: stored.Revision, Entries: entriesOf(scopes)}
 	if !slices.Equal(stored.Entries, saved.Entries) {
 		saved.Revision++
-		l.record(owner, audit.Entry{Type: audit.SitesUpdated, Actor: actor, Subject: owner.String(), Data: audit.Data{
-			"principal_id": owner, "organization_id": l.Config.Organization, "revision": saved.Revision, "scopes": scopes,
-		}})
+		l.record(owner, audit.Entry{
+			Type:    audit.SitesUpdated,
+			Actor:   actor,
+			Subject: owner.String(),
+			Data: audit.Data{
+				"principal_id":    owner,
+				"organization_id": l.Config.Organization,
+				"revision":        saved.Revision,
+				"scopes":          scopes,
+			},
+		})
 		outside := func(g *store.TaskGrant) bool { return !slices.Contains(saved.Entries, g.Entry) }
 		if err := l.endGrants(ctx, actor, owner, api.GrantScopeRemoved, outside); err != nil {
 			return 0, err

@@ -10,31 +10,31 @@ import (
 	"github.com/google/uuid"
 )
 
-const meterInterval = 500 * time.Millisecond
+const spendingSignalInterval = 500 * time.Millisecond
 
-// meters gathers the owners whose grants were spent. Their screens need to count
-// along, but a signal for every action would cost more than the action.
-type meters struct {
+// recentSpenders gathers the owners whose grants were spent. Their consoles show the count, but a
+// signal for every action would cost more than the action, so they get one each spendingSignalInterval.
+type recentSpenders struct {
 	mu     sync.Mutex
 	owners map[uuid.UUID]bool
 }
 
-func (m *meters) moved(owners []uuid.UUID) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.owners == nil {
-		m.owners = map[uuid.UUID]bool{}
+func (r *recentSpenders) add(owners []uuid.UUID) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.owners == nil {
+		r.owners = map[uuid.UUID]bool{}
 	}
 	for _, owner := range owners {
-		m.owners[owner] = true
+		r.owners[owner] = true
 	}
 }
 
-func (s *server) announceSpending(context.Context) error {
-	s.meters.mu.Lock()
-	owners := s.meters.owners
-	s.meters.owners = nil
-	s.meters.mu.Unlock()
+func (s *server) signalSpending(context.Context) error {
+	s.recentSpenders.mu.Lock()
+	owners := s.recentSpenders.owners
+	s.recentSpenders.owners = nil
+	s.recentSpenders.mu.Unlock()
 	s.Signals.NotifyAccounts(slices.Collect(maps.Keys(owners)))
 	return nil
 }

@@ -12,13 +12,14 @@ import (
 	"github.com/ambitworks/ambit/services/browser-grants/internal/store"
 )
 
-// AfterRestore ends every grant and card, since their budgets and answers went back in time. tx is the schema owner's.
+// AfterRestore ends every grant and card, since the backup may lack what was spent or answered later.
+// tx runs as the schema's owner, and so sees every row.
 func AfterRestore(ctx context.Context, env *service.Env, tx *pg.Tx, report *restore.Report) error {
 	owners, err := store.New(tx).OwnersWithOpenSessions(ctx)
 	if err != nil {
 		return err
 	}
-	l := &ledger{server: &server{Env: env}, read: store.New(tx), write: store.New(tx.Later()), grants: map[uuid.UUID]*store.TaskGrant{}}
+	l := &lockedTx{server: &server{Env: env}, read: store.New(tx), write: store.New(tx.Later()), grants: map[uuid.UUID]*store.TaskGrant{}}
 	if err := l.lock(ctx, tx, owners, nil); err != nil {
 		return err
 	}
@@ -37,5 +38,9 @@ func AfterRestore(ctx context.Context, env *service.Env, tx *pg.Tx, report *rest
 // Gauges counts the cards that wait for an answer.
 func Gauges(ctx context.Context, db *pg.DB) ([]telemetry.Gauge, error) {
 	pending, err := store.New(db.With(pg.For("gauge"))).CountPendingCards(ctx)
-	return []telemetry.Gauge{{Name: "ambit_pending_cards", Help: "Approval cards that wait for their employee.", Value: float64(pending)}}, err
+	return []telemetry.Gauge{{
+		Name:  "ambit_pending_cards",
+		Help:  "Approval cards that wait for their employee.",
+		Value: float64(pending),
+	}}, err
 }

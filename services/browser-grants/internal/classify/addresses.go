@@ -28,33 +28,36 @@ func isFile(u *weburl.URL) bool {
 	return extension != "" && downloads.MatchString(extension)
 }
 
+// locate fills in the action's place, from the page, the frame and the target.
 func (a *action) locate() {
-	base := a.visit(weburl.Parse(a.Page.URL))
+	base := a.add(weburl.Parse(a.Page.URL))
 	if base != nil && base.IsBlank() && a.Action.Kind == api.ActionNavigate {
 		a.place = place{} // a new tab has to be able to reach its first page
 	}
 	if a.Action.Kind == api.ActionNavigate {
-		target := a.visit(weburl.Parse(a.Action.URL))
+		target := a.add(weburl.Parse(a.Action.URL))
 		a.leadsToFile = target != nil && isFile(target)
 	}
 	if base != nil && a.element.FrameURL != "" {
-		base = a.visit(base.Resolve(a.element.FrameURL))
+		base = a.add(base.Resolve(a.element.FrameURL))
 	}
 	if base != nil && a.element.TargetURL != "" {
-		target := a.visit(base.Resolve(a.element.TargetURL))
+		target := a.add(base.Resolve(a.element.TargetURL))
 		a.leadsToFile = target != nil && isFile(target)
 		a.leadsAway = target != nil && (target.Path != base.Path || target.Query != base.Query)
 	}
 }
 
-func (p *place) visit(u *weburl.URL, err error) *weburl.URL {
+// add takes in one more of the action's addresses, as it was parsed. It returns nil for one that did not parse.
+func (p *place) add(u *weburl.URL, err error) *weburl.URL {
 	if err != nil {
 		p.outside = true
 		return nil
 	}
 	entry, ok := site.Of(u)
 	p.outside = p.outside || !ok || len(p.urls) > 0 && entry != p.site
-	p.site, p.urls = entry, append(p.urls, u)
+	p.site = entry
+	p.urls = append(p.urls, u)
 	return u
 }
 

@@ -33,12 +33,13 @@ func Judge(facts api.ActionFacts) Verdict {
 	a.locate()
 	a.read()
 	v := Verdict{Typed: utf8.RuneCountInString(facts.Action.Text)}
-	// The first reason is the one on the card, so the most telling come first.
+	// The card shows the first reason that is found, so the rules that explain most come first.
 	for _, rule := range [...]func(*action) api.ActionReason{
 		(*action).secrets, (*action).wording, (*action).field, (*action).addresses,
 		(*action).typedText, (*action).gesture, (*action).legibility,
 	} {
-		if v.Reason = rule(&a); v.Reason != "" {
+		v.Reason = rule(&a)
+		if v.Reason != "" {
 			return v
 		}
 	}
@@ -54,7 +55,7 @@ type action struct {
 	words
 }
 
-// pressesEnter is true of a typed newline too, which pages treat alike.
+// pressesEnter also counts a typed line break, which many pages take for Enter.
 func (a *action) pressesEnter() bool {
 	return a.Action.Key == "Enter" || strings.ContainsAny(a.Action.Text, "\r\n\u0085\u2028\u2029")
 }
@@ -79,7 +80,7 @@ func (a *action) inSearchField() bool {
 	return a.inField() && (a.element.FieldKind == api.FieldSearch || a.element.FieldKind == "" && a.element.Role == "searchbox")
 }
 
-// gesture judges what the action does whatever its element is called.
+// gesture judges what the action does, whatever its element is called.
 func (a *action) gesture() api.ActionReason {
 	switch {
 	case a.element.Submits && a.intent != lexicon.Searching && !a.inSearchField(),

@@ -12,11 +12,12 @@ import (
 	"github.com/ambitworks/ambit/services/browser-grants/internal/lexicon"
 )
 
-// secrets also goes by the label, because "show password" turns a password
-// field into a text field.
+// secrets refuses typing into a field for a password or a one-time code. It goes by the label
+// as well as the field's kind, because "show password" turns a password field into a text field.
 func (a *action) secrets() api.ActionReason {
 	kind := a.element.FieldKind
-	secret := kind == api.FieldPassword || kind == api.FieldOneTimeCode || a.labelTopics&lexicon.Secret != 0 && !a.inSearchField()
+	labelledSecret := a.labelTopics&lexicon.Secret != 0 && !a.inSearchField()
+	secret := kind == api.FieldPassword || kind == api.FieldOneTimeCode || labelledSecret
 	if secret && a.Action.Kind == api.ActionType {
 		return api.ReasonSecretField
 	}
@@ -55,6 +56,7 @@ var (
 	keyPrefix  = regexp.MustCompile(`\b(?:[sp]k[-_]|gh[pousr]_|xox[a-z]-|glpat-|whsec_|AKIA|eyJ)[\w-]{6}|-----BEGIN|(?i:\b(?:password|passwd|secret|token|api.?key) ?[:=]|\bbearer \S{8})`)
 )
 
+// sensitiveText reports whether typed text looks like personal data, an address on the web or a secret.
 func sensitiveText(text string) bool {
 	text = strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Cf, r) {
@@ -63,7 +65,9 @@ func sensitiveText(text string) bool {
 		return r
 	}, norm.NFKC.String(text))
 	// A tab moves the focus, so the rest would land in a field that nobody judged.
-	if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\r' || unicode.Is(unicode.Co, r) }) {
+	if strings.ContainsFunc(text, func(r rune) bool {
+		return unicode.IsControl(r) && r != '\n' && r != '\r' || unicode.Is(unicode.Co, r)
+	}) {
 		return true
 	}
 	if strings.ContainsFunc(text, unicode.IsDigit) && (street.MatchString(text) || longNumber.MatchString(date.ReplaceAllString(text, "date"))) {
@@ -93,7 +97,8 @@ func looksGenerated(token string) bool {
 			marks++
 		}
 	}
-	length, mixedCase := lower+upper+digits+marks, lower > 0 && upper > 0
+	length := lower + upper + digits + marks
+	mixedCase := lower > 0 && upper > 0
 	return length >= 16 && (digits > 0 && lower+upper > 0 || lower > 3 && upper > 3) ||
 		length >= 12 && digits > 1 && lower > 1 && upper > 1 ||
 		length >= 8 && digits > 0 && marks > 0 && (mixedCase || lower > 3)

@@ -15,8 +15,9 @@ import (
 func Validate(facts api.ActionFacts) error {
 	a := facts.Action
 	for _, f := range [...]struct {
-		name, value string
-		kind        api.ActionKind
+		name  string
+		value string
+		kind  api.ActionKind
 	}{{"url", a.URL, api.ActionNavigate}, {"text", a.Text, api.ActionType}, {"option", a.Option, api.ActionSelect}, {"key", a.Key, api.ActionPress}} {
 		if f.value != "" && a.Kind != f.kind {
 			return fmt.Errorf("action.%s belongs to a %s, not to a %s", f.name, f.kind, a.Kind)
@@ -27,7 +28,9 @@ func Validate(facts api.ActionFacts) error {
 		return errors.New("a navigate needs action.url")
 	case a.Kind == api.ActionPress && !slices.Contains(api.PressKeys, a.Key):
 		return fmt.Errorf("action.key must be one of %s; use a type for keys that print", strings.Join(api.PressKeys, ", "))
-	case facts.Element != nil && slices.ContainsFunc(facts.Element.Labels, func(l string) bool { return utf8.RuneCountInString(l) > api.MaxLabelLength }):
+	case facts.Element != nil && slices.ContainsFunc(facts.Element.Labels, func(l string) bool {
+		return utf8.RuneCountInString(l) > api.MaxLabelLength
+	}):
 		return fmt.Errorf("a label in element.labels has more than %d characters", api.MaxLabelLength)
 	}
 	return nil

@@ -12,9 +12,9 @@ import (
 type words struct {
 	topics      lexicon.Topics // of the labels, the option and the dialog
 	labelTopics lexicon.Topics
-	named       bool
+	named       bool // some label has a word or a number
 	intent      lexicon.Intent
-	illegible   bool
+	illegible   bool // too little of some text is known: see legible
 }
 
 var topicReasons = map[lexicon.Topics]api.ActionReason{
@@ -33,6 +33,7 @@ var contentRoles = map[string]bool{
 // headlineWords is the length from which a link is a headline, not a command.
 const headlineWords = 7
 
+// read fills in the action's words, from the labels, the option and the dialog.
 func (a *action) read() {
 	content := contentRoles[a.element.Role] || a.inField() || !a.activates()
 	for _, label := range a.element.Labels {
@@ -47,7 +48,7 @@ func (a *action) read() {
 	}
 	a.topics = a.labelTopics
 	if a.Action.Option != "" {
-		// Options are mostly names. The select's own label vouches for the language.
+		// Options are mostly names. So unknown words are allowed, and the select's own label shows the language.
 		r := lexicon.Read(a.Action.Option, true)
 		a.topics |= r.Topics
 		a.illegible = a.illegible || r.Foreign

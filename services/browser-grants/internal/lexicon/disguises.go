@@ -35,10 +35,10 @@ var (
 func undisguise(s string, t *text) []string {
 	var readings []string
 	has := func(c class) bool { return slices.ContainsFunc(t.words, func(w word) bool { return w.class == c }) }
-	if has(latin) && (has(cyrillic) || t.alien || t.foreign) {
+	if has(latin) && (has(cyrillic) || t.unknownScript || t.foreign) {
 		readings = append(readings, toLatin.Replace(s), toCyrillic.Replace(s))
 	}
-	if hasStandIn(s) {
+	if hasLetterSubstitute(s) {
 		readings = append(readings, digitsAsL.Replace(s), digitsAsI.Replace(s))
 	}
 	singles := 0
@@ -55,9 +55,9 @@ func undisguise(s string, t *text) []string {
 	return readings
 }
 
-// hasStandIn looks for a character that stands between two letters and could
+// hasLetterSubstitute looks for a character that stands between two letters and could
 // pass for a third, as in "De1ete".
-func hasStandIn(s string) bool {
+func hasLetterSubstitute(s string) bool {
 	for i := 1; i+1 < len(s); i++ {
 		if strings.IndexByte("01345I|@!", s[i]) >= 0 && classOf(rune(s[i-1])) == latin && classOf(rune(s[i+1])) == latin &&
 			(s[i] != 'I' || s[i+1] >= 'a') {

@@ -72,11 +72,17 @@ type vocabulary struct {
 	tags      map[string]bool
 }
 
-// loaded is lazy so that commands that judge nothing do not pay for it.
+// loaded reads the vocabulary on first use, so that commands that judge nothing start sooner.
 var loaded = sync.OnceValue(func() *vocabulary {
 	v := &vocabulary{
-		patterns: newTrie(), words: map[string]Intent{}, stems: map[string]languages{}, endings: map[string]languages{},
-		letters: map[rune]bool{}, folds: map[rune]rune{}, tags: map[string]bool{}, excused: map[string]bool{},
+		patterns: newTrie(),
+		words:    map[string]Intent{},
+		stems:    map[string]languages{},
+		endings:  map[string]languages{},
+		letters:  map[rune]bool{},
+		folds:    map[rune]rune{},
+		tags:     map[string]bool{},
+		excused:  map[string]bool{},
 	}
 	// Folds come first, because every other entry is stored folded.
 	eachEntry(func(_ languages, section, entry string) {

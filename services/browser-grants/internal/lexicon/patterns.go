@@ -43,7 +43,8 @@ func (v *vocabulary) addPattern(entry string, topic Topics) {
 	body := v.fold(entry)
 	first, _ := utf8.DecodeRuneInString(body)
 	last, _ := utf8.DecodeLastRuneInString(body)
-	before, after := " ", " "
+	before := " "
+	after := " "
 	if strings.HasPrefix(entry, "*") || unspaced(first) && !p.atStart {
 		before = ""
 	}
@@ -71,7 +72,8 @@ func (v *vocabulary) match(folded []byte, command bool) Topics {
 		var found Topics
 		node := uint32(0)
 		for end := start + 1; end <= len(folded); end++ {
-			if node = v.patterns.edges[node<<8|uint32(folded[end-1])]; node == 0 {
+			node = v.patterns.edges[node<<8|uint32(folded[end-1])]
+			if node == 0 {
 				break
 			}
 			longer := Topics(0)
@@ -79,7 +81,8 @@ func (v *vocabulary) match(folded []byte, command bool) Topics {
 				switch {
 				case p.atStart && start > 0, p.atEnd && end < len(folded):
 				case p.topic == 0:
-					hiddenTo, found = max(hiddenTo, end), 0
+					hiddenTo = max(hiddenTo, end)
+					found = 0
 				case (p.atStart || p.atEnd) && !command:
 				case p.partial && v.insideListedWord(folded, start, end):
 				default:
@@ -101,11 +104,13 @@ func (v *vocabulary) insideListedWord(folded []byte, start, end int) bool {
 	// No listed word is long, so a run of thousands of letters is not searched to its ends for each match.
 	const reach = longestWord * utf8.UTFMax
 	first := max(0, start-reach)
-	before, after := bytes.LastIndexByte(folded[first:start+1], ' '), bytes.IndexByte(folded[end-1:min(len(folded), end+reach)], ' ')
+	before := bytes.LastIndexByte(folded[first:start+1], ' ')
+	after := bytes.IndexByte(folded[end-1:min(len(folded), end+reach)], ' ')
 	if before < 0 || after < 0 {
 		return false
 	}
-	from, to := first+before+1, end-1+after
+	from := first + before + 1
+	to := end - 1 + after
 	_, listed := v.words[string(folded[from:to])]
 	if !listed && folded[to-1] == 's' {
 		_, listed = v.words[string(folded[from:to-1])]

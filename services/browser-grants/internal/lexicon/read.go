@@ -10,14 +10,15 @@ type Reading struct {
 	Topics Topics
 	// Foreign is set by letters that no known language uses, and by disguises.
 	Foreign bool
-	// Known and Unknown count words. Numbers, codes and single letters are
-	// neither, and two characters of a script without spaces count as a word.
-	Known, Unknown int
+	// Known counts the words that the vocabulary has. Numbers, codes and single letters are not words.
+	Known int
+	// Unknown counts the other words. In a script without spaces, two characters count as one.
+	Unknown int
 	// Names counts those unknown words that are capitalised in mid-text.
 	Names int
 	// Intent is the most exact one that a word states, or zero.
 	Intent Intent
-	// StartsInEnglish means that the place of an English verb holds a known word.
+	// StartsInEnglish means that the first word, where an English label has its verb, is known English.
 	StartsInEnglish bool
 	// Numbered is set by a number.
 	Numbered bool
@@ -27,15 +28,16 @@ type Reading struct {
 // and "book" are sensitive where a verb would stand.
 func Read(label string, command bool) Reading {
 	v := loaded()
-	t, atSeams, topics := v.scan(label, command)
+	t, atHiddenBreaks, topics := v.scan(label, command)
 	r := v.count(t)
 	// Pages run the texts of neighbouring elements together: "Next pageShow all".
-	if r.Unknown > 0 && t.seams {
-		if apart := v.count(atSeams); apart.Unknown < r.Unknown {
+	if r.Unknown > 0 && t.hasHiddenBreaks {
+		if apart := v.count(atHiddenBreaks); apart.Unknown < r.Unknown {
 			r = apart
 		}
 	}
-	r.Topics, r.Foreign = topics&^Area, t.foreign || t.alien || t.disguised
+	r.Topics = topics &^ Area
+	r.Foreign = t.foreign || t.unknownScript || t.disguised
 	return r
 }
 
@@ -49,7 +51,7 @@ func (v *vocabulary) count(t text) Reading {
 			v.countUnspaced(spelling, &r)
 		case w.class == symbol, w.letters == 1:
 		case v.isParticle(spelling, w):
-			// Every language has its "da" and "po", so they are evidence of none.
+			// Short words such as "da" and "po" occur in many languages, so they prove nothing.
 		case v.knows(spelling, w):
 			if r.Known+r.Unknown == 0 {
 				r.StartsInEnglish = w.letters > 2 && v.inflects(spelling, v.english)
@@ -69,27 +71,28 @@ func (v *vocabulary) count(t text) Reading {
 
 // ReadAddress returns the topics in a path, query or fragment, and whether it
 // has words in a script that no known language uses.
-func ReadAddress(part string) (topics Topics, alien bool) {
+func ReadAddress(part string) (topics Topics, unknownScript bool) {
 	t, _, topics := loaded().scan(part, false)
-	return topics, t.alien || t.disguised
+	return topics, t.unknownScript || t.disguised
 }
 
-// scan gathers the topics of every way of reading s, and returns two of them.
-func (v *vocabulary) scan(s string, command bool) (plain, atSeams text, topics Topics) {
+// scan gathers the topics of every way of reading s, and returns the two ways of splitting it.
+func (v *vocabulary) scan(s string, command bool) (plain, atHiddenBreaks text, topics Topics) {
 	if unescaped := Unescape(s); unescaped != s {
 		// Unescaping would swallow the start of "100%delete".
-		topics, s = v.match(v.split(s, splitPlain).folded, command), unescaped
+		topics = v.match(v.split(s, splitPlain).folded, command)
+		s = unescaped
 	}
 	plain = v.split(s, splitPlain)
 	topics |= v.match(plain.folded, command)
-	if plain.seams {
-		atSeams = v.split(s, splitSeams)
-		topics |= v.match(atSeams.folded, command)
+	if plain.hasHiddenBreaks {
+		atHiddenBreaks = v.split(s, splitAtHiddenBreaks)
+		topics |= v.match(atHiddenBreaks.folded, command)
 	}
 	for _, reading := range undisguise(s, &plain) {
 		topics |= v.match(v.split(reading, splitPlain).folded, command)
 	}
-	return plain, atSeams, topics
+	return plain, atHiddenBreaks, topics
 }
 
 // isParticle recognises the two-letter words of languages other than English.
@@ -135,7 +138,8 @@ func (v *vocabulary) inflects(spelling []byte, among languages) bool {
 
 func (v *vocabulary) compounded(spelling []byte, parts int) bool {
 	for cut := shortestStem; cut <= len(spelling)-shortestStem; cut++ {
-		head, tail := spelling[:cut], spelling[cut:]
+		head := spelling[:cut]
+		tail := spelling[cut:]
 		if v.inflects(head, v.compounds) && (v.inflects(tail, v.compounds) || parts > 2 && v.compounded(tail, parts-1)) {
 			return true
 		}
@@ -159,7 +163,8 @@ func (v *vocabulary) countUnspaced(run []byte, r *Reading) {
 		if size == 0 {
 			var char rune
 			// Hiragana between known words is mostly grammar.
-			if char, size = utf8.DecodeRune(run); !unicode.Is(unicode.Hiragana, char) || r.Known == 0 {
+			char, size = utf8.DecodeRune(run)
+			if !unicode.Is(unicode.Hiragana, char) || r.Known == 0 {
 				unknown++
 			}
 		}

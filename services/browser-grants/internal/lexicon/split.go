@@ -12,16 +12,20 @@ import (
 type text struct {
 	folded []byte // " like this "
 	words  []word
-	// foreign is set by a letter that no known language has; alien by a script that none has.
-	foreign, alien bool
+	// foreign is set by a letter that no known language has.
+	foreign bool
+	// unknownScript is set by a script that no known language has.
+	unknownScript bool
 	// disguised is set by a word in two alphabets, or by a change of writing direction.
 	disguised bool
-	// seams is set when splitSeams would give other words.
-	seams bool
+	// hasHiddenBreaks is set when splitAtHiddenBreaks would give other words.
+	hasHiddenBreaks bool
 }
 
 type word struct {
-	from, to int // in folded
+	// The word is folded[from:to] of its text.
+	from     int
+	to       int
 	letters  int
 	capitals int
 	accented bool
@@ -46,10 +50,11 @@ type splitMode bool
 const (
 	// splitPlain reads "DeLete" and "De<zero-width space>lete" as one word.
 	splitPlain splitMode = false
-	// splitSeams reads "deleteAccount" and "delete<zero-width space>account" as two.
-	splitSeams splitMode = true
+	// splitAtHiddenBreaks reads "deleteAccount" and "delete<zero-width space>account" as two.
+	splitAtHiddenBreaks splitMode = true
 )
 
+// unspaced reports whether r is of a script that writes no spaces between words.
 func unspaced(r rune) bool {
 	return r >= 0x1100 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul))
 }
@@ -91,7 +96,7 @@ func (v *vocabulary) split(s string, mode splitMode) text {
 	for i, r := range s {
 		c := classOf(r)
 		if c == invisible {
-			t.seams = true
+			t.hasHiddenBreaks = true
 			t.disguised = t.disguised || r == '\u202d' || r == '\u202e'
 			open = open && mode == splitPlain
 			continue
@@ -108,7 +113,7 @@ func (v *vocabulary) split(s string, mode splitMode) text {
 			open = last == c && c != symbol
 		}
 		if open && startsCamelWord(previous, r, s[i+utf8.RuneLen(r):]) {
-			t.seams = true
+			t.hasHiddenBreaks = true
 			open = mode == splitPlain
 		}
 		if !open {
@@ -118,7 +123,8 @@ func (v *vocabulary) split(s string, mode splitMode) text {
 			t.words = append(t.words, word{from: len(t.folded), class: c})
 		}
 		v.appendRune(&t, r, c)
-		open, previous = true, r
+		open = true
+		previous = r
 	}
 	t.folded = append(t.folded, ' ')
 	return t
@@ -141,7 +147,7 @@ func (v *vocabulary) appendRune(t *text, r rune, c class) {
 		r = unicode.ToLower(r)
 	}
 	if r >= utf8.RuneSelf {
-		t.alien = t.alien || c == otherScript
+		t.unknownScript = t.unknownScript || c == otherScript
 		if c <= cyrillic {
 			t.foreign = t.foreign || !v.letters[r]
 			if parts := norm.NFD.PropertiesString(string(r)).Decomposition(); parts != nil {
@@ -154,7 +160,8 @@ func (v *vocabulary) appendRune(t *text, r rune, c class) {
 		}
 	}
 	if r == 'ß' {
-		t.folded, r = append(t.folded, 's'), 's'
+		t.folded = append(t.folded, 's')
+		r = 's'
 	}
 	t.folded = utf8.AppendRune(t.folded, r)
 	w.to = len(t.folded)
@@ -171,7 +178,8 @@ func Unescape(s string) string {
 	for i := range len(s) {
 		out = append(out, s[i])
 		for n := len(out); n >= 3 && out[n-3] == '%'; n = len(out) {
-			high, low := strings.IndexRune(hex, unicode.ToLower(rune(out[n-2]))), strings.IndexRune(hex, unicode.ToLower(rune(out[n-1])))
+			high := strings.IndexRune(hex, unicode.ToLower(rune(out[n-2])))
+			low := strings.IndexRune(hex, unicode.ToLower(rune(out[n-1])))
 			if high < 0 || low < 0 {
 				break
 			}

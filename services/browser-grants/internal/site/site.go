@@ -99,12 +99,12 @@ func Split(address string) api.Site {
 // Of returns the only entry that could cover u, if there could be one.
 func Of(u *weburl.URL) (api.Site, bool) {
 	entry := api.Site{Origin: u.Origin(), PathPrefix: u.FirstSegment()}
-	return entry, u.Scheme == "https" && u.Port == "" && !u.UserInfo && !u.IP && !climbs(u.Path)
+	return entry, u.Scheme == "https" && u.Port == "" && !u.UserInfo && !u.IP && !hasHiddenParent(u.Path)
 }
 
-// climbs finds the dot segments that a browser leaves alone but many servers
+// hasHiddenParent finds the dot segments that a browser leaves alone but many servers
 // resolve, as in /stock/..%2Fusers and /stock/..;/users.
-func climbs(path string) bool {
+func hasHiddenParent(path string) bool {
 	for segment := range strings.FieldsFuncSeq(lexicon.Unescape(path), func(r rune) bool { return r == '/' || r == '\\' || r == ';' }) {
 		if strings.TrimSpace(segment) == ".." {
 			return true
@@ -121,7 +121,9 @@ func Sensitive(u *weburl.URL) bool {
 		if part == "" {
 			continue
 		}
-		if topics, alien := lexicon.ReadAddress(part); topics != 0 || alien && i > 0 {
+		topics, unknownScript := lexicon.ReadAddress(part)
+		isQuery := i == 0
+		if topics != 0 || unknownScript && !isQuery {
 			return true
 		}
 	}
