@@ -37,7 +37,8 @@ func (g *Gateway) exportAudit(ctx context.Context, from bus.From, query *api.Aud
 				return err
 			}
 		}
-		if query.Cursor = page.NextCursor; query.Cursor.IsZero() {
+		query.Cursor = page.NextCursor
+		if query.Cursor.IsZero() {
 			return rows.Flush()
 		}
 	}

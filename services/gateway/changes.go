@@ -14,9 +14,10 @@ import (
 )
 
 const (
-	// streamCheckInterval notices an expired sign-in or a lost signal, and keeps proxies from closing an idle stream.
+	// streamCheckInterval is how often an idle stream checks its sign-in, in case that expired or a
+	// signal was lost. It then sends a comment, which keeps proxies from closing the connection.
 	streamCheckInterval = 15 * time.Second
-	// noticeSpacing folds a burst of changes into a few notices.
+	// noticeSpacing is the least time between two notices, so that a burst of changes makes only a few.
 	noticeSpacing = 200 * time.Millisecond
 )
 
@@ -33,7 +34,11 @@ func (g *Gateway) watchChanges(ctx context.Context, from bus.From, _ *api.Empty,
 	defer stop()
 
 	// However the stream ends, the client learns why when it connects again.
-	for piece := "retry: 1000\n\n"; g.stillSignedIn(ctx, from) && written(out, piece); {
+	piece := "retry: 1000\n\n"
+	for g.stillSignedIn(ctx, from) {
+		if _, err := io.WriteString(out, piece); err != nil {
+			break
+		}
 		time.Sleep(noticeSpacing)
 		select {
 		case <-changed:
@@ -56,17 +61,13 @@ func (g *Gateway) stillSignedIn(ctx context.Context, from bus.From) bool {
 	return !g.bus.Send(ctx, api.GetMe.Spec, from, api.Input{}).Failed()
 }
 
-func written(out io.Writer, piece string) bool {
-	_, err := io.WriteString(out, piece)
-	return err == nil
-}
-
+// streamCount counts each account's open streams.
 type streamCount struct {
 	mu   sync.Mutex
 	open map[uuid.UUID]int
 }
 
-// add changes an account's count, unless that would pass the limit.
+// add changes an account's count, and reports whether it did: not if that would exceed the limit.
 func (c *streamCount) add(account uuid.UUID, change int) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -76,7 +77,8 @@ func (c *streamCount) add(account uuid.UUID, change int) bool {
 	if c.open == nil {
 		c.open = map[uuid.UUID]int{}
 	}
-	if c.open[account] += change; c.open[account] == 0 {
+	c.open[account] += change
+	if c.open[account] == 0 {
 		delete(c.open, account)
 	}
 	return true

@@ -37,8 +37,12 @@ func (g *Gateway) exportDashboard(ctx context.Context, from bus.From, filter *ap
 	if err != nil {
 		return err
 	}
-	// The defaults are pinned, so that midnight or a change of settings does not alter a report half way.
-	filter.From, filter.To, filter.TimeZone, filter.Language = page.From, page.To, page.TimeZone, page.Language
+	// Later pages use the first page's dates, time zone and language, so that neither midnight
+	// nor a change of settings alters a report half way.
+	filter.From = page.From
+	filter.To = page.To
+	filter.TimeZone = page.TimeZone
+	filter.Language = page.Language
 	out.FileName = "ambit-tasks-" + page.From + "-to-" + page.To + ".csv"
 	words := reportWords[page.Language]
 	rows := sheet.New(out, words.headings...)

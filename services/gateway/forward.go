@@ -26,7 +26,8 @@ func (g *Gateway) forward(spec *api.Spec) answerer {
 	}
 }
 
-// handle answers an operation in the gateway. The handler's own calls carry the credential, which is checked there.
+// handle mounts an operation that the gateway answers itself. The gateway does not check the
+// credential: the handler passes it on to the services that it calls, and they do.
 func handle[In, Out any](g *Gateway, op api.Op[In, Out], handler func(context.Context, bus.From, *In) (*Out, error)) {
 	answerWith(g, op, func(ctx context.Context, _ http.ResponseWriter, from bus.From, in *In) (bus.Reply, error) {
 		out, err := handler(ctx, from, in)
@@ -37,7 +38,7 @@ func handle[In, Out any](g *Gateway, op api.Op[In, Out], handler func(context.Co
 	})
 }
 
-// stream answers an operation piece by piece. The response begins with the
+// stream is handle for an answer that is written piece by piece. The response begins with the
 // handler's first write; a failure after that cuts the connection, so that half an export never looks whole.
 func stream[In any](g *Gateway, op api.Op[In, api.File], handler func(context.Context, bus.From, *In, *web.Stream) error) {
 	answerWith(g, op, func(ctx context.Context, w http.ResponseWriter, from bus.From, in *In) (bus.Reply, error) {
@@ -106,7 +107,8 @@ func (g *Gateway) mount(spec *api.Spec, answer answerer) {
 	})
 }
 
-// readInput gathers what the operation declares. held is its share of bodyBytes, to release even after an error.
+// readInput reads the parameters, headers and body that the operation declares.
+// held is how much of bodyBytes it took. The caller must release that, even after an error.
 func (g *Gateway) readInput(r *http.Request, spec *api.Spec) (input api.Input, held int64, err error) {
 	if input.Params, err = readParams(r, spec); err != nil {
 		return input, 0, err
@@ -181,11 +183,12 @@ func readBody(body io.Reader, announced int64, spec *api.Spec) ([]byte, error) {
 	return content, nil
 }
 
-// readAll takes a sender's word for the size of a small body, and lets a larger one grow as it arrives.
-func readAll(body io.Reader, announced int64, most int) ([]byte, error) {
-	const trusted = 64 << 10
-	if announced < 0 || announced > trusted {
-		return io.ReadAll(io.LimitReader(body, int64(most)))
+// readAll allocates a small body at its announced size. A larger one grows as it arrives,
+// so that a false Content-Length costs no memory.
+func readAll(body io.Reader, announced int64, limit int) ([]byte, error) {
+	const smallBody = 64 << 10
+	if announced < 0 || announced > smallBody {
+		return io.ReadAll(io.LimitReader(body, int64(limit)))
 	}
 	content := make([]byte, announced)
 	_, err := io.ReadFull(body, content)

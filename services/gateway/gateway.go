@@ -1,4 +1,4 @@
-// Package gateway is Ambit's HTTP face. It stores nothing and decides nothing:
+// Package gateway is Ambit's HTTP server. It stores nothing and decides nothing:
 // it passes each call, with its credential, to the service that owns it.
 package gateway
 
@@ -39,15 +39,21 @@ func New(settings config.Config, options bus.Options, log *slog.Logger) (*Gatewa
 	if err != nil {
 		return nil, err
 	}
-	g := &Gateway{config: settings, bus: conn, log: log, router: chi.NewRouter(), bodyBytes: semaphore.NewWeighted(api.MaxBodyBytesInFlight)}
-	if err := g.route(); err != nil {
+	g := &Gateway{
+		config:    settings,
+		bus:       conn,
+		log:       log,
+		router:    chi.NewRouter(),
+		bodyBytes: semaphore.NewWeighted(api.MaxBodyBytesInFlight),
+	}
+	if err := g.mountRoutes(); err != nil {
 		conn.Close()
 		return nil, err
 	}
 	return g, nil
 }
 
-func (g *Gateway) route() error {
+func (g *Gateway) mountRoutes() error {
 	for _, spec := range api.Catalog() {
 		if spec.Path != "" && spec.Service != api.Gateway {
 			g.mount(spec, g.forward(spec))
@@ -83,18 +89,19 @@ func (g *Gateway) refuseMethod(w http.ResponseWriter, r *http.Request) {
 	web.Refuse(w, api.MethodNotAllowed)
 }
 
-// RefuseConnection answers a request on a connection that is one too many.
+// RefuseConnection answers a request on a connection that is over the limit.
 func RefuseConnection(w http.ResponseWriter, _ *http.Request) {
-	w.Header()["X-Ambit"] = marked
+	w.Header()["X-Ambit"] = ambitMark
 	web.Refuse(w, api.Unavailable.Errorf("the gateway is at its limit of %d connections", api.MaxConnections).After(1))
 }
 
-var marked = []string{"1"}
+// ambitMark is the value of the header X-Ambit. Sharing it saves every response an allocation.
+var ambitMark = []string{"1"}
 
 // ServeHTTP implements http.Handler.
 func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	// Workers refuse any page that carries this, under whatever name they reached it.
-	w.Header()["X-Ambit"] = marked
+	// Promise 8: a worker refuses any page that carries this header, under whatever name it reached Ambit.
+	w.Header()["X-Ambit"] = ambitMark
 	if r.URL.Path == "/" && r.Header.Get("Upgrade") != "" {
 		// Some NATS clients cannot be given a path.
 		r.URL.Path = "/nats"
@@ -104,7 +111,11 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (g *Gateway) discoverDecisionPoint(context.Context, bus.From, *api.Empty) (*api.DecisionPoint, error) {
 	base := g.config.PublicURL
-	return &api.DecisionPoint{PolicyDecisionPoint: base, Evaluation: base + api.Evaluate.Path, Evaluations: base + api.EvaluateMany.Path}, nil
+	return &api.DecisionPoint{
+		PolicyDecisionPoint: base,
+		Evaluation:          base + api.Evaluate.Path,
+		Evaluations:         base + api.EvaluateMany.Path,
+	}, nil
 }
 
 // Ready names the services that do not answer, or returns nil.

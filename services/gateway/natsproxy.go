@@ -15,8 +15,8 @@ import (
 	"github.com/ambitworks/ambit/services/gateway/internal/web"
 )
 
-// natsPatience is how long one NATS server gets before the next is tried.
-const natsPatience = time.Second
+// natsFailoverAfter is how long one NATS server gets before the next is tried.
+const natsFailoverAfter = time.Second
 
 // natsProxy passes workers' WebSocket connections to NATS, which authenticates them.
 func (g *Gateway) natsProxy() (http.Handler, error) {
@@ -35,11 +35,16 @@ func (g *Gateway) natsProxy() (http.Handler, error) {
 		if err != nil || (target.Scheme != "ws" && target.Scheme != "wss") {
 			return nil, errors.New("AMBIT_NATS_WEBSOCKET_URL must be ws:// or wss:// addresses, comma-separated")
 		}
-		servers.targets = append(servers.targets, &url.URL{Scheme: strings.Replace(target.Scheme, "ws", "http", 1), Host: target.Host, Path: "/"})
+		servers.targets = append(servers.targets, &url.URL{
+			Scheme: strings.Replace(target.Scheme, "ws", "http", 1),
+			Host:   target.Host,
+			Path:   "/",
+		})
 	}
 	if len(servers.targets) > 1 {
-		servers.transport.DialContext = (&net.Dialer{Timeout: natsPatience}).DialContext
-		servers.transport.TLSHandshakeTimeout, servers.transport.ResponseHeaderTimeout = natsPatience, natsPatience
+		servers.transport.DialContext = (&net.Dialer{Timeout: natsFailoverAfter}).DialContext
+		servers.transport.TLSHandshakeTimeout = natsFailoverAfter
+		servers.transport.ResponseHeaderTimeout = natsFailoverAfter
 	}
 	proxy := &httputil.ReverseProxy{
 		Rewrite:   func(request *httputil.ProxyRequest) { request.Out.Header.Del("Cookie") },
@@ -66,8 +71,10 @@ type natsServers struct {
 func (s natsServers) RoundTrip(request *http.Request) (response *http.Response, err error) {
 	for _, i := range rand.Perm(len(s.targets)) { //nolint:gosec // It only spreads the load.
 		attempt := request.Clone(request.Context())
-		attempt.URL, attempt.Host = s.targets[i], ""
-		if response, err = s.transport.RoundTrip(attempt); err == nil {
+		attempt.URL = s.targets[i]
+		attempt.Host = ""
+		response, err = s.transport.RoundTrip(attempt)
+		if err == nil {
 			break
 		}
 	}

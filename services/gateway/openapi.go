@@ -54,10 +54,15 @@ func describe(publicURL string) *huma.OpenAPI {
 func describeOperation(registry huma.Registry, spec *api.Spec) *huma.Operation {
 	area, _, _ := strings.Cut(spec.Name, ".")
 	operation := &huma.Operation{
-		OperationID: spec.Name, Method: spec.Method, Path: spec.Path, Tags: []string{area},
-		Summary: spec.Summary, Description: spec.Description, Security: []map[string][]string{},
-		Responses:  describeRefusals(registry, spec),
-		Extensions: map[string]any{"x-callers": spec.Callers.String(), "x-stream": spec.Stream},
+		OperationID: spec.Name,
+		Method:      spec.Method,
+		Path:        spec.Path,
+		Tags:        []string{area},
+		Summary:     spec.Summary,
+		Description: spec.Description,
+		Security:    []map[string][]string{},
+		Responses:   describeRefusals(registry, spec),
+		Extensions:  map[string]any{"x-callers": spec.Callers.String(), "x-stream": spec.Stream},
 	}
 	if spec.Callers != api.Anyone {
 		operation.Security = []map[string][]string{{bearerScheme: {}}}
@@ -70,8 +75,11 @@ func describeOperation(registry huma.Registry, spec *api.Spec) *huma.Operation {
 	}
 	for _, parameter := range spec.Parameters() {
 		operation.Parameters = append(operation.Parameters, &huma.Param{
-			Name: parameter.Name, In: string(parameter.Place), Required: parameter.Required,
-			Description: apischema.Parameter(spec, parameter).Description, Schema: apischema.Parameter(spec, parameter),
+			Name:        parameter.Name,
+			In:          string(parameter.Place),
+			Required:    parameter.Required,
+			Description: apischema.Parameter(spec, parameter).Description,
+			Schema:      apischema.Parameter(spec, parameter),
 		})
 	}
 	binary := &huma.Schema{Type: huma.TypeString, Format: "binary"}

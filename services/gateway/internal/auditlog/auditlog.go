@@ -26,7 +26,8 @@ func List(ctx context.Context, conn *bus.Conn, from bus.From, query api.AuditQue
 	if err := calls.Wait(); err != nil {
 		return nil, err
 	}
-	merged, more := &api.List[api.Event]{}, false
+	merged := &api.List[api.Event]{}
+	more := false
 	for _, page := range pages {
 		merged.Items = append(merged.Items, page.Items...)
 		more = more || !page.NextCursor.IsZero()

@@ -15,7 +15,8 @@ import (
 // describe makes an operation's tool. Its arguments are the body's fields and the parameters, side by side.
 func describe(spec *api.Spec) *sdk.Tool {
 	body, registry := apischema.Body(spec)
-	properties, required := map[string]*huma.Schema{}, []string{}
+	properties := map[string]*huma.Schema{}
+	required := []string{}
 	for _, parameter := range spec.Parameters() {
 		if namesOwnEndpoint(parameter) {
 			continue
@@ -33,7 +34,7 @@ func describe(spec *api.Spec) *sdk.Tool {
 	}
 	return &sdk.Tool{
 		Name: spec.Tool, Title: spec.Summary, Description: strings.TrimSpace(spec.Summary + ". " + spec.Description),
-		// Not a huma.Schema, which would leave out the empty properties that some model providers insist on.
+		// A huma.Schema would leave out "properties" when it is empty, and some model providers require it.
 		InputSchema: map[string]any{"type": huma.TypeObject, "properties": properties, "required": required, "additionalProperties": false},
 		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: spec.Method == http.MethodGet, IdempotentHint: spec.Method != http.MethodPost},
 	}

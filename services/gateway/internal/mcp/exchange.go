@@ -11,15 +11,15 @@ import (
 
 // exchange is one HTTP request, which carries one message.
 type exchange struct {
-	// request ends when the client hangs up, which the contexts that the SDK hands out do not.
+	// request is the HTTP request's context. Unlike those that the SDK hands out, it ends when the client hangs up.
 	request context.Context
 	bus     *bus.Conn
 	from    bus.From
 	kind    api.Kind
 
-	// checked says that a service has judged the token, and refusal is what it had against it.
-	// A tool's own call does that, so it costs no second trip.
+	// checked is set once a service has checked the token. A tool's own call does, which saves a second one.
 	checked bool
+	// refusal is the service's reason, if it did not accept the token.
 	refusal error
 }
 
@@ -33,7 +33,8 @@ func exchangeOf(ctx context.Context) *exchange {
 // send performs a tool's operation.
 func (e *exchange) send(spec *api.Spec, input api.Input) bus.Reply {
 	reply := e.bus.Send(e.request, spec, e.from, input)
-	if e.checked = true; reply.Status == http.StatusUnauthorized {
+	e.checked = true
+	if reply.Status == http.StatusUnauthorized {
 		e.refusal = reply.Err()
 	}
 	return reply
@@ -42,11 +43,12 @@ func (e *exchange) send(spec *api.Spec, input api.Input) bus.Reply {
 // endpoint reads the token's endpoint as it is now.
 func (e *exchange) endpoint() (*api.Endpoint, error) {
 	endpoint, err := bus.Call(e.request, e.bus, api.GetEndpoint, e.from, api.EndpointRef{Ref: api.SelfRef})
-	e.checked, e.refusal = true, err
+	e.checked = true
+	e.refusal = err
 	return endpoint, err
 }
 
-// checkToken returns why the token may not have an answer, or nil.
+// checkToken returns nil if the token is live. It makes a cheap call if no service has seen the token yet.
 func (e *exchange) checkToken() error {
 	switch {
 	case e.checked:
@@ -59,7 +61,7 @@ func (e *exchange) checkToken() error {
 	return err
 }
 
-// refuseKind tells a bad token from a good one that has no tools.
+// refuseKind refuses a kind of token that has no tools: with 403 if the token is live, and otherwise with 401.
 func (e *exchange) refuseKind() error {
 	const needed = "MCP needs an endpoint token or a channel token"
 	if e.kind == 0 {

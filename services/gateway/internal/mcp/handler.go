@@ -29,7 +29,8 @@ func New(conn *bus.Conn) *Handler {
 		func(r *http.Request) *sdk.Server { return servers[exchangeOf(r.Context()).kind] },
 		&sdk.StreamableHTTPOptions{
 			Stateless: true, JSONResponse: true,
-			// It would refuse a reverse proxy on this machine, and a rebound name gains nothing without a token.
+			// This protection would refuse a reverse proxy on the same machine. It guards against
+			// DNS rebinding, which gains nothing here because every request needs a token.
 			DisableLocalhostProtection: true,
 		})
 	return &Handler{bus: conn, transport: http.NewCrossOriginProtection().Handler(transport)}
@@ -49,7 +50,7 @@ func (h *Handler) Serve(w http.ResponseWriter, r *http.Request, body []byte) (in
 	}
 	r = r.WithContext(context.WithValue(r.Context(), exchangeKey{}, e))
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	answer := &heldAnswer{header: w.Header(), status: http.StatusOK}
+	answer := &bufferedResponse{header: w.Header(), status: http.StatusOK}
 	h.transport.ServeHTTP(answer, r)
 	if err := e.checkToken(); err != nil {
 		return 0, err
@@ -61,12 +62,12 @@ func (h *Handler) Serve(w http.ResponseWriter, r *http.Request, body []byte) (in
 	return answer.status, nil
 }
 
-// heldAnswer keeps the protocol's answer back until the token is known to be live.
-type heldAnswer struct {
+// bufferedResponse keeps the SDK's response back until the token is known to be live (promise 1).
+type bufferedResponse struct {
 	bytes.Buffer
 	header http.Header
 	status int
 }
 
-func (a *heldAnswer) Header() http.Header    { return a.header }
-func (a *heldAnswer) WriteHeader(status int) { a.status = status }
+func (a *bufferedResponse) Header() http.Header    { return a.header }
+func (a *bufferedResponse) WriteHeader(status int) { a.status = status }

@@ -42,7 +42,8 @@ func answer(body []byte) *sdk.CallToolResult {
 	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(body)}}}
 }
 
-// snapshot puts the outline below the JSON of the rest, sparing a model an escape for every quote and line.
+// snapshot answers with the JSON of all but the page's outline, and then the outline as plain text.
+// Inside JSON, each of its quotes and line breaks would cost the model an escape.
 func snapshot(body []byte) (*sdk.CallToolResult, error) {
 	var page struct {
 		Outline string         `json:"snapshot"`
@@ -54,7 +55,7 @@ func snapshot(body []byte) (*sdk.CallToolResult, error) {
 	return answer(fmt.Appendf(page.Rest, "\n%s", page.Outline)), nil
 }
 
-// inputOf parts a tool's arguments into parameters and a body, for the service to check.
+// inputOf splits a tool's arguments into parameters and a body, for the service to check.
 func inputOf(spec *api.Spec, raw []byte) (input api.Input, err error) {
 	var arguments map[string]jsontext.Value
 	if len(raw) > 0 && json.Unmarshal(raw, &arguments) != nil {
@@ -98,7 +99,7 @@ func refusal(err error) (*sdk.CallToolResult, error) {
 	if problem == nil {
 		problem = api.AsError(api.Internal)
 	}
-	told := struct {
+	shown := struct {
 		Code       api.Code       `json:"code"`
 		Detail     string         `json:"detail"`
 		Meaning    string         `json:"meaning,omitzero"`
@@ -107,9 +108,9 @@ func refusal(err error) (*sdk.CallToolResult, error) {
 		Details    map[string]any `json:"details,omitzero"`
 	}{Code: problem.Code, Detail: problem.Detail, Field: problem.Field, RetryAfter: problem.RetryAfter, Details: problem.Details}
 	if meaning := problem.Code.Info().Meaning; meaning != problem.Detail && problem.Field == "" {
-		told.Meaning = meaning
+		shown.Meaning = meaning
 	}
-	body, err := api.Marshal(told)
+	body, err := api.Marshal(shown)
 	result := answer(body)
 	result.IsError = true
 	return result, err

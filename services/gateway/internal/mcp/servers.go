@@ -59,7 +59,7 @@ func endpointServer() *sdk.Server {
 	return server
 }
 
-// scopeNote gives a model the names that it has no other way to learn.
+// scopeNote adds the endpoint's queues and source types to a tool's description. A model has no other way to learn them.
 func scopeNote(spec *api.Spec, endpoint *api.Endpoint) string {
 	switch spec {
 	case api.ClaimTodos.Spec:
@@ -78,7 +78,7 @@ func newServer(kind api.Kind, instructions string) (*sdk.Server, map[string]*api
 	}
 	server := sdk.NewServer(identity, &sdk.ServerOptions{
 		Instructions: instructions,
-		// With no session there is nobody to tell of a change, so a list is never to be kept.
+		// With no session, no client can be told that the tools changed, so none may cache the list.
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 		SetCacheable: func(_ context.Context, _ sdk.Request, c *sdk.Cacheable) { *c = sdk.Cacheable{CacheScope: "private"} },
 	})

@@ -1,4 +1,4 @@
-// Package web holds what the gateway's faces share: who a request is from, and how answers are written.
+// Package web holds what the API, the console and MCP share: who a request is from, and how answers are written.
 package web
 
 import (
@@ -31,8 +31,8 @@ func SessionToken(r *http.Request) string {
 	return cookie.Value
 }
 
-// ClientAddress returns the client's IP address. X-Forwarded-For is believed
-// from the right, and only as far as trusted proxies wrote it.
+// ClientAddress returns the client's IP address. X-Forwarded-For is read from
+// the right, and only as far as trusted proxies wrote it: the client can put anything before that.
 func ClientAddress(r *http.Request, proxies []config.Subnet) string {
 	peer, err := netip.ParseAddrPort(r.RemoteAddr)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/bus"
 )
 
-// Shared values spare each response their allocation.
+// These header values are shared, to save every response their allocation.
 var (
 	jsonType    = []string{"application/json"}
 	problemType = []string{"application/problem+json"}
@@ -18,8 +18,8 @@ var (
 	noSniff     = []string{"nosniff"}
 )
 
-// selfMeasuredBytes is a body that net/http holds whole, and states the length of at less cost.
-const selfMeasuredBytes = 1024
+// autoLengthBytes is a size up to which net/http buffers a body and sets Content-Length itself, more cheaply than we can.
+const autoLengthBytes = 1024
 
 // Refusal is the reply for an error. One that is not a refusal is hidden behind api.Internal.
 func Refusal(err error) bus.Reply {
@@ -36,7 +36,8 @@ func Refuse(w http.ResponseWriter, err error) { WriteReply(w, "", Refusal(err)) 
 // WriteReply answers with an operation's reply. media is its type on success, or "" for JSON.
 func WriteReply(w http.ResponseWriter, media string, reply bus.Reply) {
 	header := w.Header()
-	header["Cache-Control"], header["X-Content-Type-Options"] = noStore, noSniff
+	header["Cache-Control"] = noStore
+	header["X-Content-Type-Options"] = noSniff
 	switch {
 	case reply.Status == http.StatusNoContent:
 		w.WriteHeader(reply.Status)
@@ -54,7 +55,7 @@ func WriteReply(w http.ResponseWriter, media string, reply bus.Reply) {
 	default:
 		header["Content-Type"] = jsonType
 	}
-	if len(reply.Body) > selfMeasuredBytes {
+	if len(reply.Body) > autoLengthBytes {
 		header["Content-Length"] = []string{strconv.Itoa(len(reply.Body))}
 	}
 	w.WriteHeader(reply.Status)
@@ -82,7 +83,8 @@ func (s *Stream) Write(piece []byte) (int, error) {
 	if !s.begun {
 		s.begun = true
 		header := s.w.Header()
-		header["Cache-Control"], header["X-Content-Type-Options"] = noStore, noSniff
+		header["Cache-Control"] = noStore
+		header["X-Content-Type-Options"] = noSniff
 		header.Set("Content-Type", s.media)
 		if strings.HasPrefix(s.media, "text/csv") {
 			header.Set("Content-Type", "text/csv; charset=utf-8")
