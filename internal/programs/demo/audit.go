@@ -25,10 +25,11 @@ var storyEvents = []audit.EventType{
 
 // readAudit checks that what the audit log holds of the story has reached JetStream.
 func (d *demo) readAudit(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, sceneTimeout)
 	defer cancel()
 	d.heading("3. All of it is on record")
-	logged, counts := map[uuid.UUID]bool{}, map[string]int{}
+	logged := map[uuid.UUID]bool{}
+	counts := map[string]int{}
 	for event, err := range client.All(ctx, d.admin, api.ListAudit, api.AuditQuery{Page: api.Page{Limit: api.MaxPageSize}, Since: d.opened}) {
 		if err != nil {
 			return err
@@ -37,7 +38,7 @@ func (d *demo) readAudit(ctx context.Context) error {
 		counts[event.Type]++
 	}
 	d.report.AuditEvents = len(logged)
-	// The stream's reader may not come in through the gateway.
+	// The stream cannot be read through the gateway's WebSocket, which is only for workers.
 	if d.Settings.NATSAuditPassword == "" || strings.HasPrefix(d.NATS, "ws") {
 		d.say("Audit log", "holds %d events; with --nats and AMBIT_NATS_AUDIT_PASSWORD they are read from JetStream too", len(logged))
 	} else if err := d.findOnStream(ctx, logged); err != nil {
@@ -56,7 +57,7 @@ func (d *demo) readAudit(ctx context.Context) error {
 
 // findOnStream reads the audit stream until it has seen every one of ids, which it empties.
 func (d *demo) findOnStream(ctx context.Context, ids map[uuid.UUID]bool) error {
-	conn, err := nats.Connect(d.NATS, d.policy.NATS(d.NATS), nats.UserInfo(broker.AuditUser, d.Settings.NATSAuditPassword), nats.Timeout(tidyTime))
+	conn, err := nats.Connect(d.NATS, d.policy.NATS(d.NATS), nats.UserInfo(broker.AuditUser, d.Settings.NATSAuditPassword), nats.Timeout(cleanupTimeout))
 	if err != nil {
 		return err
 	}
@@ -65,8 +66,8 @@ func (d *demo) findOnStream(ctx context.Context, ids map[uuid.UUID]bool) error {
 	if err != nil {
 		return err
 	}
-	// The database and NATS may keep different clocks.
-	since := d.opened.Add(-patience)
+	// Start early, since the clocks of the database and of NATS may differ.
+	since := d.opened.Add(-sceneTimeout)
 	consumer, err := streams.OrderedConsumer(ctx, api.AuditStream, jetstream.OrderedConsumerConfig{
 		DeliverPolicy: jetstream.DeliverByStartTimePolicy, OptStartTime: &since,
 	})

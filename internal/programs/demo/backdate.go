@@ -22,13 +22,15 @@ set created_at = moved.at,
 from unnest($1::uuid[], $2::timestamptz[]) moved (id, at)
 where t.id = moved.id`
 
-// backdate is the one thing that the demo does behind the services' backs, and only to its own database.
+// backdate moves tasks into the past. No operation can, so this is the one place where the demo
+// writes to a database directly, and only ever to its own.
 func backdate(ctx context.Context, databaseURL, organization string, ids []uuid.UUID, times []time.Time) error {
 	settings, err := pgx.ParseConfig(databaseURL)
 	if err != nil {
 		return err
 	}
-	settings.RuntimeParams["ambit.organization"], settings.RuntimeParams["timezone"] = organization, "UTC"
+	settings.RuntimeParams["ambit.organization"] = organization
+	settings.RuntimeParams["timezone"] = "UTC"
 	conn, err := pgx.ConnectConfig(ctx, settings)
 	if err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 	"github.com/ambitworks/ambit/internal/programs/worker"
 )
 
-// clerk plays an employee of the made-up month, and their worker.
+// clerk plays an employee of the made-up month, and a worker that speaks the protocol without a browser.
 type clerk struct {
 	*person
 	channel    *client.Client
@@ -20,11 +20,11 @@ type clerk struct {
 	lease      api.Lease
 }
 
-// seatClerks returns Mei and then her colleagues, each with a worker's connection.
-func (d *demo) seatClerks(ctx context.Context) ([]*clerk, error) {
+// addClerks returns Mei and then her colleagues, each with a worker's connection.
+func (d *demo) addClerks(ctx context.Context) ([]*clerk, error) {
 	clerks := []*clerk{{person: d.mei, channel: d.chat}}
 	for _, names := range colleagues {
-		colleague, err := d.hire(ctx, names[0], names[1], api.RoleUser)
+		colleague, err := d.addPerson(ctx, names[0], names[1], api.RoleUser)
 		if err != nil {
 			return nil, err
 		}
@@ -43,7 +43,8 @@ func (d *demo) seatClerks(ctx context.Context) ([]*clerk, error) {
 			return nil, err
 		}
 		d.onExit(c.link.Close)
-		c.credential, c.lease.InstanceID = credential.ID, uuid.NewString()
+		c.credential = credential.ID
+		c.lease.InstanceID = uuid.NewString()
 	}
 	return clerks, nil
 }
@@ -64,7 +65,8 @@ func (c *clerk) play(ctx context.Context, past pastTask) (id uuid.UUID, err erro
 	case api.TaskCancelled:
 		_, err = client.Call(ctx, c.Client, api.CancelTask, api.ByID{ID: task.ID})
 	default:
-		if _, err = client.Call(ctx, c.Client, api.ConfirmTask, api.ByID{ID: task.ID}); err == nil && past.outcome != api.TaskQueued {
+		_, err = client.Call(ctx, c.Client, api.ConfirmTask, api.ByID{ID: task.ID})
+		if err == nil && past.outcome != api.TaskQueued {
 			err = c.work(ctx, task, past)
 		}
 	}
@@ -83,11 +85,14 @@ func (c *clerk) work(ctx context.Context, task *api.Task, past pastTask) error {
 	result := api.ResultRequest{Lease: c.lease, TaskID: task.ID, Outcome: api.TaskFailed}
 	switch past.outcome {
 	case api.TaskFailed:
-		result.Error, result.FailedStep = "The ERP showed its maintenance page.", new(1)
+		result.Error = "The ERP showed its maintenance page."
+		result.FailedStep = new(1)
 	case api.TaskOutcomeUnknown:
-		result.Error, result.FailedStep = "The ERP did not answer after the click.", new(len(task.Steps)-2)
+		result.Error = "The ERP did not answer after the click."
+		result.FailedStep = new(len(task.Steps) - 2)
 	default:
-		result.Outcome, result.Output = api.TaskSucceeded, past.output
+		result.Outcome = api.TaskSucceeded
+		result.Output = past.output
 	}
 	for i, step := range task.Steps {
 		if step.Write && past.outcome != api.TaskFailed {

@@ -1,5 +1,6 @@
-// Package demo plays Ambit's main jobs on the sample ERP, in a real browser,
-// through the same operations, MCP tools and worker protocol that anyone uses.
+// Package demo shows Ambit's main jobs on the sample ERP, in a real browser, through the same
+// operations, MCP tools and worker protocol that anyone uses. Its story is the scripted part:
+// an order and a stock check. Afterwards it can stay up for a person to explore.
 package demo
 
 import (
@@ -26,8 +27,8 @@ type Options struct {
 	URL string
 	// NATS is where that deployment takes workers. The default is its gateway, over WebSocket.
 	NATS string
-	// Settings gives the administrator's sign-in and the audit reader's password. For a deployment
-	// of the demo's own they may be empty, as may the addresses; its storage settings are never used.
+	// Settings gives the administrator's sign-in and the audit reader's password. If the demo starts its
+	// own deployment, those and the listening addresses may be empty. Storage settings are never used.
 	Settings config.Config
 	// Browser is the program to start. Empty looks for one.
 	Browser string
@@ -37,8 +38,9 @@ type Options struct {
 	HTTP *http.Client
 	// ConnectMCP is the agent's MCP client. The default is the official SDK's.
 	ConnectMCP MCPClient
-	// Out receives the narrative, and Log the server's and the worker's lines.
+	// Out receives the story.
 	Out io.Writer
+	// Log receives the server's and the worker's lines.
 	Log *slog.Logger
 }
 
@@ -74,7 +76,7 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	if d.ConnectMCP == nil {
 		d.ConnectMCP = officialClient
 	}
-	// Whatever runs beside the story, such as the worker, ends it by failing.
+	// The worker runs beside the story, and calls fail to end it if the worker stops.
 	playing, fail := context.WithCancelCause(ctx)
 	defer func() {
 		fail(nil)

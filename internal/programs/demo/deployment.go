@@ -39,7 +39,7 @@ func (d *demo) deploy(ctx context.Context) (err error) {
 		if d.Settings.AdminPassword == "" {
 			return errors.New("set AMBIT_ADMIN_PASSWORD to the password of that deployment's administrator, and AMBIT_ADMIN_USERNAME if it is not admin")
 		}
-		// Accounts are never deleted, so each run on a lasting deployment needs new names.
+		// Accounts are never deleted, so each run on an existing deployment needs new names.
 		d.nameSuffix = "-demo-" + strings.ToLower(rand.Text()[:6])
 		d.URL = strings.TrimRight(d.URL, "/")
 		d.NATS = cmp.Or(d.NATS, d.URL)
@@ -53,26 +53,41 @@ func (d *demo) deploy(ctx context.Context) (err error) {
 	return d.policy.Check(d.URL + "," + d.NATS)
 }
 
-// startOwn names each setting that it takes, so that none can lead to a real deployment's data.
+// startOwn starts a deployment in a temporary folder. It copies settings one by one, so that
+// a database URL or a data folder in the environment cannot lead it to real data.
 func (d *demo) startOwn(ctx context.Context) error {
 	dir, err := os.MkdirTemp("", "ambit-demo-")
 	if err != nil {
 		return err
 	}
 	d.onExit(func() { _ = os.RemoveAll(dir) })
-	running, err := server.Start(ctx, server.Options{Log: d.Log, Notices: io.Discard, Config: config.Config{
-		HTTPAddr: cmp.Or(d.Settings.HTTPAddr, d.freeAddress(ctx, usualHTTPAddr)),
-		NATSAddr: cmp.Or(d.Settings.NATSAddr, d.freeAddress(ctx, usualNATSAddr)),
-		DataDir:  dir, PostgresBinDir: d.Settings.PostgresBinDir, Organization: "default", TrustedNetwork: d.Settings.TrustedNetwork,
-		AdminUsername: cmp.Or(d.Settings.AdminUsername, "admin"), AdminPassword: cmp.Or(d.Settings.AdminPassword, d.password),
-		NATSAuditPassword: cmp.Or(d.Settings.NATSAuditPassword, rand.Text()), AuditReplicas: 1,
-		TaskGrantsEnabled: true, RequestTimeout: 30 * time.Second, WorkerStaleAfter: 45 * time.Second,
-	}})
+	running, err := server.Start(ctx, server.Options{
+		Log:     d.Log,
+		Notices: io.Discard,
+		Config: config.Config{
+			HTTPAddr:          cmp.Or(d.Settings.HTTPAddr, d.freeAddress(ctx, usualHTTPAddr)),
+			NATSAddr:          cmp.Or(d.Settings.NATSAddr, d.freeAddress(ctx, usualNATSAddr)),
+			DataDir:           dir,
+			PostgresBinDir:    d.Settings.PostgresBinDir,
+			Organization:      "default",
+			TrustedNetwork:    d.Settings.TrustedNetwork,
+			AdminUsername:     cmp.Or(d.Settings.AdminUsername, "admin"),
+			AdminPassword:     cmp.Or(d.Settings.AdminPassword, d.password),
+			NATSAuditPassword: cmp.Or(d.Settings.NATSAuditPassword, rand.Text()),
+			AuditReplicas:     1,
+			TaskGrantsEnabled: true,
+			RequestTimeout:    30 * time.Second,
+			WorkerStaleAfter:  45 * time.Second,
+		},
+	})
 	if err != nil {
 		return err
 	}
 	d.onExit(running.Stop)
-	d.URL, d.NATS, d.Settings, d.databaseURL = running.URL, running.Config.NATSURL, running.Config, running.Config.DatabaseURL
+	d.URL = running.URL
+	d.NATS = running.Config.NATSURL
+	d.Settings = running.Config
+	d.databaseURL = running.Config.DatabaseURL
 	return nil
 }
 

@@ -11,14 +11,14 @@ import (
 	"github.com/ambitworks/ambit/internal/programs/sampleerp"
 )
 
-// stayUp leaves a playbook and an agent's task for a person to confirm, and tells what comes of them until ctx ends.
+// stayUp leaves a playbook and an agent's task for a person to confirm, and reports what happens to them until ctx ends.
 func (d *demo) stayUp(ctx context.Context) error {
 	d.heading("Your turn: two tasks are waiting for Mei")
-	window, err := sampleerp.ServeHTTP(ctx, d.erp)
+	plainSite, err := sampleerp.ServeHTTP(ctx, d.erp)
 	if err != nil {
 		return err
 	}
-	d.onExit(window.Close)
+	d.onExit(plainSite.Close)
 	order, err := d.sendMessage(ctx, "order 40 for Kestrel Tooling")
 	if err != nil {
 		return err
@@ -38,7 +38,7 @@ func (d *demo) stayUp(ctx context.Context) error {
 	d.say("Employee", "username %-6s password %s", d.mei.Username, d.password)
 	d.say("Team lead", "username %-6s password %s", d.lead.Username, d.password)
 	d.say("Administrator", "username %-6s password %s", d.Settings.AdminUsername, shown)
-	d.heading("See the results in the sample ERP at %s (any account, password %s).\nPress Ctrl-C to stop.\n\n", window.URL, sampleerp.Password)
+	d.heading("See the results in the sample ERP at %s (any account, password %s).\nPress Ctrl-C to stop.\n\n", plainSite.URL, sampleerp.Password)
 
 	d.exploring.Store(true)
 	var watchers sync.WaitGroup
@@ -57,7 +57,7 @@ func (d *demo) followOrder(ctx context.Context, task *api.Task) {
 	case task.Status == api.TaskSucceeded:
 		d.say("Sales chat", "is told: order number %s", task.Output["order_number"])
 	default:
-		d.say("Sales chat", "is told: %v", notAsPlanned(task))
+		d.say("Sales chat", "is told: %v", unexpectedStatus(task))
 	}
 }
 

@@ -26,7 +26,7 @@ type pastTask struct {
 	text    string
 	output  map[string]string
 	outcome api.TaskStatus
-	// clerk counts from 0, who is Mei.
+	// clerk is the index of its employee. Mei is 0.
 	clerk int
 	// sender is empty for a task that the employee made.
 	sender string
@@ -41,7 +41,7 @@ func (d *demo) playHistory(ctx context.Context) error {
 	if _, err := client.Call(ctx, d.admin, api.UpdateSettings, api.SettingsChange{OrganizationName: new("Sample Parts Ltd")}); err != nil {
 		return err
 	}
-	clerks, err := d.seatClerks(ctx)
+	clerks, err := d.addClerks(ctx)
 	if err != nil {
 		return err
 	}
@@ -52,7 +52,8 @@ func (d *demo) playHistory(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		ids, times = append(ids, id), append(times, past.at)
+		ids = append(ids, id)
+		times = append(times, past.at)
 	}
 	for _, c := range clerks {
 		if err := c.leave(ctx); err != nil {
@@ -71,38 +72,40 @@ func (d *demo) playHistory(ctx context.Context) error {
 
 // pastMonth plans working days that grow busier, oldest first, and ends with a few tasks that are stuck.
 func pastMonth(now time.Time, clerks int) (tasks []pastTask) {
-	dice := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // The same month every time.
+	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // The same month every time.
+	// kind is from 0 to 9: six in ten are orders, three are look-ups, and one retires an item.
 	add := func(at time.Time, kind int, outcome api.TaskStatus, clerk int) {
 		task := pastTask{at: at, outcome: outcome, clerk: clerk}
-		switch item := 1 + dice.IntN(60); {
+		switch item := 1 + random.IntN(60); {
 		case kind < 6:
-			task.text = fmt.Sprintf("order %d for %s", 5*(1+dice.IntN(40)), customers[dice.IntN(len(customers))])
+			task.text = fmt.Sprintf("order %d for %s", 5*(1+random.IntN(40)), customers[random.IntN(len(customers))])
 			task.output = map[string]string{"order_number": fmt.Sprintf("SO-%04d", 700+len(tasks))}
 		case kind < 9:
-			task.text, task.output = fmt.Sprintf("how many of item %d?", item), map[string]string{"on_hand": fmt.Sprint(dice.IntN(480))}
+			task.text = fmt.Sprintf("how many of item %d?", item)
+			task.output = map[string]string{"on_hand": fmt.Sprint(random.IntN(480))}
 		default:
 			task.text = fmt.Sprintf("retire item %d", item)
 		}
-		if dice.IntN(3) > 0 {
-			task.sender = senders[dice.IntN(len(senders))]
+		if random.IntN(3) > 0 {
+			task.sender = senders[random.IntN(len(senders))]
 		}
 		tasks = append(tasks, task)
 	}
 	for daysAgo := historyDays - 1; daysAgo > 0; daysAgo-- {
 		morning := now.Truncate(24*time.Hour).UTC().AddDate(0, 0, -daysAgo).Add(8 * time.Hour)
-		count := 3 + dice.IntN(4) + (historyDays-daysAgo)/6
+		count := 3 + random.IntN(4) + (historyDays-daysAgo)/6
 		if day := morning.Weekday(); day == time.Saturday || day == time.Sunday {
-			count = dice.IntN(3)
+			count = random.IntN(3)
 		}
 		for i := range count {
 			outcome := api.TaskSucceeded
-			if luck := dice.IntN(100); luck < 7 {
+			if percent := random.IntN(100); percent < 7 {
 				outcome = api.TaskFailed
-			} else if luck < 12 {
+			} else if percent < 12 {
 				outcome = api.TaskCancelled
 			}
-			at := morning.Add(time.Duration((float64(i) + dice.Float64()) / float64(count) * float64(9*time.Hour)))
-			add(at, dice.IntN(10), outcome, min(dice.IntN(clerks), dice.IntN(clerks+2)))
+			at := morning.Add(time.Duration((float64(i) + random.Float64()) / float64(count) * float64(9*time.Hour)))
+			add(at, random.IntN(10), outcome, min(random.IntN(clerks), random.IntN(clerks+2)))
 		}
 	}
 	add(now.Add(-6*time.Hour), 0, api.TaskOutcomeUnknown, 1)

@@ -9,15 +9,16 @@ import (
 	"github.com/ambitworks/ambit/client"
 )
 
-// tidyTime is how long the demo may take to withdraw from a lasting deployment.
-const tidyTime = 20 * time.Second
+// cleanupTimeout bounds each call that undoes the demo's changes to an existing deployment.
+const cleanupTimeout = 20 * time.Second
 
 // office is the people and the credentials of the story.
 type office struct {
 	// password is that of everyone whom the demo creates.
 	password   string
 	nameSuffix string
-	opened     time.Time
+	// opened is when the story began, by the database's clock.
+	opened time.Time
 
 	admin *client.Client
 	// mei is the employee in whose browser the story runs.
@@ -48,12 +49,12 @@ func (d *demo) openOffice(ctx context.Context) (err error) {
 		route.Enabled = new(false)
 		undoOnExit(d, api.SaveRoute, route)
 	}
-	if d.mei, err = d.hire(ctx, "mei", "Mei Lin", api.RoleUser); err != nil {
+	if d.mei, err = d.addPerson(ctx, "mei", "Mei Lin", api.RoleUser); err != nil {
 		return err
 	}
 	d.opened = d.mei.CreatedAt
 	if !d.Once {
-		if d.lead, err = d.hire(ctx, "lena", "Lena Fischer", api.RoleTeamLead); err != nil {
+		if d.lead, err = d.addPerson(ctx, "lena", "Lena Fischer", api.RoleTeamLead); err != nil {
 			return err
 		}
 	}
@@ -72,11 +73,15 @@ func (d *demo) signIn(ctx context.Context, username, password string) (*client.C
 	return d.gateway.WithToken(session.Token), nil
 }
 
-// hire creates an account, grants it every route and signs it in.
-func (d *demo) hire(ctx context.Context, username, name string, role api.Role) (*person, error) {
+// addPerson creates an account, grants it every route and signs it in.
+func (d *demo) addPerson(ctx context.Context, username, name string, role api.Role) (*person, error) {
 	username += d.nameSuffix
 	account, err := client.Call(ctx, d.admin, api.CreateAccount, api.NewAccount{
-		Username: username, Password: d.password, Role: role, DisplayName: name, ERPAccount: username,
+		Username:    username,
+		Password:    d.password,
+		Role:        role,
+		DisplayName: name,
+		ERPAccount:  username,
 	})
 	if err != nil {
 		return nil, err
@@ -111,7 +116,7 @@ func undoOnExit[In, Out any](d *demo, op api.Op[In, Out], in In) {
 		return
 	}
 	d.onExit(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), tidyTime)
+		ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
 		defer cancel()
 		if _, err := client.Call(ctx, d.admin, op, in); err != nil {
 			d.Log.Warn("the demo could not tidy up after itself", "operation", op.Name, "error", err)

@@ -13,8 +13,11 @@ import (
 
 // playOrder is the first half: a playbook, from a chat message to a record in the ERP and back.
 func (d *demo) playOrder(ctx context.Context) error {
-	const quantity, customer = 12, "Harbour Lane Cycles"
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	const (
+		quantity = 12
+		customer = "Harbour Lane Cycles"
+	)
+	ctx, cancel := context.WithTimeout(ctx, sceneTimeout)
 	defer cancel()
 	d.heading("1. A chat message becomes one order in the ERP")
 
@@ -38,7 +41,7 @@ func (d *demo) playOrder(ctx context.Context) error {
 		return err
 	}
 	if task.Status != api.TaskSucceeded {
-		return notAsPlanned(task)
+		return unexpectedStatus(task)
 	}
 	d.report.OrderNumber = task.Output["order_number"]
 	d.say("Worker", "claims the task over NATS and runs the steps in her browser, announcing the write first")
@@ -76,6 +79,6 @@ func (d *demo) awaitOutcome(ctx context.Context, task *api.Task) (*api.Task, err
 	return task, nil
 }
 
-func notAsPlanned(task *api.Task) error {
+func unexpectedStatus(task *api.Task) error {
 	return fmt.Errorf("task %d is %s (%s) %s", task.Number, task.Status, task.Cause, task.Error)
 }

@@ -53,7 +53,7 @@ func (a *agent) retireItem(ctx context.Context) error {
 	return nil
 }
 
-// browseOn wanders beyond the ticket, as an eager model might.
+// browseOn does more than the ticket asks, as a model might.
 func (a *agent) browseOn(ctx context.Context) error {
 	a.say("Agent", "goes to click Next page, which the grant would have covered")
 	return a.click(ctx, "link", "Next page")

@@ -18,14 +18,14 @@ import (
 // playStockCheck is the second half: an agent drives Mei's browser, as far as she agrees.
 func (d *demo) playStockCheck(ctx context.Context) error {
 	d.heading("2. An agent works in Mei's browser, and the server decides each action")
-	if err := d.equipAgent(ctx); err != nil {
+	if err := d.setUpAgent(ctx); err != nil {
 		return err
 	}
 	if err := d.setSites(ctx, d.stockSite()); err != nil {
 		return err
 	}
 	d.say("Mei", "vends the agent an endpoint with a webhook, and puts %s on her website list", d.stockSite())
-	ctx, cancel := context.WithTimeout(ctx, 2*patience)
+	ctx, cancel := context.WithTimeout(ctx, 2*sceneTimeout)
 	defer cancel()
 	if err := d.postTicket(ctx, d.newTicket("Leeds", 6)); err != nil {
 		return err
@@ -111,9 +111,11 @@ func (d *demo) withOneCard(ctx context.Context, work func(context.Context) error
 		}
 		asked = true
 		resolution, err := answer(card)
-		if resolution.ID = id; err == nil {
-			_, err = client.Call(ctx, d.mei.Client, api.ResolveApproval, resolution)
+		if err != nil {
+			return err
 		}
+		resolution.ID = id
+		_, err = client.Call(ctx, d.mei.Client, api.ResolveApproval, resolution)
 		return err
 	}
 	if err := work(ctx); err != nil || asked {
@@ -135,7 +137,7 @@ func (d *demo) showCard(ctx context.Context, id uuid.UUID) (*api.Approval, error
 	return card, nil
 }
 
-// checkStock holds the task's output to what the ERP itself has.
+// checkStock compares the task's output with what the ERP itself has.
 func (d *demo) checkStock(context.Context) error {
 	ticket := d.agent.ticket
 	want := map[string]string{ticket.Retire: "deleted"}

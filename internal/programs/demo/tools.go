@@ -53,8 +53,8 @@ func (tools Tools) text(ctx context.Context, name string, given arguments) (stri
 	return text, err
 }
 
-// use calls a tool that answers with JSON.
-func use[Out any](ctx context.Context, tools Tools, name string, given arguments) (*Out, error) {
+// callTool calls a tool that answers with JSON.
+func callTool[Out any](ctx context.Context, tools Tools, name string, given arguments) (*Out, error) {
 	text, err := tools.text(ctx, name, given)
 	if err != nil {
 		return nil, err

@@ -14,8 +14,8 @@ import (
 	"github.com/ambitworks/ambit/internal/programs/worker"
 )
 
-// patience is how long the story waits for anything that needs no person.
-const patience = 3 * time.Minute
+// sceneTimeout is how long the story waits for anything that needs no person.
+const sceneTimeout = 3 * time.Minute
 
 func (d *demo) serveERP(ctx context.Context) (err error) {
 	if d.site, err = sampleerp.ServeHTTPS(ctx, d.erp); err != nil {
@@ -28,12 +28,12 @@ func (d *demo) serveERP(ctx context.Context) (err error) {
 
 // startWorker does what Mei does once at her desk: she signs in to the ERP and leaves a worker running.
 func (d *demo) startWorker(ctx context.Context, fail func(error)) error {
-	window, err := browser.Open(ctx, browser.Options{Executable: d.Browser, Headless: !d.Visible, Flags: d.site.BrowserFlags})
+	chromium, err := browser.Open(ctx, browser.Options{Executable: d.Browser, Headless: !d.Visible, Flags: d.site.BrowserFlags})
 	if err != nil {
 		return err
 	}
-	d.onExit(func() { window.Close() })
-	if err := d.site.SignIn(ctx, window, d.mei.ERPAccount); err != nil {
+	d.onExit(func() { chromium.Close() })
+	if err := d.site.SignIn(ctx, chromium, d.mei.ERPAccount); err != nil {
 		return err
 	}
 	credential, err := client.Call(ctx, d.mei.Client, api.CreateWorkerCredential, api.NewWorkerCredential{Name: "Mei's laptop"})
@@ -45,8 +45,13 @@ func (d *demo) startWorker(ctx context.Context, fail func(error)) error {
 	go func() {
 		defer close(stopped)
 		err := worker.Run(ctx, worker.Options{
-			NATS: d.NATS, Transport: []nats.Option{d.policy.NATS(d.NATS)}, Token: credential.Token, Browser: window, Log: d.Log,
-			IdentityURL: d.site.URL + sampleerp.IdentityPath, IdentitySelector: sampleerp.IdentitySelector,
+			NATS:             d.NATS,
+			Transport:        []nats.Option{d.policy.NATS(d.NATS)},
+			Token:            credential.Token,
+			Browser:          chromium,
+			Log:              d.Log,
+			IdentityURL:      d.site.URL + sampleerp.IdentityPath,
+			IdentitySelector: sampleerp.IdentitySelector,
 		})
 		switch {
 		case ctx.Err() != nil:
