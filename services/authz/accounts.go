@@ -29,10 +29,14 @@ func (s *authz) createAccount(ctx context.Context, caller *auth.Caller, in *api.
 	return viewAccount(account), explainTaken(err)
 }
 
+// newAccount checks the input and hashes the password. Hashing is slow, so no transaction is open yet.
 func (s *authz) newAccount(ctx context.Context, in *api.NewAccount) (row store.InsertAccountParams, err error) {
 	row = store.InsertAccountParams{
-		ID: api.NewID(), Role: string(in.Role),
-		UsernameKey: names.Fold(in.Username), DisplayKey: names.Fold(in.DisplayName), ErpKey: names.Fold(in.ERPAccount),
+		ID:          api.NewID(),
+		Role:        string(in.Role),
+		UsernameKey: names.Fold(in.Username),
+		DisplayKey:  names.Fold(in.DisplayName),
+		ErpKey:      names.Fold(in.ERPAccount),
 	}
 	if row.Username, err = oneLine("username", in.Username); err != nil {
 		return row, err
@@ -40,6 +44,7 @@ func (s *authz) newAccount(ctx context.Context, in *api.NewAccount) (row store.I
 	if row.UsernameKey == "" {
 		return row, api.Invalid("username", "must not be blank")
 	}
+	// An evaluation names an account by its id or its username, so the two must never look alike.
 	if directory.Named(row.UsernameKey).Username == "" {
 		return row, api.Invalid("username", "must not have the form of an account id")
 	}
@@ -62,8 +67,10 @@ func (s *authz) insertAccount(ctx context.Context, tx *pg.Tx, actor uuid.UUID, r
 		return account, err
 	}
 	return account, s.Audit.Record(ctx, tx, audit.Entry{
-		Type: audit.AccountCreated, Actor: actor, Subject: row.ID.String(),
-		Data: audit.Data{"username": row.Username, "role": row.Role, "erp_account": row.ErpAccount},
+		Type:    audit.AccountCreated,
+		Actor:   actor,
+		Subject: row.ID.String(),
+		Data:    audit.Data{"username": row.Username, "role": row.Role, "erp_account": row.ErpAccount},
 	})
 }
 
@@ -79,8 +86,14 @@ func (s *authz) getMe(ctx context.Context, caller *auth.Caller, _ *api.Empty) (*
 
 func viewAccount(row store.Account) *api.Account {
 	return &api.Account{
-		ID: row.ID, Username: row.Username, DisplayName: row.DisplayName, Role: api.Role(row.Role), Active: row.Active,
-		ERPAccount: row.ErpAccount, PasswordResetAt: row.PasswordResetAt, CreatedAt: row.CreatedAt,
+		ID:              row.ID,
+		Username:        row.Username,
+		DisplayName:     row.DisplayName,
+		Role:            api.Role(row.Role),
+		Active:          row.Active,
+		ERPAccount:      row.ErpAccount,
+		PasswordResetAt: row.PasswordResetAt,
+		CreatedAt:       row.CreatedAt,
 	}
 }
 
@@ -92,7 +105,7 @@ func oneLine(field, text string) (string, error) {
 	return text, nil
 }
 
-// erpAccount reads text with nothing visible in it as no account at all.
+// erpAccount checks an ERP account's name. Text with nothing visible in it means that there is none.
 func erpAccount(text string) (string, error) {
 	if names.Fold(text) == "" {
 		return "", nil
@@ -100,6 +113,7 @@ func erpAccount(text string) (string, error) {
 	return oneLine("erp_account", text)
 }
 
+// explainTaken turns the violation of a unique key into a conflict that names the field.
 func explainTaken(err error) error {
 	for constraint, field := range map[string]string{"accounts_username": "username", "accounts_erp_account": "erp_account"} {
 		if pg.Violates(err, constraint) {

@@ -27,13 +27,13 @@ var migrations embed.FS
 // Definition is the service.
 var Definition = service.Definition{Name: api.Authz, Migrations: migrations, Start: start}
 
-// lookingUp reads anyone's account, credentials and grants, and changes none.
+// lookingUp is the database access that may read anyone's account, credentials and grants, and change none.
 var lookingUp = pg.For("directory")
 
 type authz struct {
 	*service.Env
 	passwords   *passwords
-	evaluations *coalesce.Coalescer[evaluation, evaluated]
+	evaluations *coalesce.Coalescer[evaluation, evaluationResult]
 }
 
 func start(ctx context.Context, env *service.Env) error {
@@ -41,7 +41,7 @@ func start(ctx context.Context, env *service.Env) error {
 	if env.Shortcuts.WeakPasswordHashes {
 		s.passwords.cost = weakHashCost
 	}
-	s.evaluations = coalesce.New(s.evaluateAll)
+	s.evaluations = coalesce.New(s.evaluateBatch)
 	env.Directory = directory.New(directory.Source{Tokens: s.resolveTokens, Standings: s.readStandings})
 
 	bus.Handle(env.Server, api.SignIn, s.signIn)
@@ -75,20 +75,20 @@ func start(ctx context.Context, env *service.Env) error {
 	bus.Handle(env.Server, api.GetWorkspace, s.getSettings)
 	bus.Handle(env.Server, api.UpdateSettings, s.updateSettings)
 
-	bus.Handle(env.Server, internalapi.ResolveTokens, inBatch(s.resolveTokens))
-	bus.Handle(env.Server, internalapi.ReadStandings, inBatch(s.readStandings))
+	bus.Handle(env.Server, internalapi.ResolveTokens, batchHandler(s.resolveTokens))
+	bus.Handle(env.Server, internalapi.ReadStandings, batchHandler(s.readStandings))
 	bus.Handle(env.Server, internalapi.ReadGrantedRoutes, s.readGrantedRoutes)
 	bus.Handle(env.Server, internalapi.RegisterRouteKey, s.registerRouteKey)
 	bus.Handle(env.Server, internalapi.RegisterAppKey, s.registerAppKey)
 	bus.Handle(env.Server, internalapi.ForgetAppKey, s.forgetAppKey)
 	bus.Handle(env.Server, internalapi.ReadSettings, s.getSettings)
-	bus.Handle(env.Server, internalapi.ListDeactivations, s.readEndings)
+	bus.Handle(env.Server, internalapi.ListDeactivations, s.listDeactivations)
 
 	ensureStream := func(ctx context.Context) error {
 		return audit.EnsureStream(ctx, env.Bus.NATS, env.Config.AuditReplicas)
 	}
 	if err := ensureStream(ctx); err != nil {
-		// Events wait in the database meanwhile.
+		// The service can start without it: events wait in the database until a later try makes it.
 		env.Log.Warn("the audit stream does not exist yet", "error", fmt.Errorf("JetStream: %w", err))
 	}
 	env.Every(5*time.Second, "keep the audit stream", ensureStream)
@@ -102,7 +102,8 @@ func (s *authz) sweep(ctx context.Context) error {
 }
 
 // changeAccount runs work with the account's row locked, and then wakes whoever waits on that account.
-// Minting a credential takes the same lock, so none can slip past a reset or a deactivation.
+// Promise 1 rests on the lock: a credential is minted under it too, so none that is minted at the
+// same moment as a reset or a deactivation can survive it.
 func (s *authz) changeAccount(ctx context.Context, id uuid.UUID, work func(*pg.Tx, store.Account) error) error {
 	return s.DB.Tx(ctx, pg.As(id), func(tx *pg.Tx) error {
 		account, err := store.New(tx).LockAccount(ctx, id)

@@ -23,7 +23,7 @@ func (s *authz) createFirstAdministrator(ctx context.Context) error {
 		if err := queries.EnsureSettings(ctx); err != nil {
 			return err
 		}
-		// Replicas that start together take turns here.
+		// The lock keeps replicas that start together from each creating an administrator.
 		if _, err := queries.LockSettings(ctx); err != nil {
 			return err
 		}
@@ -56,9 +56,10 @@ func RecoverAdministrator(ctx context.Context, db *pg.DB, username, password str
 	return db.Tx(ctx, lookingUp, func(tx *pg.Tx) error {
 		queries := store.New(tx)
 		account, err := queries.FindAccount(ctx, names.Fold(username))
-		if errors.Is(err, api.NotFound) || (err == nil && !administers(account)) {
+		if errors.Is(err, api.NotFound) || (err == nil && !isActiveAdmin(account)) {
 			return fmt.Errorf("no active administrator is named %q", username)
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		tx.SetAccess(pg.As(account.ID))

@@ -16,8 +16,8 @@ import (
 	"github.com/ambitworks/ambit/services/authz/internal/store"
 )
 
-// inBatch answers another service's batch with the statement that serves this service's own.
-func inBatch[Q, A any](answer func(context.Context, []Q) ([]A, error)) bus.Handler[api.Batch[Q], api.Batch[A]] {
+// batchHandler makes a handler of a batched look-up, so that other services use the same query as this one.
+func batchHandler[Q, A any](answer func(context.Context, []Q) ([]A, error)) bus.Handler[api.Batch[Q], api.Batch[A]] {
 	return func(ctx context.Context, _ *auth.Caller, in *api.Batch[Q]) (*api.Batch[A], error) {
 		items, err := answer(coalesce.MarkBatch(ctx), in.Items)
 		return &api.Batch[A]{Items: items}, err
@@ -36,20 +36,31 @@ func (s *authz) readStandings(ctx context.Context, queries []internalapi.Standin
 	return standings, s.addAppsAndRoutes(ctx, queries, standings)
 }
 
+// callersOf returns the caller for each token's hash, in order, or nil where the token is not live.
+// Promise 1 rests on this reading the database every time: nothing is cached.
 func callersOf(ctx context.Context, db pg.Querier, hashes [][]byte) ([]*auth.Caller, error) {
 	rows, err := store.New(db).ResolveTokens(ctx, hashes)
 	callers := make([]*auth.Caller, len(hashes))
 	for _, row := range rows {
 		role := api.Role(row.Role)
 		caller := &auth.Caller{
-			Kind: api.Session, CredentialID: row.CredentialID, CredentialName: row.Name, Permissions: role.Permissions(), Paused: row.Paused,
+			Kind:           api.Session,
+			CredentialID:   row.CredentialID,
+			CredentialName: row.Name,
+			Permissions:    role.Permissions(),
+			Paused:         row.Paused,
 			Account: auth.Principal{
-				ID: row.ID, Username: row.Username, DisplayName: row.DisplayName, Role: role,
-				Active: true, ERPAccount: row.ErpAccount, Generation: row.Generation,
+				ID:          row.ID,
+				Username:    row.Username,
+				DisplayName: row.DisplayName,
+				Role:        role,
+				Active:      true,
+				ERPAccount:  row.ErpAccount,
+				Generation:  row.Generation,
 			},
 		}
 		if row.Personal {
-			// A token never holds more than its account does now.
+			// The account's role may have changed since the token was minted, and the token must lose what it lost.
 			caller.Kind = api.PersonalToken
 			caller.Permissions = slices.DeleteFunc(convert[api.Permission](row.Permissions), func(p api.Permission) bool {
 				return !slices.Contains(role.Permissions(), p)
@@ -60,18 +71,26 @@ func callersOf(ctx context.Context, db pg.Querier, hashes [][]byte) ([]*auth.Cal
 	return callers, err
 }
 
+// standingsOf answers each query, in order. An unknown account gets the zero value, which grants nothing.
 func standingsOf(ctx context.Context, db pg.Querier, queries []internalapi.StandingQuery) ([]internalapi.Standing, error) {
 	count := len(queries)
 	batch := store.ReadStandingsParams{Ids: make([]uuid.UUID, count), UsernameKeys: make([]string, count), Routes: make([]string, count)}
 	for i, query := range queries {
-		batch.Ids[i], batch.UsernameKeys[i], batch.Routes[i] = query.AccountID, names.Fold(query.Username), query.Route
+		batch.Ids[i] = query.AccountID
+		batch.UsernameKeys[i] = names.Fold(query.Username)
+		batch.Routes[i] = query.Route
 	}
 	rows, err := store.New(db).ReadStandings(ctx, batch)
 	standings := make([]internalapi.Standing, count)
 	for _, row := range rows {
 		account := auth.Principal{
-			ID: row.ID, Username: row.Username, DisplayName: row.DisplayName, Role: api.Role(row.Role),
-			Active: row.Active, ERPAccount: row.ErpAccount, Generation: row.Generation,
+			ID:          row.ID,
+			Username:    row.Username,
+			DisplayName: row.DisplayName,
+			Role:        api.Role(row.Role),
+			Active:      row.Active,
+			ERPAccount:  row.ErpAccount,
+			Generation:  row.Generation,
 		}
 		standings[row.Place-1] = internalapi.Standing{Principal: account, Granted: row.Granted && account.IsEmployee(), Paused: row.Paused}
 	}
@@ -87,7 +106,7 @@ func (s *authz) registerRouteKey(ctx context.Context, _ *auth.Caller, in *intern
 	return nil, store.New(s.DB.With(pg.Access{})).RegisterRouteKey(ctx, in.Key)
 }
 
-func (s *authz) readEndings(ctx context.Context, _ *auth.Caller, in *internalapi.DeactivationQuery) (*api.Batch[internalapi.Deactivation], error) {
+func (s *authz) listDeactivations(ctx context.Context, _ *auth.Caller, in *internalapi.DeactivationQuery) (*api.Batch[internalapi.Deactivation], error) {
 	rows, err := store.New(s.DB.With(lookingUp)).ListEndings(ctx, store.ListEndingsParams{AfterTime: in.After.At, AfterID: in.After.AccountID})
 	out := &api.Batch[internalapi.Deactivation]{}
 	for _, row := range rows {

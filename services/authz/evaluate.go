@@ -13,8 +13,9 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/token"
 )
 
-// question turns an evaluation into a look-up. One about anything but an account executing a route finds nothing.
-func question(subject api.Entity, action api.AccessAction, resource api.Entity) internalapi.StandingQuery {
+// queryFor turns an evaluation into a look-up. Ambit decides only whether an account may execute a
+// route; any other question becomes a query that finds nothing, and so is denied (promise 9).
+func queryFor(subject api.Entity, action api.AccessAction, resource api.Entity) internalapi.StandingQuery {
 	if subject.Type != "account" || action.Name != "execute" || resource.Type != "route" {
 		return internalapi.StandingQuery{}
 	}
@@ -29,22 +30,22 @@ type evaluation struct {
 	query internalapi.StandingQuery
 }
 
-// evaluated has no caller if the token is not live.
-type evaluated struct {
+// evaluationResult is the answer, and who asked. The caller is nil if the token is not live.
+type evaluationResult struct {
 	caller  *auth.Caller
 	granted bool
 }
 
 func (s *authz) evaluate(ctx context.Context, secret string, in *api.Evaluation) (*auth.Caller, *api.AccessDecision, error) {
-	answer, err := s.evaluations.Do(ctx, evaluation{secret, question(in.Subject, in.Action, in.Resource)})
+	answer, err := s.evaluations.Do(ctx, evaluation{secret, queryFor(in.Subject, in.Action, in.Resource)})
 	if err == nil && answer.caller == nil {
 		err = api.Unauthenticated
 	}
 	return answer.caller, &api.AccessDecision{Decision: answer.granted}, err
 }
 
-// evaluateAll reads who asks and what they ask about in one round trip.
-func (s *authz) evaluateAll(ctx context.Context, calls []*coalesce.Call[evaluation, evaluated]) error {
+// evaluateBatch resolves the callers' tokens and answers their questions in one round trip.
+func (s *authz) evaluateBatch(ctx context.Context, calls []*coalesce.Call[evaluation, evaluationResult]) error {
 	tokens, places := coalesce.Distinct(calls, func(e evaluation) string { return e.token })
 	var callers []*auth.Caller
 	db := s.DB.With(lookingUp).After(func(db pg.Querier) (err error) {
@@ -56,28 +57,32 @@ func (s *authz) evaluateAll(ctx context.Context, calls []*coalesce.Call[evaluati
 		return err
 	}
 	for i, call := range calls {
-		call.Out = evaluated{callers[places[i]], standings[i].Granted}
+		call.Out = evaluationResult{callers[places[i]], standings[i].Granted}
 	}
 	return nil
 }
 
-const incomplete = "an evaluation needs a subject, an action and a resource"
+const incompleteEvaluation = "an evaluation needs a subject, an action and a resource"
 
 func (s *authz) evaluateMany(ctx context.Context, _ *auth.Caller, in *api.Evaluations) (*api.AccessDecisions, error) {
+	// In AuthZEN, a request with no list is a single evaluation, and is answered as one.
 	items := in.Evaluations
 	if len(items) == 0 {
 		items = []api.PartialEvaluation{{}}
 	}
-	queries, decisions := make([]internalapi.StandingQuery, len(items)), make([]api.AccessDecision, len(items))
+	queries := make([]internalapi.StandingQuery, len(items))
+	decisions := make([]api.AccessDecision, len(items))
 	for i, item := range items {
-		subject, action, resource := cmp.Or(item.Subject, in.Subject), cmp.Or(item.Action, in.Action), cmp.Or(item.Resource, in.Resource)
+		subject := cmp.Or(item.Subject, in.Subject)
+		action := cmp.Or(item.Action, in.Action)
+		resource := cmp.Or(item.Resource, in.Resource)
 		switch {
 		case subject != nil && action != nil && resource != nil:
-			queries[i] = question(*subject, *action, *resource)
+			queries[i] = queryFor(*subject, *action, *resource)
 		case len(in.Evaluations) == 0:
-			return nil, api.InvalidRequest.Errorf(incomplete)
+			return nil, api.InvalidRequest.Errorf(incompleteEvaluation)
 		default:
-			decisions[i].Context = map[string]any{"error": map[string]any{"status": api.InvalidRequest.Info().Status, "message": incomplete}}
+			decisions[i].Context = map[string]any{"error": map[string]any{"status": api.InvalidRequest.Info().Status, "message": incompleteEvaluation}}
 		}
 	}
 	standings, err := s.readStandings(coalesce.MarkBatch(ctx), queries)
@@ -87,13 +92,20 @@ func (s *authz) evaluateMany(ctx context.Context, _ *auth.Caller, in *api.Evalua
 	if len(in.Evaluations) == 0 {
 		return &api.AccessDecisions{Decision: &standings[0].Granted}, nil
 	}
-	stopsAt, stops := map[string]bool{"deny_on_first_deny": false, "permit_on_first_permit": true}[in.Options.Semantic]
 	for i, standing := range standings {
 		decisions[i].Decision = standing.Granted
-		if stops && standing.Granted == stopsAt {
+		if endsList(in.Options.Semantic, standing.Granted) {
 			decisions = decisions[:i+1]
 			break
 		}
 	}
 	return &api.AccessDecisions{Evaluations: decisions}, nil
+}
+
+// endsList reports whether the request asked for no more answers after a decision like this one.
+func endsList(semantic string, granted bool) bool {
+	if granted {
+		return semantic == "permit_on_first_permit"
+	}
+	return semantic == "deny_on_first_deny"
 }

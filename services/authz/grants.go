@@ -17,6 +17,7 @@ import (
 func (s *authz) grantRoute(ctx context.Context, caller *auth.Caller, in *api.AccountRoute) (*api.RouteGrant, error) {
 	var grant store.RouteGrant
 	err := s.changeAccount(ctx, in.ID, func(tx *pg.Tx, account store.Account) error {
+		// Promise 7. A promotion takes the same lock and removes the grants, so the two cannot cross.
 		if account.Role == string(api.RoleAdmin) {
 			return api.Conflict.Errorf("administrators manage and never act, so they can hold no route")
 		}
@@ -25,10 +26,16 @@ func (s *authz) grantRoute(ctx context.Context, caller *auth.Caller, in *api.Acc
 		if err != nil {
 			return err
 		}
-		if grant, err = queries.GetRouteGrant(ctx, store.GetRouteGrantParams{AccountID: in.ID, Key: in.Key}); err != nil || added == 0 {
+		grant, err = queries.GetRouteGrant(ctx, store.GetRouteGrantParams{AccountID: in.ID, Key: in.Key})
+		if err != nil || added == 0 {
 			return err
 		}
-		return s.Audit.Record(ctx, tx, audit.Entry{Type: audit.RouteGranted, Actor: caller.Account.ID, Subject: in.ID.String(), Data: audit.Data{"route": in.Key}})
+		return s.Audit.Record(ctx, tx, audit.Entry{
+			Type:    audit.RouteGranted,
+			Actor:   caller.Account.ID,
+			Subject: in.ID.String(),
+			Data:    audit.Data{"route": in.Key},
+		})
 	})
 	if pg.Violates(err, "route_grants_known_key") {
 		return nil, api.NotFound.Errorf("no route has this key")
@@ -37,7 +44,9 @@ func (s *authz) grantRoute(ctx context.Context, caller *auth.Caller, in *api.Acc
 }
 
 func (s *authz) revokeRoute(ctx context.Context, caller *auth.Caller, in *api.AccountRoute) (*api.Empty, error) {
-	return nil, s.changeAccount(ctx, in.ID, func(tx *pg.Tx, _ store.Account) error { return s.removeGrants(ctx, tx, caller, in.ID, &in.Key) })
+	return nil, s.changeAccount(ctx, in.ID, func(tx *pg.Tx, _ store.Account) error {
+		return s.removeGrants(ctx, tx, caller, in.ID, &in.Key)
+	})
 }
 
 // removeGrants takes away one route, or all of them for a nil key.
@@ -46,10 +55,16 @@ func (s *authz) removeGrants(ctx context.Context, tx *pg.Tx, caller *auth.Caller
 	if err != nil {
 		return err
 	}
+	// The signal only stops running tasks sooner. Every decision reads the grant afresh.
 	tx.AfterCommit(func() { s.Signals.Notify(bus.RevocationsTopic) })
 	entries := make([]audit.Entry, len(removed))
 	for i, key := range removed {
-		entries[i] = audit.Entry{Type: audit.RouteRevoked, Actor: caller.Account.ID, Subject: account.String(), Data: audit.Data{"route": key}}
+		entries[i] = audit.Entry{
+			Type:    audit.RouteRevoked,
+			Actor:   caller.Account.ID,
+			Subject: account.String(),
+			Data:    audit.Data{"route": key},
+		}
 	}
 	return s.Audit.Record(ctx, tx, entries...)
 }
@@ -59,7 +74,11 @@ func (s *authz) listRouteGrants(ctx context.Context, _ *auth.Caller, in *api.Acc
 	if _, err := queries.GetAccount(ctx, in.ID); err != nil {
 		return nil, err
 	}
-	rows, err := queries.ListRouteGrants(ctx, store.ListRouteGrantsParams{AccountID: in.ID, Before: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit)})
+	rows, err := queries.ListRouteGrants(ctx, store.ListRouteGrantsParams{
+		AccountID: in.ID,
+		Before:    paging.Before(in.Cursor),
+		RowLimit:  paging.RowLimit(in.Limit),
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 )
 
-// OWASP's first recommendation that fits a small server: 19 MiB, two passes.
+// hashCost is OWASP's first recommendation that fits a small server: 19 MiB, two passes.
 var hashCost = &argon2id.Params{Memory: 19 << 10, Iterations: 2, Parallelism: 1, SaltLength: 16, KeyLength: 32}
 
 // weakHashCost is for tests, which create hundreds of accounts. Each hash records its own cost.
@@ -24,25 +24,25 @@ var decoyHash = sync.OnceValues(func() (string, error) { return argon2id.CreateH
 // passwords bounds the memory and processor time that hashing takes.
 type passwords struct {
 	cost    *argon2id.Params
-	hashing *turnstile
-	// suspects admits one try at a time from addresses that have failed often.
-	suspects *turnstile
+	hashing *limiter
+	// suspects lets through one attempt at a time, from all the addresses that have failed often.
+	suspects *limiter
 }
 
 func newPasswords() *passwords {
-	return &passwords{cost: hashCost, hashing: newTurnstile(min(runtime.GOMAXPROCS(0), 4), api.MaxWaitingHashes), suspects: newTurnstile(1, 4)}
+	return &passwords{cost: hashCost, hashing: newLimiter(min(runtime.GOMAXPROCS(0), 4), api.MaxWaitingHashes), suspects: newLimiter(1, 4)}
 }
 
 func (p *passwords) hash(ctx context.Context, password string) (hash string, err error) {
-	err = p.hashing.pass(ctx, func() (err error) {
+	err = p.hashing.do(ctx, func() (err error) {
 		hash, err = argon2id.CreateHash(password, p.cost)
 		return err
 	})
 	return hash, err
 }
 
-// matches must be called in a turn of p.hashing. An empty hash matches nothing.
-func matches(password, hash string) (bool, error) {
+// passwordMatches must be called within passwords.hashing. An empty hash matches nothing, as slowly as any other.
+func passwordMatches(password, hash string) (bool, error) {
 	decoy, err := decoyHash()
 	if err != nil {
 		return false, err
@@ -53,25 +53,26 @@ func matches(password, hash string) (bool, error) {
 	return argon2id.ComparePasswordAndHash(password, hash)
 }
 
-// turnstile lets a few callers work at once, a few more wait, and refuses the rest.
-type turnstile struct {
-	turns       chan struct{}
-	present     atomic.Int64
-	mostPresent int64
+// limiter lets a few callers work at once and a few more wait, and refuses the rest.
+type limiter struct {
+	slots chan struct{}
+	// callers counts those who work and those who wait.
+	callers    atomic.Int64
+	maxCallers int64
 }
 
-func newTurnstile(working, waiting int) *turnstile {
-	return &turnstile{turns: make(chan struct{}, working), mostPresent: int64(working + waiting)}
+func newLimiter(working, waiting int) *limiter {
+	return &limiter{slots: make(chan struct{}, working), maxCallers: int64(working + waiting)}
 }
 
-func (t *turnstile) pass(ctx context.Context, work func() error) error {
-	defer t.present.Add(-1)
-	if t.present.Add(1) > t.mostPresent {
+func (l *limiter) do(ctx context.Context, work func() error) error {
+	defer l.callers.Add(-1)
+	if l.callers.Add(1) > l.maxCallers {
 		return api.RateLimited.Errorf("too many passwords are being checked").After(1)
 	}
 	select {
-	case t.turns <- struct{}{}:
-		defer func() { <-t.turns }()
+	case l.slots <- struct{}{}:
+		defer func() { <-l.slots }()
 		return work()
 	case <-ctx.Done():
 		return ctx.Err()

@@ -15,15 +15,17 @@ import (
 func (s *authz) updateAccount(ctx context.Context, caller *auth.Caller, in *api.AccountChange) (*api.Account, error) {
 	var after store.Account
 	err := s.changeAccount(ctx, in.ID, func(tx *pg.Tx, before store.Account) (err error) {
-		var moved audit.Data
-		if after, moved, err = applyChange(before, in); err != nil || len(moved) == 0 {
+		var changes audit.Data
+		after, changes, err = applyChange(before, in)
+		if err != nil || len(changes) == 0 {
 			return err
 		}
-		if administers(before) && !administers(after) {
+		if isActiveAdmin(before) && !isActiveAdmin(after) {
 			if err := requireOtherAdministrator(ctx, tx, before); err != nil {
 				return err
 			}
 		}
+		// Promise 7: otherwise an administrator could become an employee, and act.
 		if after.Role != before.Role && in.ID == caller.Account.ID {
 			return api.Forbidden.Errorf("administrators cannot change their own role")
 		}
@@ -40,8 +42,14 @@ func (s *authz) updateAccount(ctx context.Context, caller *auth.Caller, in *api.
 			}
 		}
 		if err := writes.UpdateAccount(ctx, store.UpdateAccountParams{
-			ID: in.ID, Role: after.Role, Active: after.Active, DisplayName: after.DisplayName, DisplayKey: names.Fold(after.DisplayName),
-			ErpAccount: after.ErpAccount, ErpKey: after.ErpKey, Generation: after.Generation,
+			ID:          in.ID,
+			Role:        after.Role,
+			Active:      after.Active,
+			DisplayName: after.DisplayName,
+			DisplayKey:  names.Fold(after.DisplayName),
+			ErpAccount:  after.ErpAccount,
+			ErpKey:      after.ErpKey,
+			Generation:  after.Generation,
 		}); err != nil {
 			return err
 		}
@@ -50,48 +58,56 @@ func (s *authz) updateAccount(ctx context.Context, caller *auth.Caller, in *api.
 				return err
 			}
 		}
-		return s.Audit.Record(ctx, tx, audit.Entry{Type: audit.AccountUpdated, Actor: caller.Account.ID, Subject: in.ID.String(), Data: moved})
+		return s.Audit.Record(ctx, tx, audit.Entry{
+			Type:    audit.AccountUpdated,
+			Actor:   caller.Account.ID,
+			Subject: in.ID.String(),
+			Data:    changes,
+		})
 	})
 	return viewAccount(after), explainTaken(err)
 }
 
-// applyChange returns the account as the change leaves it, and the fields that moved.
-func applyChange(before store.Account, change *api.AccountChange) (after store.Account, moved audit.Data, err error) {
-	after, moved = before, audit.Data{}
-	set(moved, "role", &after.Role, (*string)(change.Role))
-	set(moved, "active", &after.Active, change.Active)
+// applyChange returns the account as the change leaves it, and the fields that differ, for the audit event.
+func applyChange(before store.Account, change *api.AccountChange) (after store.Account, changes audit.Data, err error) {
+	after = before
+	changes = audit.Data{}
+	setField(changes, "role", &after.Role, (*string)(change.Role))
+	setField(changes, "active", &after.Active, change.Active)
 	if change.DisplayName != nil {
 		name, err := oneLine("display_name", *change.DisplayName)
 		if err != nil {
 			return before, nil, err
 		}
-		set(moved, "display_name", &after.DisplayName, &name)
+		setField(changes, "display_name", &after.DisplayName, &name)
 	}
 	if change.ERPAccount != nil {
 		name, err := erpAccount(*change.ERPAccount)
 		if err != nil {
 			return before, nil, err
 		}
-		set(moved, "erp_account", &after.ErpAccount, &name)
+		setField(changes, "erp_account", &after.ErpAccount, &name)
 		after.ErpKey = names.Fold(name)
 	}
 	deactivated := before.Active && !after.Active
 	promoted := before.Role != after.Role && after.Role == string(api.RoleAdmin)
+	// Other services' tokens and tasks keep the generation that they were made in, and work only while it
+	// is the current one. So this ends them all at once, with no call to those services (promise 1).
 	if deactivated || promoted {
 		after.Generation++
 	}
-	return after, moved, nil
+	return after, changes, nil
 }
 
-// set gives a field a new value, if one is wanted and differs, and notes the move.
-func set[T comparable](moved audit.Data, name string, field, wanted *T) {
+// setField gives a field a new value, if one is wanted and differs, and adds that to the changes.
+func setField[T comparable](changes audit.Data, name string, field, wanted *T) {
 	if wanted != nil && *wanted != *field {
-		moved[name] = audit.Change{Before: *field, After: *wanted}
+		changes[name] = audit.Change{Before: *field, After: *wanted}
 		*field = *wanted
 	}
 }
 
-func administers(account store.Account) bool {
+func isActiveAdmin(account store.Account) bool {
 	return account.Active && account.Role == string(api.RoleAdmin)
 }
 

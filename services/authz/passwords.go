@@ -18,11 +18,19 @@ func (s *authz) changePassword(ctx context.Context, caller *auth.Caller, in *api
 	if err != nil {
 		return nil, err
 	}
-	// A stolen sign-in gets the same few guesses from every address together.
-	try := guess{address: "account " + id.String(), usernameKey: account.UsernameKey, password: in.CurrentPassword, account: account}
-	if right, err := s.checkPassword(ctx, try); err != nil {
+	// Failures count against the account's sign-ins as if they were one address,
+	// so whoever stole one gains no more guesses by changing address.
+	attempt := passwordAttempt{
+		address:     "account " + id.String(),
+		usernameKey: account.UsernameKey,
+		password:    in.CurrentPassword,
+		account:     account,
+	}
+	right, err := s.checkPassword(ctx, attempt)
+	if err != nil {
 		return nil, err
-	} else if !right {
+	}
+	if !right {
 		wrong := api.Forbidden.Errorf("current_password: is wrong")
 		wrong.Field = "current_password"
 		return nil, wrong

@@ -12,7 +12,7 @@ import (
 	"github.com/ambitworks/ambit/services/authz/internal/store"
 )
 
-// AfterRestore pauses all work and ends every sign-in. tx is the schema owner's.
+// AfterRestore pauses all work and ends every sign-in. tx runs as the schema's owner, and so sees every row.
 func AfterRestore(ctx context.Context, env *service.Env, tx *pg.Tx, report *restore.Report) error {
 	queries := store.New(tx)
 	accounts, err := queries.ListActiveAccounts(ctx)
@@ -36,5 +36,9 @@ func AfterRestore(ctx context.Context, env *service.Env, tx *pg.Tx, report *rest
 	if report.SessionsEnded, err = queries.EndAllSessions(ctx); err != nil {
 		return err
 	}
-	return env.Audit.Record(ctx, tx, audit.Entry{Type: audit.BackupRestored, Subject: env.Config.Organization, Data: audit.Data{"sessions": report.SessionsEnded}})
+	return env.Audit.Record(ctx, tx, audit.Entry{
+		Type:    audit.BackupRestored,
+		Subject: env.Config.Organization,
+		Data:    audit.Data{"sessions": report.SessionsEnded},
+	})
 }

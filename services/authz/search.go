@@ -13,7 +13,8 @@ import (
 	"github.com/ambitworks/ambit/services/authz/internal/store"
 )
 
-// commonMatches is where a search gives up its index: with so many matches, reading the accounts in order soon fills a page.
+// commonMatches is the number of matches at which a search stops using its index.
+// With so many, reading the accounts in order fills a page sooner.
 const commonMatches = 500
 
 func (s *authz) listAccounts(ctx context.Context, _ *auth.Caller, in *api.AccountQuery) (*api.List[api.Account], error) {
@@ -22,7 +23,13 @@ func (s *authz) listAccounts(ctx context.Context, _ *auth.Caller, in *api.Accoun
 		return nil, err
 	}
 	queries := store.New(s.DB.With(lookingUp))
-	filter := store.ListAccountsParams{Before: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit), Ids: ids, UsernameKey: names.Fold(in.Username), Search: names.Fold(in.Search)}
+	filter := store.ListAccountsParams{
+		Before:      paging.Before(in.Cursor),
+		RowLimit:    paging.RowLimit(in.Limit),
+		Ids:         ids,
+		UsernameKey: names.Fold(in.Username),
+		Search:      names.Fold(in.Search),
+	}
 	if filter.Search != "" && ids == nil {
 		likely, err := queries.SearchSuffixes(ctx, store.SearchSuffixesParams{Search: filter.Search, RowLimit: commonMatches})
 		if err != nil || len(likely) == 0 {

@@ -20,36 +20,47 @@ import (
 func refuseSignIn() error { return api.Unauthenticated.Errorf("the username or password is wrong") }
 
 func (s *authz) signIn(ctx context.Context, caller *auth.Caller, in *api.Login) (*api.SignedIn, error) {
-	try := guess{address: caller.Address, usernameKey: names.Fold(in.Username), password: in.Password}
-	found, err := store.New(s.DB.With(lookingUp)).FindAccount(ctx, try.usernameKey)
+	attempt := passwordAttempt{address: caller.Address, usernameKey: names.Fold(in.Username), password: in.Password}
+	found, err := store.New(s.DB.With(lookingUp)).FindAccount(ctx, attempt.usernameKey)
 	if err != nil && !errors.Is(err, api.NotFound) {
 		return nil, err
 	}
 	if found.Active {
-		try.account = found
+		attempt.account = found
 	}
 	ctx = auth.WithCredential(ctx, auth.Credential{Kind: api.CredentialPassword, ID: found.ID})
-	if right, err := s.checkPassword(ctx, try); err != nil {
+	right, err := s.checkPassword(ctx, attempt)
+	if err != nil {
 		return nil, err
-	} else if !right {
+	}
+	if !right {
 		return nil, refuseSignIn()
 	}
 
 	secret, hash := token.New(api.Session)
 	out := &api.SignedIn{Token: secret}
 	return out, s.changeAccount(ctx, found.ID, func(tx *pg.Tx, account store.Account) error {
+		// The password was checked before the lock was taken, and a reset or a deactivation may have come between.
 		if !account.Active || account.PasswordHash != found.PasswordHash {
 			return refuseSignIn()
 		}
 		session, err := store.New(tx).InsertCredential(ctx, store.InsertCredentialParams{
-			ID: api.NewID(), AccountID: account.ID, Hash: hash, Permissions: []string{}, LifetimeSeconds: api.SessionLifetime.Seconds(),
+			ID:              api.NewID(),
+			AccountID:       account.ID,
+			Hash:            hash,
+			Permissions:     []string{},
+			LifetimeSeconds: api.SessionLifetime.Seconds(),
 		})
 		if err != nil {
 			return err
 		}
-		out.Account, out.ExpiresAt = *viewAccount(account), session.ExpiresAt
+		out.Account = *viewAccount(account)
+		out.ExpiresAt = session.ExpiresAt
 		return s.Audit.Record(ctx, tx, audit.Entry{
-			Type: audit.SessionCreated, Actor: account.ID, Subject: session.ID.String(), Data: audit.Data{"address": caller.Address},
+			Type:    audit.SessionCreated,
+			Actor:   account.ID,
+			Subject: session.ID.String(),
+			Data:    audit.Data{"address": caller.Address},
 		})
 	})
 }
@@ -60,7 +71,11 @@ func (s *authz) signOut(ctx context.Context, caller *auth.Caller, _ *api.Empty) 
 
 func (s *authz) endCredential(ctx context.Context, caller *auth.Caller, id uuid.UUID, event audit.EventType) error {
 	return s.changeAccount(ctx, caller.Account.ID, func(tx *pg.Tx, account store.Account) error {
-		if _, err := store.New(tx).DeleteCredential(ctx, store.DeleteCredentialParams{ID: id, AccountID: account.ID, Personal: event == audit.TokenRevoked}); err != nil {
+		if _, err := store.New(tx).DeleteCredential(ctx, store.DeleteCredentialParams{
+			ID:        id,
+			AccountID: account.ID,
+			Personal:  event == audit.TokenRevoked,
+		}); err != nil {
 			return err
 		}
 		return s.Audit.Record(ctx, tx, audit.Entry{Type: event, Actor: account.ID, Subject: id.String()})
@@ -72,7 +87,11 @@ func (s *authz) listSessions(ctx context.Context, _ *auth.Caller, in *api.Accoun
 	if _, err := queries.GetAccount(ctx, in.ID); err != nil {
 		return nil, err
 	}
-	rows, err := queries.ListCredentials(ctx, store.ListCredentialsParams{AccountID: in.ID, Before: paging.Before(in.Cursor), RowLimit: paging.RowLimit(in.Limit)})
+	rows, err := queries.ListCredentials(ctx, store.ListCredentialsParams{
+		AccountID: in.ID,
+		Before:    paging.Before(in.Cursor),
+		RowLimit:  paging.RowLimit(in.Limit),
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ func (s *authz) getSettings(ctx context.Context, _ *auth.Caller, _ *api.Empty) (
 }
 
 func (s *authz) updateSettings(ctx context.Context, caller *auth.Caller, in *api.SettingsChange) (*api.Settings, error) {
-	if err := tidySettings(in); err != nil {
+	if err := normalizeSettings(in); err != nil {
 		return nil, err
 	}
 	var row store.Setting
@@ -31,25 +31,30 @@ func (s *authz) updateSettings(ctx context.Context, caller *auth.Caller, in *api
 		if row, err = store.New(tx).LockSettings(ctx); err != nil {
 			return err
 		}
-		moved := audit.Data{}
-		set(moved, "organization_name", &row.OrganizationName, in.OrganizationName)
-		set(moved, "time_zone", &row.TimeZone, in.TimeZone)
-		set(moved, "language", &row.Language, in.Language)
-		set(moved, "paused", &row.Paused, in.Paused)
-		if len(moved) == 0 {
+		changes := audit.Data{}
+		setField(changes, "organization_name", &row.OrganizationName, in.OrganizationName)
+		setField(changes, "time_zone", &row.TimeZone, in.TimeZone)
+		setField(changes, "language", &row.Language, in.Language)
+		setField(changes, "paused", &row.Paused, in.Paused)
+		if len(changes) == 0 {
 			return nil
 		}
 		if err := store.New(tx.Later()).UpdateSettings(ctx, store.UpdateSettingsParams(*viewSettings(row))); err != nil {
 			return err
 		}
 		tx.AfterCommit(func() { s.Signals.Notify(bus.SettingsTopic) })
-		return s.Audit.Record(ctx, tx, audit.Entry{Type: audit.SettingsUpdated, Actor: caller.Account.ID, Subject: row.OrganizationID, Data: moved})
+		return s.Audit.Record(ctx, tx, audit.Entry{
+			Type:    audit.SettingsUpdated,
+			Actor:   caller.Account.ID,
+			Subject: row.OrganizationID,
+			Data:    changes,
+		})
 	})
 	return viewSettings(row), err
 }
 
-// tidySettings checks the wanted values and puts them in their stored form.
-func tidySettings(in *api.SettingsChange) (err error) {
+// normalizeSettings checks the wanted values and puts them in their stored form.
+func normalizeSettings(in *api.SettingsChange) (err error) {
 	if in.OrganizationName != nil {
 		if *in.OrganizationName, err = oneLine("organization_name", *in.OrganizationName); err != nil {
 			return err
@@ -62,7 +67,9 @@ func tidySettings(in *api.SettingsChange) (err error) {
 		}
 	}
 	if in.Language != nil {
-		if *in.Language = languages[strings.ToLower(strings.ReplaceAll(strings.TrimSpace(*in.Language), "_", "-"))]; *in.Language == "" {
+		spelling := strings.ToLower(strings.ReplaceAll(strings.TrimSpace(*in.Language), "_", "-"))
+		*in.Language = languages[spelling]
+		if *in.Language == "" {
 			return api.Invalid("language", "must be en or zh-CN")
 		}
 	}

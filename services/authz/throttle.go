@@ -14,48 +14,54 @@ import (
 	"github.com/ambitworks/ambit/services/authz/internal/store"
 )
 
-// guess is one try at a password. Failures count against the address that they
+// passwordAttempt is one try at a password. Failures count against the address that they
 // came from, never against the account, so a stranger cannot lock anyone out.
-type guess struct {
-	address, usernameKey, password string
+type passwordAttempt struct {
+	address     string
+	usernameKey string
+	password    string
 	// account is zero if the username is unknown or may not sign in.
 	account store.Account
 }
 
-// checkPassword reports whether the guess is right, or refuses it unseen if its address must wait.
-func (s *authz) checkPassword(ctx context.Context, try guess) (right bool, err error) {
-	source := sourceOf(try.address)
-	pairKey, sourceKey := s.Vault.Digest([]byte(source+" "+try.usernameKey)), s.Vault.Digest([]byte(source))
+// checkPassword reports whether the password is right. If the address must wait, it refuses without looking.
+func (s *authz) checkPassword(ctx context.Context, attempt passwordAttempt) (right bool, err error) {
+	source := sourceOf(attempt.address)
+	// Failures are counted twice: for this address on this username, and for this address on any.
+	pairKey := s.Vault.Digest([]byte(source + " " + attempt.usernameKey))
+	sourceKey := s.Vault.Digest([]byte(source))
 	suspect, err := s.readFailures(ctx, pairKey, sourceKey)
 	if err != nil {
 		return false, err
 	}
 	check := func() error {
-		return s.passwords.hashing.pass(ctx, func() (err error) {
-			// Guesses that were sent together have all passed the first look.
+		return s.passwords.hashing.do(ctx, func() (err error) {
+			// Attempts that were sent together all passed the check above, before any of them had failed.
 			if _, err = s.readFailures(ctx, pairKey, sourceKey); err != nil {
 				return err
 			}
-			if right, err = matches(try.password, try.account.PasswordHash); err != nil {
+			if right, err = passwordMatches(attempt.password, attempt.account.PasswordHash); err != nil {
 				return err
 			}
 			if right {
 				return store.New(s.DB.With(pg.Access{})).ForgetFailures(ctx, pairKey)
 			}
-			return s.countFailure(ctx, try, pairKey, sourceKey)
+			return s.countFailure(ctx, attempt, pairKey, sourceKey)
 		})
 	}
 	if !suspect {
 		err = check()
 		return right, err
 	}
-	err = s.passwords.suspects.pass(ctx, func() error {
+	// One at a time with a second's wait makes one attempt a second, for all such addresses together.
+	err = s.passwords.suspects.do(ctx, func() error {
 		time.Sleep(time.Second)
 		return check()
 	})
 	return right, err
 }
 
+// readFailures refuses an address that must still wait, and reports whether it has failed often on any usernames.
 func (s *authz) readFailures(ctx context.Context, pairKey, sourceKey []byte) (suspect bool, err error) {
 	rows, err := store.New(s.DB.With(pg.Access{})).ReadFailures(ctx, [][]byte{pairKey, sourceKey})
 	for _, row := range rows {
@@ -69,13 +75,17 @@ func (s *authz) readFailures(ctx context.Context, pairKey, sourceKey []byte) (su
 	return suspect, err
 }
 
-func (s *authz) countFailure(ctx context.Context, try guess, keys ...[]byte) error {
+// countFailure also audits the failure, if the account exists and may sign in.
+func (s *authz) countFailure(ctx context.Context, attempt passwordAttempt, keys ...[]byte) error {
 	return s.DB.Tx(ctx, pg.Access{}, func(tx *pg.Tx) error {
-		if err := store.New(tx.Later()).CountFailure(ctx, keys); err != nil || try.account.PasswordHash == "" {
+		if err := store.New(tx.Later()).CountFailure(ctx, keys); err != nil || attempt.account.PasswordHash == "" {
 			return err
 		}
 		return s.Audit.Record(ctx, tx, audit.Entry{
-			Type: audit.SessionRefused, Credential: auth.CredentialFrom(ctx), Subject: try.account.ID.String(), Data: audit.Data{"address": try.address},
+			Type:       audit.SessionRefused,
+			Credential: auth.CredentialFrom(ctx),
+			Subject:    attempt.account.ID.String(),
+			Data:       audit.Data{"address": attempt.address},
 		})
 	})
 }

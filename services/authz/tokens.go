@@ -25,7 +25,11 @@ func (s *authz) createToken(ctx context.Context, caller *auth.Caller, in *api.Ne
 	}
 	secret, hash := token.New(api.PersonalToken)
 	row := store.InsertCredentialParams{
-		ID: api.NewID(), AccountID: caller.Account.ID, Personal: true, Hash: hash, Name: name,
+		ID:              api.NewID(),
+		AccountID:       caller.Account.ID,
+		Personal:        true,
+		Hash:            hash,
+		Name:            name,
 		Permissions:     convert[string](slices.Compact(slices.Sorted(slices.Values(in.Permissions)))),
 		LifetimeSeconds: api.DefaultTokenLifetime.Seconds(),
 	}
@@ -38,27 +42,32 @@ func (s *authz) createToken(ctx context.Context, caller *auth.Caller, in *api.Ne
 			return err
 		}
 		queries := store.New(tx)
-		if count, err := queries.CountPersonalTokens(ctx, account.ID); err != nil {
+		count, err := queries.CountPersonalTokens(ctx, account.ID)
+		if err != nil {
 			return err
-		} else if count >= api.MaxPersonalTokens {
+		}
+		if count >= api.MaxPersonalTokens {
 			return api.Conflict.Errorf("an account may hold %d personal tokens; revoke one first", api.MaxPersonalTokens)
 		}
 		stored, err := queries.InsertCredential(ctx, row)
 		if err != nil {
 			return err
 		}
+		// Only the database's clock decides expiry, so this is checked on the stored row.
 		if !stored.ExpiresAt.After(stored.CreatedAt) {
 			return api.Invalid("expires_at", "must be in the future")
 		}
 		out.TokenInfo = viewToken(stored)
 		return s.Audit.Record(ctx, tx, audit.Entry{
-			Type: audit.TokenCreated, Actor: account.ID, Subject: row.ID.String(),
-			Data: audit.Data{"permissions": row.Permissions, "expires_at": stored.ExpiresAt},
+			Type:    audit.TokenCreated,
+			Actor:   account.ID,
+			Subject: row.ID.String(),
+			Data:    audit.Data{"permissions": row.Permissions, "expires_at": stored.ExpiresAt},
 		})
 	})
 }
 
-// checkDelegation refuses permissions that this role may not put in one token.
+// checkDelegation refuses permissions that this role may not put in one token. Promise 8 rests on its last two cases.
 func checkDelegation(role api.Role, wanted []api.Permission) error {
 	known := slices.Concat(api.RoleAdmin.Permissions(), api.RoleTeamLead.Permissions())
 	for i, permission := range wanted {
@@ -78,7 +87,10 @@ func checkDelegation(role api.Role, wanted []api.Permission) error {
 
 func (s *authz) listTokens(ctx context.Context, caller *auth.Caller, page *api.Page) (*api.List[api.TokenInfo], error) {
 	rows, err := store.New(s.DB.With(pg.As(caller.Account.ID))).ListCredentials(ctx, store.ListCredentialsParams{
-		AccountID: caller.Account.ID, Personal: true, Before: paging.Before(page.Cursor), RowLimit: paging.RowLimit(page.Limit),
+		AccountID: caller.Account.ID,
+		Personal:  true,
+		Before:    paging.Before(page.Cursor),
+		RowLimit:  paging.RowLimit(page.Limit),
 	})
 	if err != nil {
 		return nil, err
@@ -91,7 +103,13 @@ func (s *authz) revokeToken(ctx context.Context, caller *auth.Caller, in *api.By
 }
 
 func viewToken(row store.Credential) api.TokenInfo {
-	return api.TokenInfo{ID: row.ID, Name: row.Name, Permissions: convert[api.Permission](row.Permissions), CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt}
+	return api.TokenInfo{
+		ID:          row.ID,
+		Name:        row.Name,
+		Permissions: convert[api.Permission](row.Permissions),
+		CreatedAt:   row.CreatedAt,
+		ExpiresAt:   row.ExpiresAt,
+	}
 }
 
 func convert[To, From ~string](items []From) []To {
