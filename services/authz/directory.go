@@ -107,7 +107,7 @@ func (s *authz) registerRouteKey(ctx context.Context, _ *auth.Caller, in *intern
 }
 
 func (s *authz) listDeactivations(ctx context.Context, _ *auth.Caller, in *internalapi.DeactivationQuery) (*api.Batch[internalapi.Deactivation], error) {
-	rows, err := store.New(s.DB.With(lookingUp)).ListEndings(ctx, store.ListEndingsParams{AfterTime: in.After.At, AfterID: in.After.AccountID})
+	rows, err := store.New(s.DB.With(lookingUp)).ListDeactivations(ctx, store.ListDeactivationsParams{AfterTime: in.After.At, AfterID: in.After.AccountID})
 	out := &api.Batch[internalapi.Deactivation]{}
 	for _, row := range rows {
 		out.Items = append(out.Items, internalapi.Deactivation{AccountID: row.ID, Generation: row.Generation, At: row.EndedAt.UTC()})

@@ -23,7 +23,7 @@ cross join lateral (
     limit 1
 ) a;
 
--- name: ListEndings :many
+-- name: ListDeactivations :many
 select id, generation, ended_at from accounts
 where (ended_at, id) > (@after_time::timestamptz, @after_id::uuid)
 order by ended_at, id

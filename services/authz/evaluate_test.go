@@ -62,7 +62,9 @@ func TestOnlyAGrantedActiveEmployeeMayExecute(t *testing.T) {
 		ambittest.Call(t, s.Admin.Client, api.UpdateAccount, step.change)
 		expect(step.want, mayRun("mei", "order"))
 	}
-	if granted, revoked := len(s.Events(audit.RouteGranted)), len(s.Events(audit.RouteRevoked)); granted != 1 || revoked != 1 {
+	granted := len(s.Events(audit.RouteGranted))
+	revoked := len(s.Events(audit.RouteRevoked))
+	if granted != 1 || revoked != 1 {
 		t.Errorf("%d grants and %d revocations are on record", granted, revoked)
 	}
 }
@@ -71,7 +73,8 @@ func TestRevocationIsImmediateOnEveryReplica(t *testing.T) {
 	s := withRoutes(t, "order")
 	s.AddReplica(api.Authz)
 	mei := s.Employee("mei")
-	question, grant := mayRun("mei", "order"), api.AccountRoute{ID: mei.ID, Key: "order"}
+	question := mayRun("mei", "order")
+	grant := api.AccountRoute{ID: mei.ID, Key: "order"}
 
 	// The same question is always in flight, so a call that joined a running batch would get a stale answer.
 	ctx, stop := context.WithCancel(t.Context())
@@ -105,7 +108,8 @@ func TestAuthZENOnTheWire(t *testing.T) {
 		granted = `"resource":{"type":"route","id":"order"}`
 		other   = `"resource":{"type":"route","id":"refund"}`
 		batch   = `{` + asker + `,"options":{"evaluations_semantic":"%s"},"evaluations":[{` + other + `},{` + granted + `},{}]}`
-		no, yes = `{"decision":false}`, `{"decision":true}`
+		no      = `{"decision":false}`
+		yes     = `{"decision":true}`
 	)
 	for _, exchange := range [][3]string{
 		{"evaluation", `{` + asker + `,` + granted + `}`, yes},
@@ -132,7 +136,7 @@ func TestAuthZENOnTheWire(t *testing.T) {
 	}
 }
 
-func TestEachCallerInABatchIsAdmittedByItself(t *testing.T) {
+func TestEachCallerInABatchIsAuthenticatedByItself(t *testing.T) {
 	s := withRoutes(t, "order")
 	mei := s.Employee("mei")
 	ambittest.Call(t, s.Admin.Client, api.GrantRoute, api.AccountRoute{ID: mei.ID, Key: "order"})

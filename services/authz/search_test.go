@@ -36,7 +36,8 @@ func TestASearchFindsExactlyTheAccountsWhoseNamesContainIt(t *testing.T) {
 	text := rapid.StringOfN(rapid.RuneFrom([]rune("aAéÉß %_\\王")), 0, 30, -1)
 	former := ""
 	rapid.Check(t, func(r *rapid.T) {
-		name, erp := text.Draw(r, "name"), text.Draw(r, "ERP account")
+		name := text.Draw(r, "name")
+		erp := text.Draw(r, "ERP account")
 		ambittest.Call(t, s.Admin.Client, api.UpdateAccount, api.AccountChange{ID: person.ID, DisplayName: &name, ERPAccount: &erp})
 		letters := []rune(name)
 		part := string(letters[rapid.IntRange(0, len(letters)).Draw(r, "start"):])

@@ -65,7 +65,8 @@ func TestGuessingIsSlowedAndLocksNobodyOut(t *testing.T) {
 func TestSignInsExpireAndEnd(t *testing.T) {
 	s := ambittest.Start(t)
 	first := s.Employee("mei")
-	second, third := s.SignIn("mei", ambittest.Password), s.SignIn("mei", ambittest.Password)
+	second := s.SignIn("mei", ambittest.Password)
+	third := s.SignIn("mei", ambittest.Password)
 	token := s.PersonalToken(first, api.TaskRead)
 
 	ambittest.Call(t, third.Client, api.SignOut, api.Empty{})

@@ -33,7 +33,8 @@ func TestATokenHoldsNoConsentAndNoMoreThanItsAccount(t *testing.T) {
 
 func TestOnlyItsOwnerSeesOrRevokesAToken(t *testing.T) {
 	s := ambittest.Start(t)
-	mei, bo := s.Employee("mei"), s.Employee("bo")
+	mei := s.Employee("mei")
+	bo := s.Employee("bo")
 	minted := ambittest.Call(t, mei.Client, api.CreateToken, api.NewToken{Name: "x", Permissions: []api.Permission{api.TaskRead}})
 	if lifetime := minted.ExpiresAt.Sub(minted.CreatedAt); lifetime != api.DefaultTokenLifetime {
 		t.Errorf("it lasts %v", lifetime)

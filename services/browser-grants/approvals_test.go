@@ -30,11 +30,15 @@ func TestApproveOnceAllowsExactlyThatAction(t *testing.T) {
 	for range 2 {
 		ambittest.Call(t, d.me, api.ResolveApproval, answer(card, api.ApproveOnce))
 	}
-	more, renamed := forty, forty
-	more.Action.Text, renamed.Element = "400", &api.BrowserElement{Role: "textbox", FieldKind: api.FieldText, Labels: []string{"Price"}}
+	more := forty
+	renamed := forty
+	more.Action.Text = "400"
+	renamed.Element = &api.BrowserElement{Role: "textbox", FieldKind: api.FieldText, Labels: []string{"Price"}}
 	ambittest.Refused(t, api.Conflict, d.agent, api.AuthorizeAction, more)
 	ambittest.Refused(t, api.Conflict, d.agent, api.AuthorizeAction, renamed)
-	if first, second := d.expect("allow approval", forty), d.expect("allow approval", forty); !first.NotAfter.Equal(second.NotAfter) {
+	first := d.expect("allow approval", forty)
+	second := d.expect("allow approval", forty)
+	if !first.NotAfter.Equal(second.NotAfter) {
 		t.Errorf("a repeat moved not_after from %s to %s", first.NotAfter, second.NotAfter)
 	}
 	d.expect("ask no_grant", typing("40"))
@@ -85,7 +89,9 @@ func TestOfTwoAnswersOneWinsAndTheOtherLearnsWhich(t *testing.T) {
 		if (errs[0] == nil) == (errs[1] == nil) || !errors.Is(lost, api.Conflict) {
 			t.Fatalf("got %v", errs)
 		}
-		if told, recorded := api.AsError(lost).Details["decision"], d.facts(audit.ApprovalResolved, card.ID, "decision"); told != recorded {
+		told := api.AsError(lost).Details["decision"]
+		recorded := d.facts(audit.ApprovalResolved, card.ID, "decision")
+		if told != recorded {
 			t.Fatalf("the loser was told %v, and the events say %q", told, recorded)
 		}
 	}
@@ -93,11 +99,13 @@ func TestOfTwoAnswersOneWinsAndTheOtherLearnsWhich(t *testing.T) {
 
 func TestAGrantMustRepeatTheOffer(t *testing.T) {
 	d := open(t)
-	card, sensitive := d.expect("ask no_grant", next()).Approval, d.expect("ask payment", clickOn(stock, "Pay")).Approval
+	card := d.expect("ask no_grant", next()).Approval
+	sensitive := d.expect("ask payment", clickOn(stock, "Pay")).Approval
 	ambittest.Refused(t, api.InvalidRequest, d.me, api.ResolveApproval, answer(card, api.ApproveForTask))
 	ambittest.Refused(t, api.TaskGrantUnavailable, d.me, api.ResolveApproval, api.ApprovalResolution{ID: card.ID, Decision: api.ApproveForTask, TaskGrant: &orders})
 	ambittest.Refused(t, api.TaskGrantUnavailable, d.me, api.ResolveApproval, api.ApprovalResolution{ID: sensitive.ID, Decision: api.ApproveForTask, TaskGrant: &stock})
-	first, second := ambittest.Call(t, d.me, api.ResolveApproval, forTask(card)), ambittest.Call(t, d.me, api.ResolveApproval, forTask(card))
+	first := ambittest.Call(t, d.me, api.ResolveApproval, forTask(card))
+	second := ambittest.Call(t, d.me, api.ResolveApproval, forTask(card))
 	if *first.TaskGrantID != *second.TaskGrantID || len(d.Events(audit.TaskGrantCreated)) != 1 {
 		t.Error("approving twice made two grants")
 	}
@@ -106,8 +114,10 @@ func TestAGrantMustRepeatTheOffer(t *testing.T) {
 func TestCardsAndUncollectedApprovalsExpireOnce(t *testing.T) {
 	d := open(t)
 	d.AddReplica(api.BrowserGrants)
-	ignored, uncollected := next(), next()
-	pending, approved := d.expect("ask no_grant", ignored).Approval, d.expect("ask no_grant", uncollected).Approval
+	ignored := next()
+	uncollected := next()
+	pending := d.expect("ask no_grant", ignored).Approval
+	approved := d.expect("ask no_grant", uncollected).Approval
 	ambittest.Call(t, d.me, api.ResolveApproval, answer(approved, api.ApproveOnce))
 
 	d.pass("2 minutes")

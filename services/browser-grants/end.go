@@ -151,7 +151,7 @@ func (s *server) endTaskSessions(ctx context.Context, _ *auth.Caller, in *intern
 
 // endStale ends an account's stale cards and grants. It takes the lock only if there are some.
 func (s *server) endStale(ctx context.Context, account auth.Principal) error {
-	due, err := store.New(s.DB.With(pg.As(account.ID))).HasLapsed(ctx, store.HasLapsedParams{OwnerID: account.ID, Generation: account.Generation})
+	due, err := store.New(s.DB.With(pg.As(account.ID))).HasStale(ctx, store.HasStaleParams{OwnerID: account.ID, Generation: account.Generation})
 	if err != nil || !due {
 		return err
 	}
@@ -163,7 +163,7 @@ func (s *server) endStale(ctx context.Context, account auth.Principal) error {
 }
 
 func (s *server) sweep(ctx context.Context) error {
-	owners, err := store.New(s.DB.With(pg.For("sweep"))).OwnersWithLapses(ctx)
+	owners, err := store.New(s.DB.With(pg.For("sweep"))).OwnersWithExpired(ctx)
 	for _, owner := range owners {
 		// One owner's failure does not hold up the others.
 		if failure := s.endStale(ctx, auth.Principal{ID: owner}); failure != nil {

@@ -66,13 +66,16 @@ func (d *desk) crowd(actions []api.ActionRequest) (allowed int) {
 func TestBudgetsAreExactUnderConcurrency(t *testing.T) {
 	d := open(t)
 	d.AddReplica(api.BrowserGrants)
-	clicks, texts, repeats := d.grant(next()), d.grant(inSession("texts", next())), d.grant(inSession("repeats", next()))
+	clicks := d.grant(next())
+	texts := d.grant(inSession("texts", next()))
+	repeats := d.grant(inSession("repeats", next()))
 	var many, long, same []api.ActionRequest
 	one := inSession("repeats", next())
 	for i := range 320 {
 		many = append(many, next())
 		if i < 100 {
-			long, same = append(long, inSession("texts", typing(strings.Repeat("é", 100)))), append(same, one)
+			long = append(long, inSession("texts", typing(strings.Repeat("é", 100))))
+			same = append(same, one)
 		}
 	}
 	if got := d.crowd(many); got != api.MaxGrantActions || d.read(clicks).ActionsUsed != got || len(d.Events(audit.ActionAuthorized)) != got {
@@ -127,7 +130,8 @@ func TestEachWayOfEndingHappensOnce(t *testing.T) {
 	d := open(t)
 	d.AddReplica(api.BrowserGrants)
 
-	revoked, allowed := d.grant(next()), next()
+	revoked := d.grant(next())
+	allowed := next()
 	d.expect("allow task_grant", allowed)
 	for range 2 {
 		ambittest.Call(t, d.me, api.RevokeTaskGrant, api.ByID{ID: revoked})
@@ -139,7 +143,8 @@ func TestEachWayOfEndingHappensOnce(t *testing.T) {
 	closed := d.grant(clickOn(orders, "Next"))
 	d.wantEnd(superseded, api.GrantSuperseded)
 
-	expired, waiting := d.grant(inSession("other", next())), clickOn(orders, "Save")
+	expired := d.grant(inSession("other", next()))
+	waiting := clickOn(orders, "Save")
 	card := d.expect("ask commit", waiting).Approval
 	ambittest.Call(t, d.newAgent(), api.EndBrowserSession, api.BrowserSession{SessionID: "tab"})
 	d.wantStatus(card, api.ApprovalPending)
@@ -155,7 +160,8 @@ func TestEachWayOfEndingHappensOnce(t *testing.T) {
 	d.expect("ask grant_expired", inSession("other", next()))
 	d.list()
 	d.wantEnd(expired, api.GrantExpired)
-	active, all := ambittest.Call(t, d.me, api.ListTaskGrants, api.GrantQuery{}), ambittest.Call(t, d.me, api.ListTaskGrants, api.GrantQuery{Status: "all"})
+	active := ambittest.Call(t, d.me, api.ListTaskGrants, api.GrantQuery{})
+	all := ambittest.Call(t, d.me, api.ListTaskGrants, api.GrantQuery{Status: "all"})
 	if len(active.Items) != 0 || len(all.Items) != 4 {
 		t.Errorf("%d active of %d", len(active.Items), len(all.Items))
 	}
@@ -163,7 +169,8 @@ func TestEachWayOfEndingHappensOnce(t *testing.T) {
 
 func TestPauseAllowsNothingAndSpendsNothing(t *testing.T) {
 	d := open(t)
-	grant, action := d.grant(next()), next()
+	grant := d.grant(next())
+	action := next()
 	ambittest.Call(t, d.Admin.Client, api.UpdateSettings, api.SettingsChange{Paused: new(true)})
 	d.expect("deny paused", action)
 	if got := d.read(grant).ActionsUsed; got != 0 {

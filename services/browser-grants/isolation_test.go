@@ -15,7 +15,8 @@ var tables = []string{"site_lists", "approvals", "task_grants", "actions"}
 
 func TestAnAgentCannotWidenItself(t *testing.T) {
 	d := open(t)
-	grant, card := d.grant(next()), d.expect("ask commit", clickOn(stock, "Save")).Approval
+	grant := d.grant(next())
+	card := d.expect("ask commit", clickOn(stock, "Save")).Approval
 	unrelated := d.PersonalToken(&ambittest.Person{Client: d.me}, api.TaskRead)
 	for _, c := range []*client.Client{d.agent, unrelated, d.Admin.Client} {
 		ambittest.Refused(t, api.Forbidden, c, api.PutSites, api.SiteList{Revision: 1})
@@ -32,8 +33,10 @@ func TestAnAgentCannotWidenItself(t *testing.T) {
 
 func TestOthersSeeNothing(t *testing.T) {
 	d := open(t)
-	grant, card := d.grant(next()), d.expect("ask commit", clickOn(stock, "Save")).Approval
-	lee, secondAgent := seat(t, d.Stack, "lee"), d.newAgent()
+	grant := d.grant(next())
+	card := d.expect("ask commit", clickOn(stock, "Save")).Approval
+	lee := seat(t, d.Stack, "lee")
+	secondAgent := d.newAgent()
 	for _, c := range []*client.Client{lee.me, lee.agent, secondAgent} {
 		ambittest.Refused(t, api.NotFound, c, api.GetApproval, api.ApprovalWait{ID: card.ID})
 		ambittest.Refused(t, api.NotFound, c, api.GetTaskGrant, api.ByID{ID: grant})
@@ -92,7 +95,9 @@ func TestTypedTextRestsSealedAndPasswordsNowhere(t *testing.T) {
 	password.Element.FieldKind = api.FieldPassword
 	d.expect("deny secret_field", password)
 	d.expect("deny secret_field", password)
-	if cards, denials := ambittest.Call(t, d.me, api.ListApprovals, api.ApprovalQuery{}).Items, d.Events(audit.ActionDenied); len(cards) != 1 || len(denials) != 1 {
+	cards := ambittest.Call(t, d.me, api.ListApprovals, api.ApprovalQuery{}).Items
+	denials := d.Events(audit.ActionDenied)
+	if len(cards) != 1 || len(denials) != 1 {
 		t.Errorf("%d cards and %d denials", len(cards), len(denials))
 	}
 	conn := d.SQL()

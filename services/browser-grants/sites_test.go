@@ -76,7 +76,8 @@ func TestOneOfManyConcurrentEditsWins(t *testing.T) {
 
 func TestRemovalEndsGrantsAndReaddingRevivesNothing(t *testing.T) {
 	d := open(t)
-	removed, kept := d.grant(next()), d.grant(inSession("other", clickOn(orders, "Next")))
+	removed := d.grant(next())
+	kept := d.grant(inSession("other", clickOn(orders, "Next")))
 	allowed := next()
 	d.expect("allow task_grant", allowed)
 	stale := d.expect("ask no_grant", inSession("third", next())).Approval
@@ -117,9 +118,11 @@ func TestAnEditCommitsWithItsEndingsAndEventsOrNotAtAll(t *testing.T) {
 
 func TestTheEnvironmentSeedsOnce(t *testing.T) {
 	s := ambittest.Start(t, func(c *config.Config) {
-		c.TaskGrantOwner, c.TaskGrantScopes = "KIM", stock.String()+" , "+orders.String()+"/,"
+		c.TaskGrantOwner = "KIM"
+		c.TaskGrantScopes = stock.String() + " , " + orders.String() + "/,"
 	})
-	kim, lee := s.Employee("kim"), s.Employee("lee")
+	kim := s.Employee("kim")
+	lee := s.Employee("lee")
 	wantList(t, ambittest.Call(t, kim.Client, api.GetSites, api.Empty{}), 1, orders, stock)
 	wantList(t, ambittest.Call(t, lee.Client, api.GetSites, api.Empty{}), 0)
 	ambittest.Call(t, kim.Client, api.PutSites, api.SiteList{Revision: 1})

@@ -61,7 +61,8 @@ func TestATaskEndsItsGrantAndCardsAndCanBeErased(t *testing.T) {
 	}
 	unrelated := d.expectOfTask("ask no_grant", api.NewID(), next()).Approval
 	dialog := next()
-	dialog.Action.Kind, dialog.Element = api.ActionAcceptDialog, &api.BrowserElement{Dialog: "Continue?"}
+	dialog.Action.Kind = api.ActionAcceptDialog
+	dialog.Element = &api.BrowserElement{Dialog: "Continue?"}
 	card := d.expectOfTask("ask page_dialog", task, dialog).Approval
 
 	d.endTask(internalapi.TaskSessions{TaskID: task, SessionID: "an earlier attempt"})

@@ -73,7 +73,7 @@ func (s *scopes) storeBatch(ctx context.Context, calls []*arrivalCall) error {
 // storeDeliveries stores those that are to be queued or dropped. It is the only way in which a todo is made.
 // Promise 5 rests on the statement's unique keys: a repeat stores nothing, and is answered with the first todo.
 func storeDeliveries(ctx context.Context, q *store.Queries, calls []*arrivalCall) error {
-	rows := store.AdmitDeliveriesParams{OwnerIds: ownersOf(calls)}
+	rows := store.StoreDeliveriesParams{OwnerIds: ownersOf(calls)}
 	for _, call := range calls {
 		a := call.In
 		identities := call.In.identities
@@ -91,7 +91,7 @@ func storeDeliveries(ctx context.Context, q *store.Queries, calls []*arrivalCall
 		rows.Sizes = append(rows.Sizes, a.size)
 		rows.Payloads = append(rows.Payloads, a.sealed)
 	}
-	stored, err := q.AdmitDeliveries(ctx, rows)
+	stored, err := q.StoreDeliveries(ctx, rows)
 	if err != nil {
 		return err
 	}

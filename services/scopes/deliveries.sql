@@ -1,6 +1,6 @@
 -- Stores each delivery that is not a repeat, with a todo unless its queue is '', and
 -- removes any held copy. The nil id stands for no identity. It returns the ids stored.
--- name: AdmitDeliveries :many
+-- name: StoreDeliveries :many
 with arrived as (
     select unnest(@ids::uuid[]) as id, unnest(@owner_ids::uuid[]) as owner_id, unnest(@webhook_ids::uuid[]) as webhook_id,
         nullif(unnest(@identities::uuid[]), '00000000-0000-0000-0000-000000000000') as identity,
@@ -41,7 +41,7 @@ select id, event, created_at, default_queue::text, held::boolean from (
 ) recent
 where kept order by id desc limit @row_limit;
 
--- What remains of a delivery is what tells its repeat; with no identity, nothing.
+-- A pruned delivery keeps only its identities, which recognize a repeat. One that has none is deleted.
 -- name: PruneDeliveries :exec
 with pruned as (
     select unnest(@owner_ids::uuid[]) as owner_id, unnest(@webhook_ids::uuid[]) as webhook_id, unnest(@ids::uuid[]) as id

@@ -113,7 +113,7 @@ func (s *scopes) revokeEndpoints(ctx context.Context, tx *pg.Tx, which store.Loc
 	if err != nil || len(endpoints) == 0 {
 		return err
 	}
-	claims := store.GiveClaimsBackParams{OwnerID: which.OwnerID}
+	claims := store.ReleaseLeasesParams{OwnerID: which.OwnerID}
 	var events []audit.Entry
 	for _, endpoint := range endpoints {
 		claims.EndpointIds = append(claims.EndpointIds, endpoint.ID)
@@ -128,7 +128,7 @@ func (s *scopes) revokeEndpoints(ctx context.Context, tx *pg.Tx, which store.Loc
 	if err := store.New(tx.Later()).RevokeEndpoints(ctx, store.RevokeEndpointsParams{OwnerID: which.OwnerID, Ids: claims.EndpointIds}); err != nil {
 		return err
 	}
-	if err := q.GiveClaimsBack(ctx, claims); err != nil {
+	if err := q.ReleaseLeases(ctx, claims); err != nil {
 		return err
 	}
 	// Every waiting claim of the account hears this: the revoked ones end, and the others look again.

@@ -12,7 +12,7 @@ select * from endpoints where token_hash = any (@hashes::bytea[]);
 -- name: FindEndpoint :one
 select * from endpoints where owner_id = @owner_id and (id = @id or slug = @slug) order by state, id desc limit 1;
 
--- Claims take a key-share lock, which this one lets pass and LockEndpointsToRevoke does not.
+-- This lock does not block claims, which take a key-share lock. That of LockEndpointsToRevoke does.
 -- name: LockActiveEndpoint :one
 select * from endpoints where owner_id = @owner_id and id = @id and state = 'active' and generation = @generation for no key update;
 

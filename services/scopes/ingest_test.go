@@ -20,16 +20,18 @@ import (
 
 const oddBody = "{ \"id\":\"evt_1\",\t\"type\" : \"paid\", \"note\":\"\\u001B \\u0000 🎉\", \"n\":9007199254740993, \"f\":1.10 }"
 
-func (l *lane) addWebhook(sourceType string) *api.WebhookWithSecret {
-	l.t.Helper()
-	l.widen(api.Widening{AddWebhookSourceTypes: api.SourceTypes, WebhookMax: new(20)})
-	return ambittest.Call(l.t, l.owner.Client, api.CreateWebhook, api.NewWebhook{Ref: "lane", SourceType: sourceType, Queue: "work"})
+func (f *fixture) addWebhook(sourceType string) *api.WebhookWithSecret {
+	f.t.Helper()
+	f.widen(api.Widening{AddWebhookSourceTypes: api.SourceTypes, WebhookMax: new(20)})
+	return ambittest.Call(f.t, f.owner.Client, api.CreateWebhook, api.NewWebhook{Ref: "triage", SourceType: sourceType, Queue: "work"})
 }
 
 // signAs signs with the sender's own library where that can sign.
 func signAs(t *testing.T, webhook *api.WebhookWithSecret, body string) api.Delivery {
 	t.Helper()
-	header, secret, now := http.Header{"Idempotency-Key": {"one"}}, webhook.Secret, time.Now()
+	header := http.Header{"Idempotency-Key": {"one"}}
+	secret := webhook.Secret
+	now := time.Now()
 	stamp := strconv.FormatInt(now.Unix(), 10)
 	switch webhook.SourceType {
 	case "github":
@@ -53,90 +55,93 @@ func signAs(t *testing.T, webhook *api.WebhookWithSecret, body string) api.Deliv
 }
 
 func TestEachSendersDeliveryBecomesOneUnchangedTodo(t *testing.T) {
-	l := startLane(t)
+	f := startFixture(t)
 	for _, sourceType := range api.SourceTypes {
-		delivery := signAs(t, l.addWebhook(sourceType), oddBody)
-		forged, refusal := delivery, api.Unauthenticated
+		delivery := signAs(t, f.addWebhook(sourceType), oddBody)
+		forged := delivery
+		refusal := api.Unauthenticated
 		if forged.Body = []byte(oddBody + " "); sourceType == "generic" {
 			forged.Hook, _, _ = strings.Cut(delivery.Hook, "_")
 			refusal = api.NotFound
 		}
-		l.refuse(refusal, forged)
-		first, todo := l.send(delivery), l.claimOne()
+		f.refuse(refusal, forged)
+		first := f.send(delivery)
+		todo := f.claimOne()
 		equal(t, sourceType, string(todo.Payload), `{"id":"evt_1","type":"paid","note":"\u001B \u0000 🎉","n":9007199254740993,"f":1.10}`)
-		ambittest.Call(t, l.agent, api.CompleteTodo, api.TodoCompletion{TodoLease: leaseOf(todo)})
+		ambittest.Call(t, f.agent, api.CompleteTodo, api.TodoCompletion{TodoLease: leaseOf(todo)})
 		equal(t, "first", first.DeliveryOutcome, api.DeliveryOutcome{Outcome: "queued", TodoID: &todo.ID})
-		equal(t, "repeat", l.send(delivery).DeliveryOutcome, api.DeliveryOutcome{Outcome: "queued", TodoID: &todo.ID, Duplicate: true})
+		equal(t, "repeat", f.send(delivery).DeliveryOutcome, api.DeliveryOutcome{Outcome: "queued", TodoID: &todo.ID, Duplicate: true})
 	}
-	equal(t, "stored", l.count("scopes.deliveries")+len(l.held()), len(api.SourceTypes))
+	equal(t, "stored", f.count("scopes.deliveries")+len(f.held()), len(api.SourceTypes))
 }
 
 func TestWhatMakesNoTodo(t *testing.T) {
-	l := startLane(t)
-	ping := l.signed("", `{"zen":"hello"}`)
+	f := startFixture(t)
+	ping := f.signed("", `{"zen":"hello"}`)
 	ping.Header.Set("X-GitHub-Event", "ping")
-	equal(t, "ping", l.send(ping).Outcome, api.DeliveryPing)
-	slack := l.addWebhook("slack")
-	equal(t, "challenge", l.send(signAs(t, slack, `{"type":"url_verification","challenge":"c1"}`)).Challenge, "c1")
+	equal(t, "ping", f.send(ping).Outcome, api.DeliveryPing)
+	slack := f.addWebhook("slack")
+	equal(t, "challenge", f.send(signAs(t, slack, `{"type":"url_verification","challenge":"c1"}`)).Challenge, "c1")
 
-	zipped, aimed := l.signed("", "\x1f\x8b"), signAs(t, slack, "{}")
+	zipped := f.signed("", "\x1f\x8b")
+	aimed := signAs(t, slack, "{}")
 	zipped.Header.Set("Content-Encoding", "gzip")
 	aimed.Queue = "work"
-	l.refuse(api.UnsupportedEncoding, zipped)
-	l.refuse(api.InvalidRequest, aimed)
-	l.refuse(api.InvalidRequest, l.signed("quarantine", "{}"))
-	l.refuse(api.TooLarge, l.signed("", strings.Repeat("x", api.MaxDeliveryBytes+1)))
-	l.refuse(api.NotFound, api.Delivery{Hook: "nothing"})
-	equal(t, "stored", l.count("scopes.deliveries")+len(l.held()), 0)
+	f.refuse(api.UnsupportedEncoding, zipped)
+	f.refuse(api.InvalidRequest, aimed)
+	f.refuse(api.InvalidRequest, f.signed("quarantine", "{}"))
+	f.refuse(api.TooLarge, f.signed("", strings.Repeat("x", api.MaxDeliveryBytes+1)))
+	f.refuse(api.NotFound, api.Delivery{Hook: "nothing"})
+	equal(t, "stored", f.count("scopes.deliveries")+len(f.held()), 0)
 }
 
 func TestAFormIsVerifiedAndThenDecoded(t *testing.T) {
-	l := startLane(t)
-	delivery := l.signed("", "payload="+url.QueryEscape(`{"title":"a & b"}`))
+	f := startFixture(t)
+	delivery := f.signed("", "payload="+url.QueryEscape(`{"title":"a & b"}`))
 	delivery.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	l.send(delivery)
-	equal(t, "payload", string(l.claimOne().Payload), `{"title":"a & b"}`)
+	f.send(delivery)
+	equal(t, "payload", string(f.claimOne().Payload), `{"title":"a & b"}`)
 }
 
 func TestAGenericWebhookRotatesItsURL(t *testing.T) {
-	l := startLane(t)
-	before := l.addWebhook("generic")
-	after := ambittest.Call(t, l.owner.Client, api.RotateWebhook, api.WebhookRotation{ID: before.ID, OverlapSeconds: new(0)})
-	l.refuse(api.NotFound, signAs(t, before, ""))
+	f := startFixture(t)
+	before := f.addWebhook("generic")
+	after := ambittest.Call(t, f.owner.Client, api.RotateWebhook, api.WebhookRotation{ID: before.ID, OverlapSeconds: new(0)})
+	f.refuse(api.NotFound, signAs(t, before, ""))
 	keyless := signAs(t, after, "plain words")
 	keyless.Header = nil
-	l.send(keyless)
-	equal(t, "without a key nothing is a repeat", l.send(keyless).Duplicate, false)
-	equal(t, "payload", l.claimOne().TodoPayload, api.TodoPayload{Payload: []byte(`"plain words"`), PayloadFormat: "text"})
-	equal(t, "the URL later", ambittest.Call(t, l.owner.Client, api.GetWebhook, api.WebhookID{ID: before.ID}).IngestURL, "")
+	f.send(keyless)
+	equal(t, "without a key nothing is a repeat", f.send(keyless).Duplicate, false)
+	equal(t, "payload", f.claimOne().TodoPayload, api.TodoPayload{Payload: []byte(`"plain words"`), PayloadFormat: "text"})
+	equal(t, "the URL later", ambittest.Call(t, f.owner.Client, api.GetWebhook, api.WebhookID{ID: before.ID}).IngestURL, "")
 }
 
 func TestConcurrentRepeatsMakeOneTodo(t *testing.T) {
-	l := startLane(t)
-	l.stack.AddReplica(api.Scopes)
+	f := startFixture(t)
+	f.stack.AddReplica(api.Scopes)
 	var fresh atomic.Int32
 	together(t, 80, nil, func(i int) error {
-		receipt, err := client.Call(t.Context(), l.stack.Client(""), api.Deliver, l.signed("", strconv.Itoa(i%5)))
+		receipt, err := client.Call(t.Context(), f.stack.Client(""), api.Deliver, f.signed("", strconv.Itoa(i%5)))
 		if err == nil && !receipt.Duplicate {
 			fresh.Add(1)
 		}
 		return err
 	})
-	equal(t, "first deliveries and todos", []int{int(fresh.Load()), len(l.todos(""))}, []int{5, 5})
+	equal(t, "first deliveries and todos", []int{int(fresh.Load()), len(f.todos(""))}, []int{5, 5})
 }
 
 func TestClaimsAreCappedByBytes(t *testing.T) {
-	l := startLane(t)
+	f := startFixture(t)
 	for _, filler := range "abcd" {
-		l.deliver(strings.Repeat(string(filler), api.MaxClaimBytes/3))
+		f.deliver(strings.Repeat(string(filler), api.MaxClaimBytes/3))
 	}
-	equal(t, "in the first claim", len(l.claim(api.TodoClaim{Max: 100})), 2)
-	equal(t, "in the second", len(l.claim(api.TodoClaim{Max: 100})), 2)
+	equal(t, "in the first claim", len(f.claim(api.TodoClaim{Max: 100})), 2)
+	equal(t, "in the second", len(f.claim(api.TodoClaim{Max: 100})), 2)
 	for i := range 4 {
-		l.deliver(strings.Repeat(string(rune(i)), api.MaxDeliveryBytes))
+		f.deliver(strings.Repeat(string(rune(i)), api.MaxDeliveryBytes))
 	}
 	together(t, 4, nil, func(int) error {
-		claimed, err := client.Call(t.Context(), l.agent, api.ClaimTodos, api.TodoClaim{Queue: "work", Max: 100})
+		claimed, err := client.Call(t.Context(), f.agent, api.ClaimTodos, api.TodoClaim{Queue: "work", Max: 100})
 		if err == nil && (len(claimed.Items) != 1 || claimed.Items[0].PayloadFormat != "base64") {
 			return fmt.Errorf("%d of the largest payloads in one claim", len(claimed.Items))
 		}

@@ -22,7 +22,7 @@ const (
 )
 
 // leaseUpdate is what an endpoint does with a leased todo: complete it, fail it, release it or extend
-// the lease. The statement SettleTodos applies it, if the lease is still held.
+// the lease. The statement UpdateLeases applies it, if the lease is still held.
 type leaseUpdate struct {
 	caller  *auth.Caller
 	todo    uuid.UUID
@@ -171,7 +171,7 @@ func (s *scopes) updateLeasesBatch(ctx context.Context, calls []*coalesce.Call[[
 }
 
 func (s *scopes) applyRound(ctx context.Context, updates []pendingUpdate) error {
-	args := store.SettleTodosParams{MaxAttempts: api.MaxTodoAttempts, FirstBackoffSeconds: api.FirstTodoBackoff.Seconds()}
+	args := store.UpdateLeasesParams{MaxAttempts: api.MaxTodoAttempts, FirstBackoffSeconds: api.FirstTodoBackoff.Seconds()}
 	for _, update := range updates {
 		args.OwnerIds = append(args.OwnerIds, update.caller.Account.ID)
 		args.EndpointIds = append(args.EndpointIds, update.caller.CredentialID)
@@ -182,7 +182,7 @@ func (s *scopes) applyRound(ctx context.Context, updates []pendingUpdate) error 
 		args.Seconds = append(args.Seconds, toInt32(update.seconds))
 		args.Notes = append(args.Notes, update.note)
 	}
-	rows, err := store.New(s.DB.With(pg.As(args.OwnerIds...))).SettleTodos(ctx, args)
+	rows, err := store.New(s.DB.With(pg.As(args.OwnerIds...))).UpdateLeases(ctx, args)
 	var ready []queueKey
 	for _, row := range rows {
 		update := updates[row.Place]

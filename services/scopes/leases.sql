@@ -1,10 +1,11 @@
--- Coalesced statements are planned once, perhaps on empty tables, where reading a whole
--- index looks cheap. Two spellings leave the look-up by key as the only plan: a join on
--- = any (array[x]) cannot use an index's order, and state || '' proves no index's predicate.
+-- PostgreSQL plans a batched statement once, perhaps while its tables are empty and reading a
+-- whole index looks cheap. Two odd spellings here force a look-up by key instead:
+--   = any (array[x])  in a join, so that the planner cannot use an index's order
+--   state || ''       so that it cannot use a partial index on state
 
--- Each queue has a run of slots, which its ready todos fill, and each claim has part of its queue's run.
+-- Leases todos to a batch of claims. Each todo that is asked for has a numbered slot: see groupByQueue.
 -- A lease that has ended makes its todo ready again without any write.
--- The lock on the endpoint keeps a claim from slipping in behind a revocation that has given its claims back.
+-- Promise 1 rests on the endpoint's lock: a revocation releases the endpoint's leases, and no claim may add one after that.
 -- A todo that was locked but not leased is returned too, with attempt 0.
 -- name: LeaseTodos :many
 with active as (
@@ -44,7 +45,7 @@ union all
 select offered.place - 1, offered.fits, offered.id, offered.id, 0, now(), '', '', null from offered where not (offered.fits and offered.allowed);
 
 -- Completes, fails, releases or extends each lease that is still held. Seconds of -1 mean the verb's usual wait.
--- name: SettleTodos :many
+-- name: UpdateLeases :many
 update todos t
 set state = case when s.verb = 'fail' and t.attempt >= @max_attempts::integer then 'dead' else s.state end,
     attempt = t.attempt - (s.verb = 'release')::integer,
@@ -65,14 +66,14 @@ where t.id = any (array[s.id]) and t.owner_id = s.owner_id
     and t.endpoint_id = s.endpoint_id and t.lease_token = s.lease_token and t.state || '' = 'leased'
 returning s.place::integer as place, t.queue, t.state, t.attempt, t.due_at;
 
--- name: GiveClaimsBack :exec
+-- name: ReleaseLeases :exec
 update todos set state = 'pending', attempt = attempt - 1, due_at = now(), lease_token = null
 where owner_id = @owner_id and state = 'leased' and queue = any (@queues::text[]) and endpoint_id = any (@endpoint_ids::uuid[]);
 
--- name: OwnersOfLapsedLastAttempts :many
+-- name: OwnersOfExpiredLastAttempts :many
 select distinct owner_id from todos where state = 'leased' and attempt >= @max_attempts::integer and due_at <= now();
 
--- name: BuryLapsedLastAttempts :exec
+-- name: DeadLetterExpired :exec
 update todos set state = 'dead'
 where state = 'leased' and attempt >= @max_attempts::integer and due_at <= now() and array_position(@owner_ids::uuid[], owner_id) is not null;
 

@@ -28,11 +28,11 @@ func (s *scopes) startSweeps() {
 
 // deadLetterExpired ends the todos whose last attempt's lease has run out, and which no claim will take again.
 func (s *scopes) deadLetterExpired(ctx context.Context) error {
-	owners, err := store.New(s.DB.With(sweeping)).OwnersOfLapsedLastAttempts(ctx, api.MaxTodoAttempts)
+	owners, err := store.New(s.DB.With(sweeping)).OwnersOfExpiredLastAttempts(ctx, api.MaxTodoAttempts)
 	if err != nil || len(owners) == 0 {
 		return err
 	}
-	err = store.New(s.DB.With(pg.As(owners...))).BuryLapsedLastAttempts(ctx, store.BuryLapsedLastAttemptsParams{OwnerIds: owners, MaxAttempts: api.MaxTodoAttempts})
+	err = store.New(s.DB.With(pg.As(owners...))).DeadLetterExpired(ctx, store.DeadLetterExpiredParams{OwnerIds: owners, MaxAttempts: api.MaxTodoAttempts})
 	for _, owner := range owners {
 		s.Signals.Notify(bus.AccountTopic(owner))
 	}

@@ -25,7 +25,7 @@ update todos set state = 'discarded', due_at = now(), lease_token = null
 where owner_id = @owner_id and id = @id and state in ('pending', 'dead')
 returning *;
 
--- Each count stops at the most that was asked for. The orders name the index that finds its rows first.
+-- No count goes past the given maximum. Each ORDER BY is there to make the planner choose the right index.
 -- name: CountTodos :many
 select q.queue::text as queue, ready.todos as ready, coalesce(ready.oldest, now())::timestamptz as oldest_ready,
     (select count(*) from (

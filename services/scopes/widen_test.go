@@ -18,51 +18,52 @@ import (
 )
 
 func TestOneMoreQueueCostsNoRevend(t *testing.T) {
-	l := startLane(t)
-	l.deliver(`"in flight"`)
-	inFlight := l.claimOne()
-	ambittest.Call(t, l.owner.Client, api.VendEndpoint, api.NewEndpoint{Slug: "sibling", ScopeQueues: []string{"extra"}})
-	l.refuse(api.NotGranted, l.signed("extra", `"first"`))
+	f := startFixture(t)
+	f.deliver(`"in flight"`)
+	inFlight := f.claimOne()
+	ambittest.Call(t, f.owner.Client, api.VendEndpoint, api.NewEndpoint{Slug: "sibling", ScopeQueues: []string{"extra"}})
+	f.refuse(api.NotGranted, f.signed("extra", `"first"`))
 
-	wish := api.Widening{Ref: "lane", AddWebhookQueues: []string{"extra"}}
+	wish := api.Widening{Ref: "triage", AddWebhookQueues: []string{"extra"}}
 	want := api.WideningResult{
-		Before: l.endpoint.EndpointScope, After: l.endpoint.EndpointScope, Changed: []string{"webhook_queues"},
-		AlsoAffects: []string{"sibling"}, Releasable: []uuid.UUID{l.held()[0].ID}, RequiresConfirmation: true,
+		Before: f.endpoint.EndpointScope, After: f.endpoint.EndpointScope, Changed: []string{"webhook_queues"},
+		AlsoAffects: []string{"sibling"}, Releasable: []uuid.UUID{f.held()[0].ID}, RequiresConfirmation: true,
 	}
 	want.After.WebhookQueues = []string{"work", "extra"}
-	equal(t, "preview", *ambittest.Call(t, l.owner.Client, api.WidenEndpoint, wish), want)
-	l.refuse(api.NotGranted, l.signed("extra", `"first"`))
-	equal(t, "records after a preview", len(l.history())+len(l.stack.Events(audit.EndpointWidened)), 0)
+	equal(t, "preview", *ambittest.Call(t, f.owner.Client, api.WidenEndpoint, wish), want)
+	f.refuse(api.NotGranted, f.signed("extra", `"first"`))
+	equal(t, "records after a preview", len(f.history())+len(f.stack.Events(audit.EndpointWidened)), 0)
 
-	want.RequiresConfirmation, want.Applied = false, true
-	equal(t, "confirmation", *l.widen(wish), want)
-	second := l.send(l.signed("extra", `"second"`))
-	ambittest.Call(t, l.owner.Client, api.ReleaseDelivery, api.QuarantineRelease{ID: want.Releasable[0]})
-	claimed := l.claim(api.TodoClaim{Queue: "extra", Max: 10})
+	want.RequiresConfirmation = false
+	want.Applied = true
+	equal(t, "confirmation", *f.widen(wish), want)
+	second := f.send(f.signed("extra", `"second"`))
+	ambittest.Call(t, f.owner.Client, api.ReleaseDelivery, api.QuarantineRelease{ID: want.Releasable[0]})
+	claimed := f.claim(api.TodoClaim{Queue: "extra", Max: 10})
 	equal(t, "todos under the old token", []uuid.UUID{claimed[0].ID, claimed[1].ID}, []uuid.UUID{*second.TodoID, want.Releasable[0]})
-	ambittest.Call(t, l.agent, api.CompleteTodo, api.TodoCompletion{TodoLease: leaseOf(inFlight)})
+	ambittest.Call(t, f.agent, api.CompleteTodo, api.TodoCompletion{TodoLease: leaseOf(inFlight)})
 }
 
 func TestHistoryHasOneRowForEachFieldThatMoved(t *testing.T) {
-	l := startLane(t)
-	l.widen(api.Widening{AddWebhookQueues: []string{"a"}})
-	l.widen(api.Widening{AddWebhookQueues: []string{"b", "b"}, AddWebhookSourceTypes: []string{"github"}, WebhookMax: new(3)})
-	quiet := l.widen(api.Widening{AddWebhookQueues: []string{"a"}, AddScopeVerbs: []string{"fail"}, WebhookMax: new(3)})
+	f := startFixture(t)
+	f.widen(api.Widening{AddWebhookQueues: []string{"a"}})
+	f.widen(api.Widening{AddWebhookQueues: []string{"b", "b"}, AddWebhookSourceTypes: []string{"github"}, WebhookMax: new(3)})
+	quiet := f.widen(api.Widening{AddWebhookQueues: []string{"a"}, AddScopeVerbs: []string{"fail"}, WebhookMax: new(3)})
 	equal(t, "a no-op", *quiet, api.WideningResult{Before: quiet.After, After: quiet.Before, Changed: []string{}, AlsoAffects: []string{}, Releasable: []uuid.UUID{}})
 
-	ambittest.Call(t, l.owner.Client, api.RevokeEndpoint, api.EndpointRef{Ref: l.endpoint.ID.String()})
+	ambittest.Call(t, f.owner.Client, api.RevokeEndpoint, api.EndpointRef{Ref: f.endpoint.ID.String()})
 	var rows []string
-	for _, row := range l.history() {
+	for _, row := range f.history() {
 		rows = append(rows, fmt.Sprintf("%s %s %s %s", row.Actor, row.Field, []byte(row.Before), []byte(row.After)))
 	}
 	equal(t, "history", rows, []string{
 		`owner webhook_max 1 3`, `owner webhook_queues ["work","a"] ["work","a","b"]`, `owner webhook_queues ["work"] ["work","a"]`,
 	})
-	equal(t, "events", len(l.stack.Events(audit.EndpointWidened)), 2)
+	equal(t, "events", len(f.stack.Events(audit.EndpointWidened)), 2)
 }
 
 func TestWideningRefusals(t *testing.T) {
-	l := startLane(t)
+	f := startFixture(t)
 	for body, want := range map[string]api.Code{
 		`{"confirm":true}`:                                            api.InvalidRequest,
 		`{"confirm":true,"add_webhook_queues":[]}`:                    api.InvalidRequest,
@@ -76,7 +77,7 @@ func TestWideningRefusals(t *testing.T) {
 		`{"confirm":true,"webhook_max":-1}`:                           api.ScopeNarrowing,
 		`{"confirm":true,"webhook_max":0,"add_webhook_queues":["a"]}`: api.ScopeNarrowing,
 	} {
-		request, err := l.owner.Client.NewRequest(t.Context(), api.WidenEndpoint.Spec, api.Input{Params: url.Values{"ref": {"lane"}}, Body: []byte(body)})
+		request, err := f.owner.Client.NewRequest(t.Context(), api.WidenEndpoint.Spec, api.Input{Params: url.Values{"ref": {"triage"}}, Body: []byte(body)})
 		equal(t, "request", err, nil)
 		response, err := http.DefaultClient.Do(request)
 		equal(t, "response", err, nil)
@@ -86,29 +87,29 @@ func TestWideningRefusals(t *testing.T) {
 			t.Errorf("%s: %s", body, answer)
 		}
 	}
-	stranger := l.stack.Employee("stranger")
+	stranger := f.stack.Employee("stranger")
 	each := func(code api.Code, c *client.Client) {
 		for _, confirm := range []bool{false, true} {
-			ambittest.Refused(t, code, c, api.WidenEndpoint, api.Widening{Ref: l.endpoint.ID.String(), WebhookMax: new(9), Confirm: confirm})
+			ambittest.Refused(t, code, c, api.WidenEndpoint, api.Widening{Ref: f.endpoint.ID.String(), WebhookMax: new(9), Confirm: confirm})
 		}
 	}
 	each(api.NotFound, stranger.Client)
-	each(api.Forbidden, l.agent)
-	each(api.Forbidden, l.stack.Admin.Client)
-	each(api.Forbidden, l.stack.PersonalToken(l.owner, api.EndpointRead))
-	ambittest.Refused(t, api.NotFound, stranger.Client, api.ListWidenings, api.EndpointPage{Ref: l.endpoint.ID.String()})
-	ambittest.Call(t, l.owner.Client, api.RevokeEndpoint, api.EndpointRef{Ref: "lane"})
-	each(api.Conflict, l.owner.Client)
-	equal(t, "history", len(l.history()), 0)
+	each(api.Forbidden, f.agent)
+	each(api.Forbidden, f.stack.Admin.Client)
+	each(api.Forbidden, f.stack.PersonalToken(f.owner, api.EndpointRead))
+	ambittest.Refused(t, api.NotFound, stranger.Client, api.ListWidenings, api.EndpointPage{Ref: f.endpoint.ID.String()})
+	ambittest.Call(t, f.owner.Client, api.RevokeEndpoint, api.EndpointRef{Ref: "triage"})
+	each(api.Conflict, f.owner.Client)
+	equal(t, "history", len(f.history()), 0)
 }
 
 func TestConcurrentWideningsAllCount(t *testing.T) {
-	l := startLane(t)
+	f := startFixture(t)
 	together(t, 12, nil, func(i int) error {
-		_, err := client.Call(t.Context(), l.owner.Client, api.WidenEndpoint, api.Widening{Ref: "lane", AddWebhookQueues: []string{fmt.Sprint("q", i/2)}, Confirm: true})
+		_, err := client.Call(t.Context(), f.owner.Client, api.WidenEndpoint, api.Widening{Ref: "triage", AddWebhookQueues: []string{fmt.Sprint("q", i/2)}, Confirm: true})
 		return err
 	})
-	history := l.history()
+	history := f.history()
 	equal(t, "rows", len(history), 6)
 	for i, row := range history[1:] {
 		equal(t, "each row starts where the last ended", history[i].Before, row.After)
@@ -116,10 +117,10 @@ func TestConcurrentWideningsAllCount(t *testing.T) {
 }
 
 func TestAWidenedVerbWorksOnTheNextCall(t *testing.T) {
-	l := startLane(t)
-	ambittest.Refused(t, api.Forbidden, l.agent, api.ListQueues, api.QueueQuery{})
-	l.widen(api.Widening{AddScopeVerbs: []string{"queue_stats"}})
-	ambittest.Call(t, l.agent, api.ListQueues, api.QueueQuery{})
-	self := ambittest.Call(t, l.agent, api.GetEndpoint, api.EndpointRef{Ref: api.SelfRef})
+	f := startFixture(t)
+	ambittest.Refused(t, api.Forbidden, f.agent, api.ListQueues, api.QueueQuery{})
+	f.widen(api.Widening{AddScopeVerbs: []string{"queue_stats"}})
+	ambittest.Call(t, f.agent, api.ListQueues, api.QueueQuery{})
+	self := ambittest.Call(t, f.agent, api.GetEndpoint, api.EndpointRef{Ref: api.SelfRef})
 	equal(t, "verbs", self.ScopeVerbs, append(slices.Clone(api.DefaultVerbs), "queue_stats"))
 }

@@ -32,7 +32,10 @@ func TestMain(m *testing.M) { ambittest.Main(m) }
 func playOn(t *testing.T, stack *ambittest.Stack, options demo.Options) string {
 	t.Helper()
 	var told ambittest.Transcript
-	options.Once, options.URL, options.Settings, options.Out = true, stack.URL, stack.Config, &told
+	options.Once = true
+	options.URL = stack.URL
+	options.Settings = stack.Config
+	options.Out = &told
 	options.Log = slog.New(slog.NewTextHandler(&told, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	report, err := demo.Run(t.Context(), options)
 	if err != nil {
@@ -96,7 +99,8 @@ func TestAPersonExploresTheDemo(t *testing.T) {
 	if taken, err := net.Listen("tcp", "127.0.0.1:8080"); err == nil {
 		defer taken.Close()
 	}
-	realData, scratch := filepath.Join(t.TempDir(), "data"), t.TempDir()
+	realData := filepath.Join(t.TempDir(), "data")
+	scratch := t.TempDir()
 	t.Setenv("TMPDIR", scratch)
 	var told ambittest.Transcript
 	ctx, stop := context.WithCancel(t.Context())
@@ -131,7 +135,8 @@ func TestAPersonExploresTheDemo(t *testing.T) {
 		found := await(role + ` +username (\S+) +password (\S+)`)
 		return gateway.WithToken(ambittest.Call(t, gateway, api.SignIn, api.Login{Username: found[1], Password: found[2]}).Token)
 	}
-	mei, lead := signIn("Employee"), signIn("Team lead")
+	mei := signIn("Employee")
+	lead := signIn("Team lead")
 	signIn("Administrator")
 
 	board := ambittest.Call(t, lead, api.GetDashboard, api.DashboardQuery{})

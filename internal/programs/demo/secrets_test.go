@@ -115,7 +115,9 @@ func TestAFullRunLeavesNoSecretInTheClear(t *testing.T) {
 	logs := stack.Logs() + strings.Join(regexp.MustCompile(`(?m)^time=.*\n`).FindAllString(told, -1), "")
 
 	secrets := traffic.secrets(t)
-	secrets[stack.Config.EncryptionKeys], secrets[stack.Config.NATSAuditPassword], secrets[stack.Config.NATSSecret] = "key", "NATS password", "NATS secret"
+	secrets[stack.Config.EncryptionKeys] = "key"
+	secrets[stack.Config.NATSAuditPassword] = "NATS password"
+	secrets[stack.Config.NATSSecret] = "NATS secret"
 	for _, place := range []struct {
 		name, text string
 		// proofs show that the place was really read.

@@ -12,33 +12,33 @@ import (
 	"github.com/google/uuid"
 )
 
-const listEndings = `-- name: ListEndings :many
+const listDeactivations = `-- name: ListDeactivations :many
 select id, generation, ended_at from accounts
 where (ended_at, id) > ($1::timestamptz, $2::uuid)
 order by ended_at, id
 limit 500
 `
 
-type ListEndingsParams struct {
+type ListDeactivationsParams struct {
 	AfterTime time.Time
 	AfterID   uuid.UUID
 }
 
-type ListEndingsRow struct {
+type ListDeactivationsRow struct {
 	ID         uuid.UUID
 	Generation int64
 	EndedAt    *time.Time
 }
 
-func (q *Queries) ListEndings(ctx context.Context, arg ListEndingsParams) ([]ListEndingsRow, error) {
-	rows, err := q.db.Query(ctx, listEndings, arg.AfterTime, arg.AfterID)
+func (q *Queries) ListDeactivations(ctx context.Context, arg ListDeactivationsParams) ([]ListDeactivationsRow, error) {
+	rows, err := q.db.Query(ctx, listDeactivations, arg.AfterTime, arg.AfterID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ListEndingsRow
+	var items []ListDeactivationsRow
 	for rows.Next() {
-		var i ListEndingsRow
+		var i ListDeactivationsRow
 		if err := rows.Scan(&i.ID, &i.Generation, &i.EndedAt); err != nil {
 			return nil, err
 		}

@@ -42,7 +42,8 @@ func TestOrdinarySegmentsAreAccepted(t *testing.T) {
 }
 
 func TestListsAreNormalisedSortedUniqueAndBounded(t *testing.T) {
-	unicodeHost, punycode := site.Split("HTTPS://Bücher.example.com:443/b"), site.Split("https://xn--bcher-kva.example.com/b")
+	unicodeHost := site.Split("HTTPS://Bücher.example.com:443/b")
+	punycode := site.Split("https://xn--bcher-kva.example.com/b")
 	first := site.Split("https://a.example.com/b")
 	if got, err := site.NormalizeList([]api.Site{unicodeHost, first}); err != nil || !slices.Equal(got, []api.Site{first, punycode}) {
 		t.Errorf("got %v, %v", got, err)

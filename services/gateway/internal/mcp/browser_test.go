@@ -20,45 +20,45 @@ import (
 )
 
 // startWorker runs the owner's worker in a browser that is signed in to the sample ERP.
-func (l *lane) startWorker() {
+func (f *fixture) startWorker() {
 	check := func(err error) {
 		if err != nil {
-			l.t.Fatal(err)
+			f.t.Fatal(err)
 		}
 	}
-	site, err := sampleerp.ServeHTTPS(l.t.Context(), sampleerp.New())
+	site, err := sampleerp.ServeHTTPS(f.t.Context(), sampleerp.New())
 	check(err)
-	l.t.Cleanup(site.Close)
-	window, err := browser.Open(context.WithoutCancel(l.t.Context()), browser.Options{Headless: true, Flags: site.BrowserFlags})
+	f.t.Cleanup(site.Close)
+	window, err := browser.Open(context.WithoutCancel(f.t.Context()), browser.Options{Headless: true, Flags: site.BrowserFlags})
 	check(err)
-	l.t.Cleanup(func() { window.Close() })
-	check(site.SignIn(l.t.Context(), window, l.owner.ERPAccount))
-	credential := ambittest.Call(l.t, l.owner.Client, api.CreateWorkerCredential, api.NewWorkerCredential{Name: "laptop"})
+	f.t.Cleanup(func() { window.Close() })
+	check(site.SignIn(f.t.Context(), window, f.owner.ERPAccount))
+	credential := ambittest.Call(f.t, f.owner.Client, api.CreateWorkerCredential, api.NewWorkerCredential{Name: "laptop"})
 	var running sync.WaitGroup
-	l.t.Cleanup(running.Wait)
+	f.t.Cleanup(running.Wait)
 	running.Go(func() {
-		err := worker.Run(l.t.Context(), worker.Options{
-			NATS: l.Config.NATSURL, Token: credential.Token, Browser: window, Log: slog.New(slog.DiscardHandler),
+		err := worker.Run(f.t.Context(), worker.Options{
+			NATS: f.Config.NATSURL, Token: credential.Token, Browser: window, Log: slog.New(slog.DiscardHandler),
 			IdentityURL: site.URL + sampleerp.IdentityPath, IdentitySelector: sampleerp.IdentitySelector,
 		})
 		if err != nil {
-			l.t.Error(err)
+			f.t.Error(err)
 		}
 	})
 }
 
 func TestAPageComesAsPlainTextAndAsAnImage(t *testing.T) {
-	l := startLane(t)
-	_, token := l.openChannel(sampleerp.PublicOrigin)
-	l.startWorker()
-	s := connect(t, l.URL, token)
+	f := startFixture(t)
+	_, token := f.openChannel(sampleerp.PublicOrigin)
+	f.startWorker()
+	s := connect(t, f.URL, token)
 	task := call[api.Task](s, "submit_task", arguments{"text": "check stock", "idempotency_key": "1"})
-	ambittest.Call(t, l.owner.Client, api.ConfirmTask, api.ByID{ID: task.ID})
+	ambittest.Call(t, f.owner.Client, api.ConfirmTask, api.ByID{ID: task.ID})
 	ambittest.Eventually(t, "the task runs", func() bool {
 		return call[api.Task](s, "get_task", arguments{"id": task.ID}).Status == api.TaskRunning
 	})
 	asked := call[api.AgentResult](s, "browser_navigate", arguments{"task_id": task.ID, "url": sampleerp.PublicOrigin + "/stock", "wait_seconds": 0})
-	ambittest.Call(t, l.owner.Client, api.ResolveApproval, api.ApprovalResolution{ID: *asked.ApprovalID, Decision: api.ApproveOnce})
+	ambittest.Call(t, f.owner.Client, api.ResolveApproval, api.ApprovalResolution{ID: *asked.ApprovalID, Decision: api.ApproveOnce})
 	if went := call[api.AgentResult](s, "await_approval", arguments{"task_id": task.ID, "action_id": asked.ActionID}); went.Status != api.AgentDone {
 		t.Fatalf("%+v", went)
 	}

@@ -10,18 +10,18 @@ import (
 	"github.com/ambitworks/ambit/internal/programs/sampleerp"
 )
 
-// openChannel binds a channel to the lane's owner, grants her the stock route, and returns the channel's token.
-func (l *lane) openChannel(origin string) (*api.Channel, string) {
-	ambittest.Call(l.t, l.Admin.Client, api.SaveRoute, api.RouteChange{Key: "stock", RouteDefinition: sampleerp.StockRoute(origin)})
-	ambittest.Call(l.t, l.Admin.Client, api.GrantRoute, api.AccountRoute{ID: l.owner.ID, Key: "stock"})
-	channel := ambittest.Call(l.t, l.Admin.Client, api.CreateChannel, api.NewChannel{Name: "agent", AccountID: &l.owner.ID})
-	return channel, ambittest.Call(l.t, l.owner.Client, api.MintChannelToken, api.ByID{ID: channel.ID}).Token
+// openChannel binds a channel to the fixture's owner, grants her the stock route, and returns the channel's token.
+func (f *fixture) openChannel(origin string) (*api.Channel, string) {
+	ambittest.Call(f.t, f.Admin.Client, api.SaveRoute, api.RouteChange{Key: "stock", RouteDefinition: sampleerp.StockRoute(origin)})
+	ambittest.Call(f.t, f.Admin.Client, api.GrantRoute, api.AccountRoute{ID: f.owner.ID, Key: "stock"})
+	channel := ambittest.Call(f.t, f.Admin.Client, api.CreateChannel, api.NewChannel{Name: "agent", AccountID: &f.owner.ID})
+	return channel, ambittest.Call(f.t, f.owner.Client, api.MintChannelToken, api.ByID{ID: channel.ID}).Token
 }
 
 func TestAChannelHasTheTaskAndBrowserTools(t *testing.T) {
-	l := startLane(t)
-	channel, token := l.openChannel(sampleerp.PublicOrigin)
-	s := connect(t, l.URL, token)
+	f := startFixture(t)
+	channel, token := f.openChannel(sampleerp.PublicOrigin)
+	s := connect(t, f.URL, token)
 	wantTools(t, s, "list_routes", "submit_task", "get_task", "finish_task", "browser_snapshot", "browser_screenshot", "browser_navigate",
 		"browser_click", "browser_type", "browser_select_option", "browser_press_key", "browser_scroll", "await_approval")
 
@@ -40,19 +40,19 @@ func TestAChannelHasTheTaskAndBrowserTools(t *testing.T) {
 		t.Errorf("before the confirmation: %v", got)
 	}
 
-	ambittest.Call(t, l.Admin.Client, api.UpdateChannel, api.ChannelChange{ID: channel.ID, Enabled: new(false)})
-	if status, answer := l.post(token, listTools); status != http.StatusForbidden {
+	ambittest.Call(t, f.Admin.Client, api.UpdateChannel, api.ChannelChange{ID: channel.ID, Enabled: new(false)})
+	if status, answer := f.post(token, listTools); status != http.StatusForbidden {
 		t.Errorf("a disabled channel: %d %s", status, answer)
 	}
-	ambittest.Call(t, l.owner.Client, api.MintChannelToken, api.ByID{ID: channel.ID})
-	l.wantUnauthenticated(token)
+	ambittest.Call(t, f.owner.Client, api.MintChannelToken, api.ByID{ID: channel.ID})
+	f.wantUnauthenticated(token)
 }
 
 func TestEveryToolIsFitForAModel(t *testing.T) {
-	l := startLane(t, everyVerb...)
-	_, channelToken := l.openChannel(sampleerp.PublicOrigin)
-	for _, token := range []string{l.endpoint.Token, channelToken} {
-		for name, tool := range connect(t, l.URL, token).tools() {
+	f := startFixture(t, everyVerb...)
+	_, channelToken := f.openChannel(sampleerp.PublicOrigin)
+	for _, token := range []string{f.endpoint.Token, channelToken} {
+		for name, tool := range connect(t, f.URL, token).tools() {
 			schema, _ := api.Marshal(tool.InputSchema)
 			if strings.Contains(string(schema), "$ref") || strings.Contains(string(schema), `"type":[`) {
 				t.Errorf("%s: the schema does not stand alone: %s", name, schema)

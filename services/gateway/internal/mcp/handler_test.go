@@ -18,30 +18,30 @@ const (
 	listTools  = `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
 )
 
-func (l *lane) wantUnauthenticated(token string) {
-	l.t.Helper()
+func (f *fixture) wantUnauthenticated(token string) {
+	f.t.Helper()
 	for _, body := range []string{
 		initialize, listTools, `{"jsonrpc":"2.0","method":"notifications/initialized"}`, "{", toolCall("no_such_tool", "{}"),
 		toolCall("list_todos", "{}"), toolCall("get_todo", "{}"), toolCall("list_routes", "{}"),
 	} {
-		if status, answer := l.post(token, body); status != http.StatusUnauthorized || strings.Contains(answer, "jsonrpc") {
-			l.t.Errorf("%s: got %d %s, want 401", body, status, answer)
+		if status, answer := f.post(token, body); status != http.StatusUnauthorized || strings.Contains(answer, "jsonrpc") {
+			f.t.Errorf("%s: got %d %s, want 401", body, status, answer)
 		}
 	}
 }
 
 func TestOnlyALiveTokenGetsAnAnswer(t *testing.T) {
-	l := startLane(t)
+	f := startFixture(t)
 	for _, token := range []string{"", "nonsense", "amb_e_wrong", "amb_c_wrong", "amb_p_wrong"} {
-		l.wantUnauthenticated(token)
+		f.wantUnauthenticated(token)
 	}
-	if status, answer := l.post(l.owner.Client.Token, listTools); status != http.StatusForbidden || !strings.Contains(answer, "not a sign-in") {
+	if status, answer := f.post(f.owner.Client.Token, listTools); status != http.StatusForbidden || !strings.Contains(answer, "not a sign-in") {
 		t.Errorf("a person's sign-in: %d %s", status, answer)
 	}
 }
 
 func TestRequestsAreBounded(t *testing.T) {
-	l := startLane(t)
+	f := startFixture(t)
 	for body, want := range map[string]int{
 		"":                           http.StatusBadRequest,
 		listTools[:20]:               http.StatusBadRequest,
@@ -49,42 +49,42 @@ func TestRequestsAreBounded(t *testing.T) {
 		strings.Repeat(`{"a":`, 5e4): http.StatusBadRequest,
 		strings.Repeat(" ", api.MaxMCPBodyBytes) + listTools: http.StatusRequestEntityTooLarge,
 	} {
-		if status, answer := l.post(l.endpoint.Token, body); status != want {
+		if status, answer := f.post(f.endpoint.Token, body); status != want {
 			t.Errorf("%.30q: got %d %s, want %d", body, status, answer, want)
 		}
 	}
-	if _, answer := l.post(l.endpoint.Token, toolCall("claim_next", `{"queue":"`+strings.Repeat("q", api.MaxBodyBytes)+`"}`)); !strings.Contains(answer, "too_large") {
+	if _, answer := f.post(f.endpoint.Token, toolCall("claim_next", `{"queue":"`+strings.Repeat("q", api.MaxBodyBytes)+`"}`)); !strings.Contains(answer, "too_large") {
 		t.Errorf("arguments above the operation's limit: %s", answer)
 	}
 }
 
 func TestAProxyIsServedAndAnotherSiteIsNot(t *testing.T) {
-	l := startLane(t)
-	proxied := request(t, l.URL, l.endpoint.Token, initialize)
+	f := startFixture(t)
+	proxied := request(t, f.URL, f.endpoint.Token, initialize)
 	proxied.Host = "ambit.example.com"
-	if status, answer := l.send(proxied); status != http.StatusOK || !strings.Contains(answer, "claim_next") {
+	if status, answer := f.send(proxied); status != http.StatusOK || !strings.Contains(answer, "claim_next") {
 		t.Errorf("through a proxy on this machine: %d %s", status, answer)
 	}
-	foreign := request(t, l.URL, l.endpoint.Token, initialize)
+	foreign := request(t, f.URL, f.endpoint.Token, initialize)
 	foreign.Header.Set("Origin", "https://other.example.org")
-	if status, _ := l.send(foreign); status != http.StatusForbidden {
+	if status, _ := f.send(foreign); status != http.StatusForbidden {
 		t.Errorf("from another site's page: %d", status)
 	}
 }
 
 func TestAClientThatHangsUpClaimsNothing(t *testing.T) {
-	l := startLane(t)
+	f := startFixture(t)
 	answered := answeredCalls(t)
 	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
 	defer cancel()
-	waiting := request(t, l.URL, l.endpoint.Token, toolCall("claim_next", `{"queue":"work","wait_seconds":60}`))
+	waiting := request(t, f.URL, f.endpoint.Token, toolCall("claim_next", `{"queue":"work","wait_seconds":60}`))
 	if response, err := http.DefaultClient.Do(waiting.WithContext(ctx)); err == nil {
 		response.Body.Close()
 		t.Fatalf("an empty queue answered %s", response.Status)
 	}
 	ambittest.Eventually(t, "the claim stops waiting", func() bool { return answeredCalls(t) > answered })
-	l.deliver(`{}`)
-	if got := ambittest.Call(t, l.Client(l.endpoint.Token), api.ClaimTodos, api.TodoClaim{Queue: "work"}).Items; len(got) != 1 || got[0].Attempt != 1 {
+	f.deliver(`{}`)
+	if got := ambittest.Call(t, f.Client(f.endpoint.Token), api.ClaimTodos, api.TodoClaim{Queue: "work"}).Items; len(got) != 1 || got[0].Attempt != 1 {
 		t.Errorf("the next claim got %+v", got)
 	}
 }

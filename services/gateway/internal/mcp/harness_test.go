@@ -16,8 +16,8 @@ import (
 
 func TestMain(m *testing.M) { ambittest.Main(m) }
 
-// lane is an employee's endpoint, with a webhook that feeds its queue.
-type lane struct {
+// fixture is an employee's endpoint, with a webhook that feeds its queue.
+type fixture struct {
 	*ambittest.Stack
 	t        testing.TB
 	owner    *ambittest.Person
@@ -25,20 +25,20 @@ type lane struct {
 	hook     string
 }
 
-func startLane(t testing.TB, verbs ...string) *lane {
-	l := &lane{Stack: ambittest.Start(t), t: t}
-	l.owner = l.Employee("mei")
-	l.endpoint = ambittest.Call(t, l.owner.Client, api.VendEndpoint, api.NewEndpoint{
+func startFixture(t testing.TB, verbs ...string) *fixture {
+	f := &fixture{Stack: ambittest.Start(t), t: t}
+	f.owner = f.Employee("mei")
+	f.endpoint = ambittest.Call(t, f.owner.Client, api.VendEndpoint, api.NewEndpoint{
 		Slug: "agent", ScopeQueues: []string{"work"}, ScopeVerbs: verbs,
 		WebhookQueues: []string{"work"}, WebhookSourceTypes: []string{"generic"}, WebhookMax: 2,
 	})
-	webhook := ambittest.Call(t, l.owner.Client, api.CreateWebhook, api.NewWebhook{Ref: "agent", SourceType: "generic", Queue: "work"})
-	_, l.hook, _ = strings.Cut(webhook.IngestURL, api.IngestPath)
-	return l
+	webhook := ambittest.Call(t, f.owner.Client, api.CreateWebhook, api.NewWebhook{Ref: "agent", SourceType: "generic", Queue: "work"})
+	_, f.hook, _ = strings.Cut(webhook.IngestURL, api.IngestPath)
+	return f
 }
 
-func (l *lane) deliver(body string) {
-	ambittest.Call(l.t, l.Client(""), api.Deliver, api.Delivery{Hook: l.hook, Body: []byte(body)})
+func (f *fixture) deliver(body string) {
+	ambittest.Call(f.t, f.Client(""), api.Deliver, api.Delivery{Hook: f.hook, Body: []byte(body)})
 }
 
 // session is the official SDK's client.
@@ -111,21 +111,21 @@ func request(t testing.TB, url, token, body string) *http.Request {
 }
 
 // post sends one message as a client of the handshake era does.
-func (l *lane) post(token, body string) (status int, answer string) {
-	l.t.Helper()
-	return l.send(request(l.t, l.URL, token, body))
+func (f *fixture) post(token, body string) (status int, answer string) {
+	f.t.Helper()
+	return f.send(request(f.t, f.URL, token, body))
 }
 
-func (l *lane) send(r *http.Request) (status int, answer string) {
-	l.t.Helper()
-	response, err := l.Client("").HTTP.Do(r)
+func (f *fixture) send(r *http.Request) (status int, answer string) {
+	f.t.Helper()
+	response, err := f.Client("").HTTP.Do(r)
 	if err != nil {
-		l.t.Fatal(err)
+		f.t.Fatal(err)
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	if err != nil {
-		l.t.Fatal(err)
+		f.t.Fatal(err)
 	}
 	return response.StatusCode, string(body)
 }

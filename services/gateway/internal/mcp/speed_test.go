@@ -13,17 +13,20 @@ import (
 // BenchmarkBesideHTTP reads one todo over plain HTTP and as a tool, with the
 // same bare client, so that the difference is the server's.
 func BenchmarkBesideHTTP(b *testing.B) {
-	l := startLane(b)
+	f := startFixture(b)
 	for _, size := range []int{200, 200_000} {
-		l.deliver(`{"text":"` + strings.Repeat("word ", size/5) + `"}`)
-		id := ambittest.Call(b, l.owner.Client, api.ListTodos, api.TodoQuery{}).Items[0].ID.String()
+		f.deliver(`{"text":"` + strings.Repeat("word ", size/5) + `"}`)
+		id := ambittest.Call(b, f.owner.Client, api.ListTodos, api.TodoQuery{}).Items[0].ID.String()
 		for _, face := range []string{"http", "mcp"} {
 			read := func() {
-				r := request(b, l.URL, l.endpoint.Token, toolCall("get_todo", `{"id":"`+id+`"}`))
+				r := request(b, f.URL, f.endpoint.Token, toolCall("get_todo", `{"id":"`+id+`"}`))
 				if face == "http" {
-					r.Method, r.URL.Path, r.Body, r.ContentLength = http.MethodGet, "/api/v1/todos/"+id, nil, 0
+					r.Method = http.MethodGet
+					r.URL.Path = "/api/v1/todos/" + id
+					r.Body = nil
+					r.ContentLength = 0
 				}
-				if _, answer := l.send(r); len(answer) < size+200 {
+				if _, answer := f.send(r); len(answer) < size+200 {
 					b.Error(answer)
 				}
 			}

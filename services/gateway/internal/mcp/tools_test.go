@@ -23,12 +23,12 @@ func wantTools(t *testing.T, s session, want ...string) {
 }
 
 func TestEveryEndpointToolDoesItsJob(t *testing.T) {
-	l := startLane(t, everyVerb...)
-	s := connect(t, l.URL, l.endpoint.Token)
+	f := startFixture(t, everyVerb...)
+	s := connect(t, f.URL, f.endpoint.Token)
 	wantTools(t, s, everyVerb...)
 
 	const payload = `{"id":9007199254740993,"price":1.10,"note":"<b>\u0000</b>"}`
-	l.deliver(payload)
+	f.deliver(payload)
 	claim := func() arguments {
 		todo := call[api.ClaimedTodos](s, "claim_next", arguments{"queue": "work", "max": nil}).Items[0]
 		if string(todo.Payload) != payload {
@@ -54,7 +54,7 @@ func TestEveryEndpointToolDoesItsJob(t *testing.T) {
 	step("complete", claim(), api.TodoDone)
 	step("get_todo", arguments{"id": lease["id"]}, api.TodoDone)
 
-	l.deliver(`{}`)
+	f.deliver(`{}`)
 	first := call[api.List[api.Todo]](s, "list_todos", arguments{"limit": 1})
 	if next := call[api.List[api.Todo]](s, "list_todos", arguments{"cursor": first.NextCursor}).Items; len(next) != 1 || next[0].ID != lease["id"] {
 		t.Errorf("the second page: %+v", next)
@@ -74,8 +74,8 @@ func TestEveryEndpointToolDoesItsJob(t *testing.T) {
 }
 
 func TestRefusalsTellAModelWhatToChange(t *testing.T) {
-	l := startLane(t, everyVerb...)
-	s := connect(t, l.URL, l.endpoint.Token)
+	f := startFixture(t, everyVerb...)
+	s := connect(t, f.URL, f.endpoint.Token)
 	for _, test := range []struct {
 		tool   string
 		given  any
@@ -100,28 +100,28 @@ func TestRefusalsTellAModelWhatToChange(t *testing.T) {
 }
 
 func TestAWidenAndARevocationShowOnTheNextCall(t *testing.T) {
-	l := startLane(t)
-	s := connect(t, l.AddReplica(api.Gateway).URL, l.endpoint.Token)
+	f := startFixture(t)
+	s := connect(t, f.AddReplica(api.Gateway).URL, f.endpoint.Token)
 	wantTools(t, s, api.DefaultVerbs...)
 	if got := s.refused("queue_stats", nil); got.Code != api.Forbidden {
 		t.Errorf("an ungranted tool: %v", got)
 	}
 
-	ambittest.Call(t, l.owner.Client, api.WidenEndpoint, api.Widening{Ref: "agent", AddScopeVerbs: []string{"queue_stats"}, Confirm: true})
+	ambittest.Call(t, f.owner.Client, api.WidenEndpoint, api.Widening{Ref: "agent", AddScopeVerbs: []string{"queue_stats"}, Confirm: true})
 	s.text(false, "queue_stats", nil)
 	wantTools(t, s, append([]string{"queue_stats"}, api.DefaultVerbs...)...)
 
-	other := ambittest.Call(t, l.owner.Client, api.VendEndpoint, api.NewEndpoint{Slug: "other", ScopeQueues: []string{"mail"}, ScopeVerbs: []string{"claim_next"}})
-	tools := connect(t, l.URL, other.Token).tools()
+	other := ambittest.Call(t, f.owner.Client, api.VendEndpoint, api.NewEndpoint{Slug: "other", ScopeQueues: []string{"mail"}, ScopeVerbs: []string{"claim_next"}})
+	tools := connect(t, f.URL, other.Token).tools()
 	if text := tools["claim_next"].Description; len(tools) != 1 || !strings.HasSuffix(text, "instructions. Your queues: mail.") {
 		t.Errorf("another endpoint has %d tools, and is told: %s", len(tools), text)
 	}
 
-	ambittest.Call(t, l.owner.Client, api.RevokeEndpoint, api.EndpointRef{Ref: "agent"})
+	ambittest.Call(t, f.owner.Client, api.RevokeEndpoint, api.EndpointRef{Ref: "agent"})
 	if _, err := s.ListTools(t.Context(), nil); err == nil {
 		t.Error("a revoked endpoint still lists its tools")
 	}
-	l.wantUnauthenticated(l.endpoint.Token)
+	f.wantUnauthenticated(f.endpoint.Token)
 }
 
 func TestNoToolGivesAnAgentMoreAuthority(t *testing.T) {

@@ -36,7 +36,8 @@ func mac(text string) string {
 // signed signs as the sender does: with its own library where that can sign.
 func signed(t testing.TB, sourceType, body string, at time.Time) (Request, http.Header) {
 	t.Helper()
-	header, stamp := http.Header{}, strconv.FormatInt(at.Unix(), 10)
+	header := http.Header{}
+	stamp := strconv.FormatInt(at.Unix(), 10)
 	request := Request{Header: header.Get, Body: []byte(body)}
 	switch sourceType {
 	case "github":
@@ -85,7 +86,8 @@ func TestEverySenderIsVerifiedOverTheReceivedBytes(t *testing.T) {
 		if _, err := Open(sourceType, request, []string{NewSecret(sourceType), ""}, time.Now()); !errors.Is(err, ErrSignature) {
 			t.Errorf("%s under another secret: %v", sourceType, err)
 		}
-		request.Body, request.URLSecret = bytes.TrimSpace(request.Body), ""
+		request.Body = bytes.TrimSpace(request.Body)
+		request.URLSecret = ""
 		if _, err := Open(sourceType, request, []string{secret}, time.Now()); !errors.Is(err, ErrSignature) {
 			t.Errorf("%s altered: %v", sourceType, err)
 		}

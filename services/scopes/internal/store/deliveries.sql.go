@@ -12,76 +12,6 @@ import (
 	"github.com/google/uuid"
 )
 
-const admitDeliveries = `-- name: AdmitDeliveries :many
-with arrived as (
-    select unnest($1::uuid[]) as id, unnest($2::uuid[]) as owner_id, unnest($3::uuid[]) as webhook_id,
-        nullif(unnest($4::uuid[]), '00000000-0000-0000-0000-000000000000') as identity,
-        nullif(unnest($5::uuid[]), '00000000-0000-0000-0000-000000000000') as other_identity,
-        unnest($6::text[]) as queue, unnest($7::text[]) as event, unnest($8::text[]) as format,
-        unnest($9::integer[]) as size, unnest($10::bytea[]) as payload
-), stored as (
-    insert into deliveries (webhook_id, id, owner_id, identity, other_identity, dropped, event, format, payload)
-    select webhook_id, id, owner_id, identity, other_identity, queue = '', event, format, payload from arrived
-    on conflict do nothing
-    returning deliveries.id
-), queued as (
-    insert into todos (owner_id, id, webhook_id, size, queue, event)
-    select owner_id, id, webhook_id, size, queue, event from arrived
-    where queue <> '' and array_position(array(select stored.id from stored), arrived.id) is not null
-), unheld as (
-    delete from quarantine
-    where (quarantine.identity = any ($4::uuid[]) or quarantine.other_identity = any ($5::uuid[]))
-        and array_position($2::uuid[], quarantine.owner_id) is not null
-)
-select stored.id from stored
-`
-
-type AdmitDeliveriesParams struct {
-	Ids             []uuid.UUID
-	OwnerIds        []uuid.UUID
-	WebhookIds      []uuid.UUID
-	Identities      []uuid.UUID
-	OtherIdentities []uuid.UUID
-	Queues          []string
-	Events          []string
-	Formats         []string
-	Sizes           []int32
-	Payloads        [][]byte
-}
-
-// Stores each delivery that is not a repeat, with a todo unless its queue is ”, and
-// removes any held copy. The nil id stands for no identity. It returns the ids stored.
-func (q *Queries) AdmitDeliveries(ctx context.Context, arg AdmitDeliveriesParams) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, admitDeliveries,
-		arg.Ids,
-		arg.OwnerIds,
-		arg.WebhookIds,
-		arg.Identities,
-		arg.OtherIdentities,
-		arg.Queues,
-		arg.Events,
-		arg.Formats,
-		arg.Sizes,
-		arg.Payloads,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []uuid.UUID
-	for rows.Next() {
-		var id uuid.UUID
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const findDeliveries = `-- name: FindDeliveries :many
 select id, identity, other_identity from deliveries
 where (identity = any ($1::uuid[]) or other_identity = any ($2::uuid[]))
@@ -159,7 +89,7 @@ type PruneDeliveriesParams struct {
 	Ids        []uuid.UUID
 }
 
-// What remains of a delivery is what tells its repeat; with no identity, nothing.
+// A pruned delivery keeps only its identities, which recognize a repeat. One that has none is deleted.
 func (q *Queries) PruneDeliveries(ctx context.Context, arg PruneDeliveriesParams) error {
 	_, err := q.db.Exec(ctx, pruneDeliveries, arg.OwnerIds, arg.WebhookIds, arg.Ids)
 	return err
@@ -230,6 +160,76 @@ func (q *Queries) RecentDeliveries(ctx context.Context, arg RecentDeliveriesPara
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const storeDeliveries = `-- name: StoreDeliveries :many
+with arrived as (
+    select unnest($1::uuid[]) as id, unnest($2::uuid[]) as owner_id, unnest($3::uuid[]) as webhook_id,
+        nullif(unnest($4::uuid[]), '00000000-0000-0000-0000-000000000000') as identity,
+        nullif(unnest($5::uuid[]), '00000000-0000-0000-0000-000000000000') as other_identity,
+        unnest($6::text[]) as queue, unnest($7::text[]) as event, unnest($8::text[]) as format,
+        unnest($9::integer[]) as size, unnest($10::bytea[]) as payload
+), stored as (
+    insert into deliveries (webhook_id, id, owner_id, identity, other_identity, dropped, event, format, payload)
+    select webhook_id, id, owner_id, identity, other_identity, queue = '', event, format, payload from arrived
+    on conflict do nothing
+    returning deliveries.id
+), queued as (
+    insert into todos (owner_id, id, webhook_id, size, queue, event)
+    select owner_id, id, webhook_id, size, queue, event from arrived
+    where queue <> '' and array_position(array(select stored.id from stored), arrived.id) is not null
+), unheld as (
+    delete from quarantine
+    where (quarantine.identity = any ($4::uuid[]) or quarantine.other_identity = any ($5::uuid[]))
+        and array_position($2::uuid[], quarantine.owner_id) is not null
+)
+select stored.id from stored
+`
+
+type StoreDeliveriesParams struct {
+	Ids             []uuid.UUID
+	OwnerIds        []uuid.UUID
+	WebhookIds      []uuid.UUID
+	Identities      []uuid.UUID
+	OtherIdentities []uuid.UUID
+	Queues          []string
+	Events          []string
+	Formats         []string
+	Sizes           []int32
+	Payloads        [][]byte
+}
+
+// Stores each delivery that is not a repeat, with a todo unless its queue is ”, and
+// removes any held copy. The nil id stands for no identity. It returns the ids stored.
+func (q *Queries) StoreDeliveries(ctx context.Context, arg StoreDeliveriesParams) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, storeDeliveries,
+		arg.Ids,
+		arg.OwnerIds,
+		arg.WebhookIds,
+		arg.Identities,
+		arg.OtherIdentities,
+		arg.Queues,
+		arg.Events,
+		arg.Formats,
+		arg.Sizes,
+		arg.Payloads,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

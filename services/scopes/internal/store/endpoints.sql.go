@@ -260,7 +260,7 @@ type LockActiveEndpointParams struct {
 	Generation int64
 }
 
-// Claims take a key-share lock, which this one lets pass and LockEndpointsToRevoke does not.
+// This lock does not block claims, which take a key-share lock. That of LockEndpointsToRevoke does.
 func (q *Queries) LockActiveEndpoint(ctx context.Context, arg LockActiveEndpointParams) (Endpoint, error) {
 	row := q.db.QueryRow(ctx, lockActiveEndpoint, arg.OwnerID, arg.ID, arg.Generation)
 	var i Endpoint

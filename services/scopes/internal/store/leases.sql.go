@@ -12,34 +12,18 @@ import (
 	"github.com/google/uuid"
 )
 
-const buryLapsedLastAttempts = `-- name: BuryLapsedLastAttempts :exec
+const deadLetterExpired = `-- name: DeadLetterExpired :exec
 update todos set state = 'dead'
 where state = 'leased' and attempt >= $1::integer and due_at <= now() and array_position($2::uuid[], owner_id) is not null
 `
 
-type BuryLapsedLastAttemptsParams struct {
+type DeadLetterExpiredParams struct {
 	MaxAttempts int32
 	OwnerIds    []uuid.UUID
 }
 
-func (q *Queries) BuryLapsedLastAttempts(ctx context.Context, arg BuryLapsedLastAttemptsParams) error {
-	_, err := q.db.Exec(ctx, buryLapsedLastAttempts, arg.MaxAttempts, arg.OwnerIds)
-	return err
-}
-
-const giveClaimsBack = `-- name: GiveClaimsBack :exec
-update todos set state = 'pending', attempt = attempt - 1, due_at = now(), lease_token = null
-where owner_id = $1 and state = 'leased' and queue = any ($2::text[]) and endpoint_id = any ($3::uuid[])
-`
-
-type GiveClaimsBackParams struct {
-	OwnerID     uuid.UUID
-	Queues      []string
-	EndpointIds []uuid.UUID
-}
-
-func (q *Queries) GiveClaimsBack(ctx context.Context, arg GiveClaimsBackParams) error {
-	_, err := q.db.Exec(ctx, giveClaimsBack, arg.OwnerID, arg.Queues, arg.EndpointIds)
+func (q *Queries) DeadLetterExpired(ctx context.Context, arg DeadLetterExpiredParams) error {
+	_, err := q.db.Exec(ctx, deadLetterExpired, arg.MaxAttempts, arg.OwnerIds)
 	return err
 }
 
@@ -106,12 +90,15 @@ type LeaseTodosRow struct {
 	Payload    []byte
 }
 
-// Coalesced statements are planned once, perhaps on empty tables, where reading a whole
-// index looks cheap. Two spellings leave the look-up by key as the only plan: a join on
-// = any (array[x]) cannot use an index's order, and state || ” proves no index's predicate.
-// Each queue has a run of slots, which its ready todos fill, and each claim has part of its queue's run.
+// PostgreSQL plans a batched statement once, perhaps while its tables are empty and reading a
+// whole index looks cheap. Two odd spellings here force a look-up by key instead:
+//
+//	= any (array[x])  in a join, so that the planner cannot use an index's order
+//	state || ''       so that it cannot use a partial index on state
+//
+// Leases todos to a batch of claims. Each todo that is asked for has a numbered slot: see groupByQueue.
 // A lease that has ended makes its todo ready again without any write.
-// The lock on the endpoint keeps a claim from slipping in behind a revocation that has given its claims back.
+// Promise 1 rests on the endpoint's lock: a revocation releases the endpoint's leases, and no claim may add one after that.
 // A todo that was locked but not leased is returned too, with attempt 0.
 func (q *Queries) LeaseTodos(ctx context.Context, arg LeaseTodosParams) ([]LeaseTodosRow, error) {
 	rows, err := q.db.Query(ctx, leaseTodos,
@@ -153,12 +140,12 @@ func (q *Queries) LeaseTodos(ctx context.Context, arg LeaseTodosParams) ([]Lease
 	return items, nil
 }
 
-const ownersOfLapsedLastAttempts = `-- name: OwnersOfLapsedLastAttempts :many
+const ownersOfExpiredLastAttempts = `-- name: OwnersOfExpiredLastAttempts :many
 select distinct owner_id from todos where state = 'leased' and attempt >= $1::integer and due_at <= now()
 `
 
-func (q *Queries) OwnersOfLapsedLastAttempts(ctx context.Context, maxAttempts int32) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, ownersOfLapsedLastAttempts, maxAttempts)
+func (q *Queries) OwnersOfExpiredLastAttempts(ctx context.Context, maxAttempts int32) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, ownersOfExpiredLastAttempts, maxAttempts)
 	if err != nil {
 		return nil, err
 	}
@@ -218,7 +205,23 @@ func (q *Queries) QueuesWithReadyTodos(ctx context.Context, arg QueuesWithReadyT
 	return items, nil
 }
 
-const settleTodos = `-- name: SettleTodos :many
+const releaseLeases = `-- name: ReleaseLeases :exec
+update todos set state = 'pending', attempt = attempt - 1, due_at = now(), lease_token = null
+where owner_id = $1 and state = 'leased' and queue = any ($2::text[]) and endpoint_id = any ($3::uuid[])
+`
+
+type ReleaseLeasesParams struct {
+	OwnerID     uuid.UUID
+	Queues      []string
+	EndpointIds []uuid.UUID
+}
+
+func (q *Queries) ReleaseLeases(ctx context.Context, arg ReleaseLeasesParams) error {
+	_, err := q.db.Exec(ctx, releaseLeases, arg.OwnerID, arg.Queues, arg.EndpointIds)
+	return err
+}
+
+const updateLeases = `-- name: UpdateLeases :many
 update todos t
 set state = case when s.verb = 'fail' and t.attempt >= $1::integer then 'dead' else s.state end,
     attempt = t.attempt - (s.verb = 'release')::integer,
@@ -240,7 +243,7 @@ where t.id = any (array[s.id]) and t.owner_id = s.owner_id
 returning s.place::integer as place, t.queue, t.state, t.attempt, t.due_at
 `
 
-type SettleTodosParams struct {
+type UpdateLeasesParams struct {
 	MaxAttempts         int32
 	FirstBackoffSeconds float64
 	OwnerIds            []uuid.UUID
@@ -253,7 +256,7 @@ type SettleTodosParams struct {
 	Notes               [][]byte
 }
 
-type SettleTodosRow struct {
+type UpdateLeasesRow struct {
 	Place   int32
 	Queue   string
 	State   string
@@ -262,8 +265,8 @@ type SettleTodosRow struct {
 }
 
 // Completes, fails, releases or extends each lease that is still held. Seconds of -1 mean the verb's usual wait.
-func (q *Queries) SettleTodos(ctx context.Context, arg SettleTodosParams) ([]SettleTodosRow, error) {
-	rows, err := q.db.Query(ctx, settleTodos,
+func (q *Queries) UpdateLeases(ctx context.Context, arg UpdateLeasesParams) ([]UpdateLeasesRow, error) {
+	rows, err := q.db.Query(ctx, updateLeases,
 		arg.MaxAttempts,
 		arg.FirstBackoffSeconds,
 		arg.OwnerIds,
@@ -279,9 +282,9 @@ func (q *Queries) SettleTodos(ctx context.Context, arg SettleTodosParams) ([]Set
 		return nil, err
 	}
 	defer rows.Close()
-	var items []SettleTodosRow
+	var items []UpdateLeasesRow
 	for rows.Next() {
-		var i SettleTodosRow
+		var i UpdateLeasesRow
 		if err := rows.Scan(
 			&i.Place,
 			&i.Queue,

@@ -50,7 +50,7 @@ type CountTodosRow struct {
 	Dead        int64
 }
 
-// Each count stops at the most that was asked for. The orders name the index that finds its rows first.
+// No count goes past the given maximum. Each ORDER BY is there to make the planner choose the right index.
 func (q *Queries) CountTodos(ctx context.Context, arg CountTodosParams) ([]CountTodosRow, error) {
 	rows, err := q.db.Query(ctx, countTodos, arg.OwnerID, arg.Most, arg.Queues)
 	if err != nil {

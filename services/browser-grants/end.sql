@@ -1,13 +1,13 @@
 -- name: WaitingApprovals :many
 select * from approvals where owner_id = @owner_id and waiting order by id;
 
--- name: HasLapsed :one
+-- name: HasStale :one
 select (
     exists (select from task_grants g where g.owner_id = @owner_id and g.end_reason = '' and (g.expires_at <= now() or g.generation < @generation))
     or exists (select from approvals a where a.owner_id = @owner_id and a.waiting and (a.expires_at <= now() or a.generation < @generation))
 )::boolean;
 
--- name: OwnersWithLapses :many
+-- name: OwnersWithExpired :many
 select g.owner_id from task_grants g where g.end_reason = '' and g.expires_at <= now()
 union
 select a.owner_id from approvals a where a.waiting and a.expires_at <= now();
