@@ -84,7 +84,9 @@ func Open[In, Out any](ctx context.Context, c *Client, op api.Op[In, Out], in In
 
 // NewRequest builds the HTTP request for an operation's raw input.
 func (c *Client) NewRequest(ctx context.Context, spec *api.Spec, raw api.Input) (*http.Request, error) {
-	path, query, header := spec.Path, url.Values{}, http.Header{}
+	path := spec.Path
+	query := url.Values{}
+	header := http.Header{}
 	maps.Copy(header, raw.Header)
 	for _, parameter := range spec.Parameters() {
 		value := raw.Params.Get(parameter.Name)

@@ -85,7 +85,8 @@ func (r *relay) repair(ctx context.Context, tx *pg.Tx) error {
 			return err
 		}
 		if held {
-			since, honoured = receipt.Reached.Add(-commitSlack), receipt.Minute
+			since = receipt.Reached.Add(-commitSlack)
+			honoured = receipt.Minute
 			break
 		}
 	}

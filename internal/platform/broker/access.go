@@ -45,13 +45,15 @@ func AccessConfig(secret Secret, auditPassword string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	users, names := []object{}, []string{SystemUser}
+	users := []object{}
+	names := []string{SystemUser}
 	for _, service := range append([]api.Service{api.Gateway}, internalapi.StoringServices...) {
 		users = append(users, serviceUser(service, secret.PasswordOf(service)))
 		names = append(names, string(service))
 	}
 	if auditPassword != "" {
-		users, names = append(users, auditUser(auditPassword)), append(names, AuditUser)
+		users = append(users, auditUser(auditPassword))
+		names = append(names, AuditUser)
 	}
 	system := user(SystemUser, string(agentbus.System()),
 		[]string{"$SYS.REQ.SERVER.*.CONNZ", "$SYS.REQ.SERVER.*.KICK"}, nil, []string{"_INBOX.>"})

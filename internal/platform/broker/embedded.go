@@ -29,12 +29,17 @@ func Embed(address *net.TCPAddr, secure *tls.Config, dir, access string, log *sl
 	if err := options.ProcessConfigString(access); err != nil {
 		return nil, fmt.Errorf("configure NATS: %w", err)
 	}
-	options.Host, options.Port = address.IP.String(), address.Port
-	options.TLSConfig, options.TLSTimeout = secure, 5
+	options.Host = address.IP.String()
+	options.Port = address.Port
+	options.TLSConfig = secure
+	options.TLSTimeout = 5
 	// Services in this process cannot be cut off from it, and a busy machine is no outage.
 	options.PingInterval = 30 * time.Second
-	options.NoSigs, options.DisableJetStreamBanner = true, true
-	options.JetStream, options.StoreDir, options.JetStreamMaxStore = true, dir, 1<<40
+	options.NoSigs = true
+	options.DisableJetStreamBanner = true
+	options.JetStream = true
+	options.StoreDir = dir
+	options.JetStreamMaxStore = 1 << 40
 	// Only the gateway's proxy is meant to use this listener.
 	options.Websocket = server.WebsocketOpts{Host: "127.0.0.1", Port: AnyPort, NoTLS: true}
 	nats, err := server.NewServer(options)

@@ -24,7 +24,8 @@ type answers struct {
 func (a *answers) send(place int, reply Reply) {
 	a.mu.Lock()
 	a.open--
-	last, first := a.open == 0, len(a.ready) == 0
+	last := a.open == 0
+	first := len(a.ready) == 0
 	if len(a.ready)+len(reply.Body) > gatheredBytes {
 		a.flush()
 		first = true

@@ -70,7 +70,8 @@ func appendReply(message []byte, place int, reply Reply) []byte {
 func unmarshalReplies(message []byte) iter.Seq2[int, Reply] {
 	return func(yield func(int, Reply) bool) {
 		for reader := (frameReader{rest: message}); len(reader.rest) > 0; {
-			place, reply := int(reader.number()), Reply{Status: int(reader.number()), Body: reader.field()}
+			place := int(reader.number())
+			reply := Reply{Status: int(reader.number()), Body: reader.field()}
 			if reader.broken || !yield(place, reply) {
 				return
 			}
@@ -102,7 +103,8 @@ type frameReader struct {
 func (f *frameReader) number() int64 {
 	value, size := binary.Varint(f.rest)
 	if size <= 0 {
-		f.rest, f.broken = nil, true
+		f.rest = nil
+		f.broken = true
 		return 0
 	}
 	f.rest = f.rest[size:]
@@ -113,7 +115,8 @@ func (f *frameReader) number() int64 {
 func (f *frameReader) field() []byte {
 	length := f.number()
 	if length < 0 || length > int64(len(f.rest)) {
-		f.rest, f.broken = nil, true
+		f.rest = nil
+		f.broken = true
 		return nil
 	}
 	field := f.rest[:length:length]

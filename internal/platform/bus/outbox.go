@@ -68,8 +68,10 @@ func (o *outbox) post(spec *api.Spec, frame []byte, deadline time.Time) posting 
 		o.gathering[spec] = e
 	}
 	posted := posting{e, len(e.replies), reply}
-	e.frames, e.replies = append(e.frames, frame), append(e.replies, reply)
-	e.size, e.open = e.size+len(frame), e.open+1
+	e.frames = append(e.frames, frame)
+	e.replies = append(e.replies, reply)
+	e.size = e.size + len(frame)
+	e.open = e.open + 1
 	o.mu.Unlock()
 
 	if gathers {

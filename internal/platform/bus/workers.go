@@ -22,7 +22,8 @@ func (s *Server) receiveFromWorker(msg *nats.Msg) {
 	if len(tokens) != 4 {
 		return
 	}
-	idText, verb := tokens[2], tokens[3]
+	idText := tokens[2]
+	verb := tokens[3]
 	id, err := uuid.Parse(idText)
 	// NATS does not check a reply subject against the sender's rights.
 	if err != nil || (msg.Reply != "" && !strings.HasPrefix(msg.Reply, api.InboxPrefix(idText)+".")) {

@@ -92,7 +92,8 @@ func Distinct[In, Out any, T comparable](calls []*Call[In, Out], field func(In) 
 		value := field(call.In)
 		place, repeated := known[value]
 		if !repeated {
-			place, values = len(values), append(values, value)
+			place = len(values)
+			values = append(values, value)
 			known[value] = place
 		}
 		places[i] = place
@@ -206,7 +207,8 @@ func (c *Coalescer[In, Out]) runInLane(batch []*Call[In, Out]) {
 
 func (c *Coalescer[In, Out]) runAlone(call *Call[In, Out]) {
 	var none Out
-	call.Out, call.Err = none, nil
+	call.Out = none
+	call.Err = nil
 	call.finish(c.guarded(call.ctx, []*Call[In, Out]{call}))
 }
 
@@ -222,7 +224,8 @@ func (c *Coalescer[In, Out]) guarded(ctx context.Context, calls []*Call[In, Out]
 func (call *Call[In, Out]) finish(batchErr error) {
 	if batchErr != nil {
 		var none Out
-		call.Out, call.Err = none, batchErr
+		call.Out = none
+		call.Err = batchErr
 	}
 	close(call.done)
 }

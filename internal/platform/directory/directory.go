@@ -94,7 +94,8 @@ func (d *Directory) Standings(ctx context.Context, accounts []uuid.UUID) (map[uu
 	var queries []internalapi.StandingQuery
 	for _, id := range accounts {
 		if _, asked := found[id]; !asked {
-			found[id], queries = internalapi.Standing{}, append(queries, internalapi.StandingQuery{AccountID: id})
+			found[id] = internalapi.Standing{}
+			queries = append(queries, internalapi.StandingQuery{AccountID: id})
 		}
 	}
 	standings, err := d.AskAll(ctx, queries)

@@ -140,7 +140,8 @@ func (r *rows) Close() {
 	if r.results != nil {
 		r.err = cmp.Or(r.err, r.results.Close())
 	}
-	r.closed, r.err = true, r.db.explain(r.err)
+	r.closed = true
+	r.err = r.db.explain(r.err)
 	r.span.End()
 }
 

@@ -55,7 +55,8 @@ func (*place) forServer() string { return "/proc/self/fd/3" }
 
 // prepare keeps the command out of the terminal's Ctrl-C, and has it shut down if this process dies.
 func (p *place) prepare(command *exec.Cmd) {
-	command.Dir, command.ExtraFiles = "/", []*os.File{p.folder}
+	command.Dir = "/"
+	command.ExtraFiles = []*os.File{p.folder}
 	command.SysProcAttr = &syscall.SysProcAttr{Credential: p.as, Setpgid: true, Pdeathsig: syscall.SIGINT}
 }
 

@@ -105,7 +105,8 @@ func (s *Server) start(ctx context.Context) error {
 	}
 	s.stopLeftover(ctx)
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
-	s.stop, s.stopped = stop, make(chan struct{})
+	s.stop = stop
+	s.stopped = make(chan struct{})
 	exits := make(chan struct{}, 1)
 	go s.supervise(life, exits)
 	for started := time.Now(); s.ping(ctx) != nil; {
@@ -218,7 +219,8 @@ func (s *Server) serve(life context.Context) error {
 		arguments = append(arguments, "-c", "fsync=off", "-c", "full_page_writes=off", "-c", "max_connections=400", "-c", "shared_buffers=64MB", "-c", "autovacuum_naptime=5min")
 	}
 	command := s.command(life, "postgres", arguments...)
-	command.Stdout, command.Stderr = log, log
+	command.Stdout = log
+	command.Stderr = log
 	// SIGINT is PostgreSQL's fast shutdown.
 	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
 	return errors.Join(command.Run(), log.Close())

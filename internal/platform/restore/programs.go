@@ -31,7 +31,9 @@ func run(ctx context.Context, binDir, program, address string, in io.Reader, out
 		command.Env = append(os.Environ(), "PGPASSWORD="+password)
 	}
 	var complaints strings.Builder
-	command.Stdin, command.Stdout, command.Stderr = in, out, &complaints
+	command.Stdin = in
+	command.Stdout = out
+	command.Stderr = &complaints
 	if err := command.Run(); err != nil {
 		return fmt.Errorf("%s: %w\n%s", program, err, strings.TrimSpace(complaints.String()))
 	}

@@ -42,7 +42,8 @@ func (e *Env) OnDeactivation(tidy func(context.Context, internalapi.Deactivation
 						return err
 					}
 				}
-				recent[after], newest = true, after.At
+				recent[after] = true
+				newest = after.At
 			}
 		}
 	}, bus.DeactivationsTopic)

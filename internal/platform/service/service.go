@@ -112,7 +112,9 @@ func (e *Env) start(ctx context.Context, definition Definition) (err error) {
 	if e.Bus, err = bus.Connect(definition.Name, e.NATS, e.Log); err != nil {
 		return err
 	}
-	e.Audit, e.Server, e.Signals = audit.NewLog(e.DB, definition.Name), bus.NewServer(e.Bus, e.Log), e.Bus.Signals
+	e.Audit = audit.NewLog(e.DB, definition.Name)
+	e.Server = bus.NewServer(e.Bus, e.Log)
+	e.Signals = e.Bus.Signals
 	e.Directory = directory.New(directory.Remote(e.Bus))
 	bus.Handle(e.Server, internalapi.ListServiceAudit[definition.Name], e.listAudit)
 	bus.Handle(e.Server, internalapi.CheckReady[definition.Name], func(ctx context.Context, _ *auth.Caller, _ *api.Empty) (*api.Empty, error) {

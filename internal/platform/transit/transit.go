@@ -135,7 +135,8 @@ func (p Policy) NATS(addresses string) nats.Option {
 		options.IgnoreDiscoveredServers = true
 		// The client takes any TLS settings as a demand for TLS.
 		if lower := strings.ToLower(addresses); strings.Contains(lower, "tls://") || strings.Contains(lower, "wss://") {
-			options.Secure, options.TLSConfig = true, p.TLS()
+			options.Secure = true
+			options.TLSConfig = p.TLS()
 		}
 		return p.Check(addresses)
 	}

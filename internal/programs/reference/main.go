@@ -20,7 +20,8 @@ func main() {
 		var p page
 		p.line("<!-- Written by `make generate`. Change the code, not this page. -->\n")
 		write(&p)
-		path, text := filepath.Join("docs", "reference", name), strings.TrimRight(p.String(), "\n")+"\n"
+		path := filepath.Join("docs", "reference", name)
+		text := strings.TrimRight(p.String(), "\n") + "\n"
 		if *check {
 			if stored, _ := os.ReadFile(path); string(stored) != text { //nolint:gosec // A fixed path.
 				log.Fatalf("%s is out of date: run `make generate`", path)

@@ -12,7 +12,8 @@ import (
 // startInfrastructure starts whichever of PostgreSQL and NATS the settings do not name, and readies the database.
 func (s *Server) startInfrastructure(ctx context.Context) (err error) {
 	stores := len(definitionsOf(s.options.Services)) > 0
-	ownDatabase, ownNATS := stores && s.Config.DatabaseURL == "", s.Config.NATSURL == ""
+	ownDatabase := stores && s.Config.DatabaseURL == ""
+	ownNATS := s.Config.NATSURL == ""
 	if len(s.options.Services) < len(AllServices) && (ownDatabase || ownNATS) {
 		return errors.New("a single service runs against external servers: set AMBIT_NATS_URL and, except for the gateway, AMBIT_DATABASE_URL")
 	}

@@ -31,7 +31,8 @@ func missing(path string) bool {
 
 // readRing reads the key ring from the settings, or for a private database from path.
 func readRing(settings config.Config, path string) (seal.Ring, error) {
-	source, text := "AMBIT_ENCRYPTION_KEYS", settings.EncryptionKeys
+	source := "AMBIT_ENCRYPTION_KEYS"
+	text := settings.EncryptionKeys
 	switch {
 	case text != "":
 	case settings.DatabaseURL != "":
@@ -44,7 +45,8 @@ func readRing(settings config.Config, path string) (seal.Ring, error) {
 		if err != nil {
 			return nil, err
 		}
-		source, text = path, string(stored)
+		source = path
+		text = string(stored)
 	}
 	ring, err := seal.ParseRing(text)
 	if err != nil {

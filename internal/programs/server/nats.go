@@ -32,7 +32,8 @@ func (s *Server) embedNATS(address *net.TCPAddr, dataDir string) error {
 		return err
 	}
 	s.onStop(s.embedded.Stop)
-	s.Config.NATSURL, s.Config.NATSWebSocketURL = s.embedded.URL(), s.embedded.WebsocketURL()
+	s.Config.NATSURL = s.embedded.URL()
+	s.Config.NATSWebSocketURL = s.embedded.WebsocketURL()
 	return nil
 }
 

@@ -82,7 +82,8 @@ func (s *Server) start(ctx context.Context) error {
 		return err
 	}
 	s.onStop(func() { _ = listener.Close() })
-	s.URL, s.Config.HTTPAddr = s.localURL(address), address.String()
+	s.URL = s.localURL(address)
+	s.Config.HTTPAddr = address.String()
 	if slices.Contains(s.options.Services, api.Gateway) {
 		if err := s.checkListener("AMBIT_HTTP_ADDR", address); err != nil {
 			return err
