@@ -11,23 +11,23 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/pg"
 )
 
-// Each schema holds a type, origin, from which an attribute has been dropped.
-// A dump leaves that attribute out. pg_upgrade keeps it, because it keeps the
-// data files and must describe them as they are. So the gap tells the two apart,
-// where the server's identifier and the objects' ids would not. The lock is for
-// replicas that start together.
+// markOrigin leaves a mark in a schema that a dump does not carry, so that a restored copy can be told from the original.
+//
+// The mark is a type, origin, from which an attribute has been dropped. A dump leaves the dropped
+// attribute out. pg_upgrade keeps it, because it keeps the data files and must describe them as they
+// are. The server's identifier or an object's id would not do, since pg_upgrade changes those too.
+// The lock is for replicas that start together.
 const markOrigin = `
 	select pg_advisory_xact_lock(hashtext('ambit mark'));
 	drop type if exists %[1]s.origin;
 	create type %[1]s.origin as (gap boolean, kept boolean);
 	alter type %[1]s.origin drop attribute gap`
 
-// A schema without the type may have a comment instead, which names where it was created.
+// readSchemas fills a schema for each of Ambit's that exists.
 const readSchemas = `
 	select nspname, pg_get_userbyid(nspowner) = session_user, origin.oid is not null,
-		case when origin.oid is not null then not exists (select from pg_attribute where attrelid = origin.oid and attisdropped)
-		else coalesce(obj_description(n.oid, 'pg_namespace') <> format('Ambit, on server %s as %s', system_identifier, n.oid), false) end
-	from pg_control_system(), pg_namespace n
+		origin.oid is not null and not exists (select from pg_attribute where attrelid = origin.oid and attisdropped)
+	from pg_namespace n
 	left join pg_class origin on origin.relnamespace = n.oid and origin.relname = 'origin'
 	where nspname = any ($1) order by nspname`
 
@@ -36,8 +36,13 @@ var ErrCopy = errors.New("this database was restored from a dump, so it could re
 	"run `ambit restore`, as the database's owner, before serving it")
 
 type schema struct {
-	Name                  string
-	Owned, Marked, Copied bool
+	Name string
+	// Owned is whether this login owns it.
+	Owned bool
+	// Marked is whether it has the type origin.
+	Marked bool
+	// Copied is whether that type has been through a dump.
+	Copied bool
 }
 
 func schemaNames() (names []string) {
@@ -75,9 +80,9 @@ func mark(ctx context.Context, url string, chosen func(schema) bool) error {
 	})
 }
 
-// MarkOriginal marks the schemas that have just been created.
+// MarkOriginal marks the schemas that have just been created. It leaves a copy's mark alone, so migrating a copy does not make it servable.
 func MarkOriginal(ctx context.Context, url string) error {
-	return mark(ctx, url, func(s schema) bool { return !s.Marked && !s.Copied })
+	return mark(ctx, url, func(s schema) bool { return !s.Marked })
 }
 
 // Adopt marks a restored database as fit to serve.

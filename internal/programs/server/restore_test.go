@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
@@ -102,21 +101,6 @@ func TestARestoreRepeatsNoWriteAndRevivesNothingUnseen(t *testing.T) {
 	ambittest.Call(t, b.ida.Client, api.ReconcileTask, api.TaskReconciliation{ID: b.queued, Outcome: api.TaskFailed})
 	if task := ambittest.Call(t, b.ida.Client, api.ResumeTask, api.ByID{ID: b.queued}); task.Status != api.TaskAwaitingConfirmation {
 		t.Errorf("resumed, the task is %s", task.Status)
-	}
-}
-
-func TestACommentTellsTheOriginOfASchemaThatHasNoOtherMark(t *testing.T) {
-	t.Parallel()
-	for origin, want := range map[string]error{"(select system_identifier from pg_control_system())": nil, "1": restore.ErrCopy} {
-		address := ambittest.Database(t)
-		conn, err := pgx.Connect(t.Context(), address)
-		must(t, err)
-		_, err = conn.Exec(t.Context(), `do $$ begin drop type authz.origin;
-			execute format('comment on schema authz is %L', format('Ambit, on server %s as %s', `+origin+`, 'authz'::regnamespace::oid)); end $$`)
-		must(t, errors.Join(err, conn.Close(t.Context()), restore.MarkOriginal(t.Context(), address)))
-		if err := restore.RefuseCopy(t.Context(), address); !errors.Is(err, want) {
-			t.Errorf("made on server %s: %v", origin, err)
-		}
 	}
 }
 
