@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/auth"
@@ -23,18 +24,18 @@ const patience = 30 * time.Second
 // connect returns a caller and a server that does not serve yet, on a NATS of their own.
 func connect(t *testing.T, timeout time.Duration) (caller, callee *bus.Conn, service *bus.Server) {
 	t.Helper()
-	nats, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, MaxPayload: api.MaxMessageBytes})
+	broker, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, MaxPayload: api.MaxMessageBytes})
 	if err != nil {
 		t.Fatal(err)
 	}
-	nats.Start()
-	t.Cleanup(nats.Shutdown)
-	if !nats.ReadyForConnections(patience) {
+	broker.Start()
+	t.Cleanup(broker.Shutdown)
+	if !broker.ReadyForConnections(patience) {
 		t.Fatal("NATS did not start")
 	}
 	log := slog.New(slog.DiscardHandler)
 	join := func(name api.Service) *bus.Conn {
-		conn, err := bus.Connect(name, bus.Options{URL: nats.ClientURL(), Timeout: timeout}, log)
+		conn, err := bus.Connect(name, bus.Options{URL: broker.ClientURL(), Timeout: timeout}, log)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -98,6 +99,32 @@ func TestCallsThatTravelTogetherGetTheirOwnAnswersAndWaitForNoOther(t *testing.T
 	all.Wait()
 	if sent := caller.NATS.Stats().OutMsgs; sent >= calls {
 		t.Errorf("%d calls took %d messages", calls, sent)
+	}
+}
+
+func TestCallsInAnotherFrameVersionAreNotCarriedOut(t *testing.T) {
+	caller, _, service := connect(t, patience)
+	serve(t, service, func(_ context.Context, _ *auth.Caller, text string) (string, error) { return text, nil })
+	seen, err := caller.NATS.SubscribeSync(bus.Subject(internalapi.AuthorizeTaskAction.Spec))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := ask(t.Context(), caller, "carried out"); err != nil {
+		t.Fatal(err)
+	}
+	call, err := seen.NextMsg(patience)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for version, understood := range map[string]bool{"1": true, "2": false} {
+		again := &nats.Msg{Subject: call.Subject, Data: call.Data, Header: nats.Header{"Ambit-Frame-Version": {version}}}
+		reply, err := caller.NATS.RequestMsg(again, patience)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(string(reply.Data), "carried out") != understood {
+			t.Errorf("version %s was answered %q", version, reply.Data)
+		}
 	}
 }
 

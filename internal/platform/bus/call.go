@@ -31,7 +31,7 @@ func Call[In, Out any](ctx context.Context, c *Conn, op api.Op[In, Out], from Fr
 }
 
 // Send performs an operation on raw input, which the handling service checks.
-// Whatever goes wrong is a Reply too. No answer in time is 503, and does not mean that nothing was done.
+// Failures come back as a Reply too. A timeout is 503, and the operation may still have been carried out.
 func (c *Conn) Send(ctx context.Context, spec *api.Spec, from From, input api.Input) Reply {
 	if spec.Callers == auth.Peer {
 		input.Header = credentialHeaders(ctx)
@@ -47,21 +47,22 @@ func (c *Conn) send(ctx context.Context, spec *api.Spec, call request) Reply {
 	if len(frame) > api.MaxMessageBytes-framingBytes {
 		return Refusal(apischema.BodyTooLarge(spec))
 	}
-	var sooner time.Time
+	// Zero leaves the deadline to the bus's own timeout.
+	var earlyDeadline time.Time
 	if own, ok := ctx.Deadline(); ok && time.Until(own) < c.timeout {
-		sooner = own
+		earlyDeadline = own
 	}
-	posted := c.outbox.post(spec, frame, sooner)
+	pending := c.sender.start(spec, frame, earlyDeadline)
 	select {
-	case reply := <-posted.reply:
-		if reply.Status != unanswered {
+	case reply := <-pending.reply:
+		if reply.Status != noAnswer {
 			return reply
 		}
 	case <-ctx.Done():
-		c.outbox.abandon(posted)
+		c.sender.abandon(pending)
 		if spec.Waits > 0 {
-			// Otherwise the poll could claim work for a caller who will never see it.
-			_ = c.NATS.Publish(SignalSubjects(spec.Service)+hangUpTopic(posted.envelope.inbox, posted.place), nil)
+			// Tell the service to stop waiting, or the poll could claim work for a caller who will never see it.
+			_ = c.NATS.Publish(SignalSubjects(spec.Service)+hangUpTopic(pending.batch.inbox, pending.index), nil)
 		}
 	}
 	return Refusal(api.Unavailable.Errorf("the %s service did not answer", spec.Service))

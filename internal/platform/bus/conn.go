@@ -1,4 +1,8 @@
 // Package bus carries operations between services over NATS.
+//
+// A caller uses Call or Conn.Send. A service registers handlers on a Server with Handle; the Server
+// authenticates and authorizes each call, and decodes its input, before the handler runs.
+// Signals wake long polls on every replica.
 package bus
 
 import (
@@ -21,7 +25,7 @@ type Conn struct {
 
 	service api.Service
 	timeout time.Duration
-	outbox  *outbox
+	sender  *sender
 }
 
 // Options are how to reach NATS.
@@ -29,7 +33,7 @@ type Options struct {
 	URL string
 	// NATS holds the user, password and transport.
 	NATS []nats.Option
-	// Timeout is how long a call waits for its answer, or for a sign that a long poll is still held.
+	// Timeout is how long a call waits for its answer, or for the next keep-alive of a long poll.
 	Timeout time.Duration
 }
 
@@ -39,7 +43,7 @@ func Dial(name string, options Options, more ...nats.Option) (*nats.Conn, error)
 		nats.Name("ambit " + name), nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectWait(250 * time.Millisecond), nats.ReconnectJitter(100*time.Millisecond, 100*time.Millisecond),
 		nats.PingInterval(2 * time.Second), nats.MaxPingsOutstanding(3),
-		// A buffered request would be carried out long after its caller was told that it failed.
+		// Do not buffer during an outage: a buffered request would run long after its caller was told that it failed.
 		nats.ReconnectBufSize(-1),
 	}, options.NATS...)
 	return nats.Connect(options.URL, append(all, more...)...)
@@ -48,7 +52,8 @@ func Dial(name string, options Options, more ...nats.Option) (*nats.Conn, error)
 // Connect joins the bus as a service.
 func Connect(service api.Service, options Options, log *slog.Logger) (*Conn, error) {
 	c := &Conn{service: service, timeout: options.Timeout}
-	c.Signals, c.outbox = newSignals(c), newOutbox(c, api.InboxPrefix(string(service))+"."+nuid.Next()+".")
+	c.Signals = newSignals(c)
+	c.sender = newSender(c, api.InboxPrefix(string(service))+"."+nuid.Next()+".")
 	var err error
 	c.NATS, err = Dial(string(service), options,
 		nats.CustomInboxPrefix(api.InboxPrefix(string(service))),
@@ -56,7 +61,7 @@ func Connect(service api.Service, options Options, log *slog.Logger) (*Conn, err
 			if err != nil {
 				log.Warn("lost NATS; reconnecting", "error", err)
 			}
-			c.outbox.failAll()
+			c.sender.failAll()
 		}),
 		nats.ReconnectHandler(func(*nats.Conn) {
 			log.Info("reconnected to NATS")
@@ -67,7 +72,8 @@ func Connect(service api.Service, options Options, log *slog.Logger) (*Conn, err
 	if err != nil {
 		return nil, fmt.Errorf("connect to NATS: %w", err)
 	}
-	if _, err = c.NATS.Subscribe(c.outbox.inbox+"*", c.outbox.receive); err == nil {
+	_, err = c.NATS.Subscribe(c.sender.inboxPrefix+"*", c.sender.receive)
+	if err == nil {
 		err = c.Signals.listen()
 	}
 	if err != nil {

@@ -1,22 +1,36 @@
 package bus
 
 import (
+	"cmp"
 	"encoding/binary"
 	"iter"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/ambitworks/ambit/api"
 )
 
-// Messages between services are numbers and length-prefixed fields, which NATS
-// headers would carry at several times the cost. An envelope is a deadline and
-// its calls. Each reply is its call's place in the envelope, a status and a body.
+// Messages between services use a small binary format, because NATS headers would carry the
+// same fields at several times the cost. docs/architecture.md describes it.
+//
+// A message of calls is a deadline, and then each call. A message of replies is, for each
+// reply, the index of its call in the batch, a status and a body.
+
+// frameVersion is the version of that format. Replicas of two releases run side by side during
+// an upgrade, so any change needs a new version, which its messages name in versionHeader.
+const frameVersion = "1"
+
+// versionHeader is the NATS header that names a message's format. Version 1 leaves it out.
+const versionHeader = "Ambit-Frame-Version"
+
+func versionOf(msg *nats.Msg) string { return cmp.Or(msg.Header.Get(versionHeader), "1") }
 
 // framingBytes is the most that a message adds to a lone call or to a reply's body.
 const framingBytes = 3 * binary.MaxVarintLen64
 
-// stillHeld is the place of a reply that says only that the envelope's long polls go on.
-const stillHeld = -1
+// keepAliveIndex is the index of a reply that says only that the batch's long polls are still open.
+const keepAliveIndex = -1
 
 // request is a call between services.
 type request struct {
@@ -63,16 +77,19 @@ func unmarshalCalls(message []byte) (deadline time.Time, calls []request) {
 	return deadline, calls
 }
 
-func appendReply(message []byte, place int, reply Reply) []byte {
-	return appendField(binary.AppendVarint(binary.AppendVarint(message, int64(place)), int64(reply.Status)), reply.Body)
+func appendReply(message []byte, index int, reply Reply) []byte {
+	message = binary.AppendVarint(message, int64(index))
+	message = binary.AppendVarint(message, int64(reply.Status))
+	return appendField(message, reply.Body)
 }
 
 func unmarshalReplies(message []byte) iter.Seq2[int, Reply] {
 	return func(yield func(int, Reply) bool) {
-		for reader := (frameReader{rest: message}); len(reader.rest) > 0; {
-			place := int(reader.number())
+		reader := frameReader{rest: message}
+		for len(reader.rest) > 0 {
+			index := int(reader.number())
 			reply := Reply{Status: int(reader.number()), Body: reader.field()}
-			if reader.broken || !yield(place, reply) {
+			if reader.broken || !yield(index, reply) {
 				return
 			}
 		}
@@ -88,13 +105,15 @@ func appendPairs(frame []byte, pairs map[string][]string) []byte {
 	for name, values := range pairs {
 		for _, value := range values {
 			if name != "" {
-				frame = appendField(appendField(frame, name), value)
+				frame = appendField(frame, name)
+				frame = appendField(frame, value)
 			}
 		}
 	}
 	return appendField(frame, "")
 }
 
+// frameReader reads fields in order. After a malformed one, broken is set and every read returns nothing.
 type frameReader struct {
 	rest   []byte
 	broken bool
@@ -111,7 +130,7 @@ func (f *frameReader) number() int64 {
 	return value
 }
 
-// field has no spare capacity, so that appending to it cannot reach the next.
+// field returns a slice of the message with no spare capacity, so that appending to it cannot overwrite the next field.
 func (f *frameReader) field() []byte {
 	length := f.number()
 	if length < 0 || length > int64(len(f.rest)) {

@@ -11,6 +11,23 @@ import (
 	"github.com/ambitworks/ambit/api"
 )
 
+// Replicas of the last release read and write these bytes during an upgrade. If this fails, give the format a new version.
+func TestFrameVersion1StaysAsItIs(t *testing.T) {
+	call := request{
+		from: From{Token: "t", Address: "ip"}, traceparent: "tp",
+		input: api.Input{Params: url.Values{"id": {"7"}}, Header: http.Header{"H": {"v"}}, Body: []byte("{}")},
+	}
+	const calls = "\xd0\x0f" + "\x02t\x04ip\x04tp" + "\x04id\x027\x00" + "\x02H\x02v\x00" + "\x04{}"
+	if got := marshalCalls(time.UnixMilli(1000), [][]byte{call.marshal()}); string(got) != calls {
+		t.Errorf("a call is %q, want %q", got, calls)
+	}
+	const replies = "\x02\x90\x03\x04{}" + "\x01\x00\x00"
+	answer := appendReply(nil, 1, Reply{Status: http.StatusOK, Body: []byte("{}")})
+	if got := appendReply(answer, keepAliveIndex, Reply{}); string(got) != replies {
+		t.Errorf("a reply and a keep-alive are %q, want %q", got, replies)
+	}
+}
+
 func FuzzFrame(f *testing.F) {
 	f.Add("amb_s_x", "id", "7", []byte(`{"a":1}`))
 	f.Add("", "a", "", []byte{0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0x7f, 0x01})

@@ -13,7 +13,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/auth"
 )
 
-// Handler carries out an operation for a caller who has been admitted, on input that has been checked.
+// Handler carries out an operation for a caller who has been authorized, on input that has been checked.
 //
 // A worker's Caller has only Kind and CredentialID, which NATS vouches for:
 // the handler checks the credential, in the statement that does the work.
@@ -22,16 +22,17 @@ type Handler[In, Out any] func(ctx context.Context, caller *auth.Caller, in *In)
 // Authenticator resolves a token afresh. It returns api.Unauthenticated for one that is not live.
 type Authenticator func(ctx context.Context, token string) (*auth.Caller, error)
 
-type route struct {
+// registration is how the server answers one operation.
+type registration struct {
 	spec   *api.Spec
 	handle func(context.Context, *auth.Caller, api.Input) (Reply, error)
-	// read takes handle's place, and admits the caller itself.
+	// read is set instead of handle by HandleRead. It identifies the caller itself.
 	read func(context.Context, *request) (Reply, error)
 }
 
 // Handle makes the server answer an operation. A handler with an Empty output may return nil for it.
 func Handle[In, Out any](s *Server, op api.Op[In, Out], handler Handler[In, Out]) {
-	s.routes[Subject(op.Spec)] = route{spec: op.Spec, handle: func(ctx context.Context, caller *auth.Caller, raw api.Input) (Reply, error) {
+	s.handlers[Subject(op.Spec)] = registration{spec: op.Spec, handle: func(ctx context.Context, caller *auth.Caller, raw api.Input) (Reply, error) {
 		in, err := apischema.Decode(op, raw)
 		if err != nil {
 			return Reply{}, err
@@ -47,17 +48,18 @@ func Handle[In, Out any](s *Server, op api.Op[In, Out], handler Handler[In, Out]
 	}}
 }
 
-// Reader is a Handler that changes nothing, and that resolves the token in the same round
-// trip to the database, as an Authenticator would. Its output is dropped unless the caller is admitted.
+// Reader answers an operation and authenticates its token in one round trip to the database.
+// It runs before the caller is authorized, so it must change nothing. Its output is dropped if the caller is refused.
 type Reader[In, Out any] func(ctx context.Context, token string, in *In) (*auth.Caller, *Out, error)
 
 // HandleRead makes the server answer an operation that takes a token, with a Reader.
 func HandleRead[In, Out any](s *Server, op api.Op[In, Out], reader Reader[In, Out]) {
-	s.routes[Subject(op.Spec)] = route{spec: op.Spec, read: func(ctx context.Context, call *request) (Reply, error) {
+	s.handlers[Subject(op.Spec)] = registration{spec: op.Spec, read: func(ctx context.Context, call *request) (Reply, error) {
 		in, invalid := apischema.Decode(op, call.input)
 		var out *Out
-		_, err := s.admit(ctx, op.Spec, call.from, func(ctx context.Context, token string) (caller *auth.Caller, err error) {
+		_, err := s.identify(ctx, op.Spec, call.from, func(ctx context.Context, token string) (caller *auth.Caller, err error) {
 			if invalid != nil {
+				// Authenticate all the same: a caller who may not call hears that, and nothing about the input.
 				return s.authenticate(ctx, token)
 			}
 			caller, out, err = reader(ctx, token, in)
@@ -81,8 +83,11 @@ func Success(spec *api.Spec, out any) (reply Reply, err error) {
 	}
 	if file, ok := out.(*api.File); ok {
 		reply.Body = file.Body
-	} else if reply.Body, err = api.Marshal(out); err != nil {
-		return reply, err
+	} else {
+		reply.Body, err = api.Marshal(out)
+		if err != nil {
+			return reply, err
+		}
 	}
 	if len(reply.Body) > api.MaxMessageBytes-framingBytes {
 		return reply, api.TooLarge.Errorf("the answer would be above %d MiB; ask for fewer items", api.MaxMessageBytes>>20)
@@ -103,8 +108,9 @@ func (s *Server) authenticate(ctx context.Context, token string) (*auth.Caller, 
 	return s.authenticators[api.KindOf(token)](ctx, token)
 }
 
-// admit identifies the caller and checks that the operation is open to it.
-func (s *Server) admit(ctx context.Context, spec *api.Spec, from From, authenticate Authenticator) (*auth.Caller, error) {
+// identify authenticates the caller, and checks that it may call the operation.
+// Nothing is cached, which is why a revocation binds the very next request.
+func (s *Server) identify(ctx context.Context, spec *api.Spec, from From, authenticate Authenticator) (*auth.Caller, error) {
 	if spec.Callers == api.Anyone || spec.Callers == auth.Peer {
 		return &auth.Caller{Kind: spec.Callers, Address: from.Address}, nil
 	}
@@ -115,6 +121,7 @@ func (s *Server) admit(ctx context.Context, spec *api.Spec, from From, authentic
 	case kind == 0:
 		return nil, api.Unauthenticated
 	}
+	// A token of the wrong kind is authenticated first where this service can, so that a revoked one gets 401 and not 403.
 	wrongKind := spec.Callers&kind == 0
 	var caller *auth.Caller
 	if s.authenticators[kind] != nil {
@@ -136,8 +143,8 @@ func withArticle(kinds api.Kind) string {
 	return "a " + kinds.String()
 }
 
-// attempt runs work and turns its failure or panic into a refusal.
-func (s *Server) attempt(ctx context.Context, spec *api.Spec, work func(context.Context) (Reply, error)) (reply Reply) {
+// runGuarded runs work and turns its failure or panic into a refusal.
+func (s *Server) runGuarded(ctx context.Context, spec *api.Spec, work func(context.Context) (Reply, error)) (reply Reply) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			reply = s.refuse(ctx, spec, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))

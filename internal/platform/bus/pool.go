@@ -6,8 +6,9 @@ import (
 	"sync/atomic"
 )
 
-// mostIdle is how many goroutines stay for the next request, with the stacks that they have grown.
-const mostIdle = 128
+// maxIdle is how many goroutines wait for the next job. Reusing one saves growing a new stack,
+// which docs/performance.md measures.
+const maxIdle = 128
 
 // pool runs up to a limit of jobs at once and refuses the rest.
 type pool struct {
@@ -15,24 +16,25 @@ type pool struct {
 	running, idle atomic.Int64
 	jobs          chan func()
 	closed        chan struct{}
-	// gate keeps submit and close apart, so that no job starts after close has begun to wait.
-	gate    sync.Mutex
-	closing bool
-	open    sync.WaitGroup
+	// mu keeps a job from starting once close has begun to wait.
+	mu         sync.Mutex
+	closing    bool
+	unfinished sync.WaitGroup
 }
 
 func newPool(limit int64) *pool {
 	return &pool{limit: limit, jobs: make(chan func()), closed: make(chan struct{})}
 }
 
+// submit starts a job, unless the pool is full or closing.
 func (p *pool) submit(job func()) bool {
-	p.gate.Lock()
-	defer p.gate.Unlock()
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	if p.closing || p.running.Load() >= p.limit {
 		return false
 	}
 	p.running.Add(1)
-	p.open.Add(1)
+	p.unfinished.Add(1)
 	select {
 	case p.jobs <- job:
 	default:
@@ -45,9 +47,9 @@ func (p *pool) work(job func()) {
 	for job != nil {
 		job()
 		p.running.Add(-1)
-		p.open.Done()
+		p.unfinished.Done()
 		job = nil
-		if p.idle.Add(1) <= mostIdle {
+		if p.idle.Add(1) <= maxIdle {
 			job = <-p.jobs
 		}
 		p.idle.Add(-1)
@@ -56,16 +58,16 @@ func (p *pool) work(job func()) {
 
 // close waits for the running jobs, until ctx ends.
 func (p *pool) close(ctx context.Context) {
-	p.gate.Lock()
+	p.mu.Lock()
 	if !p.closing {
 		p.closing = true
 		close(p.jobs)
 		go func() {
-			p.open.Wait()
+			p.unfinished.Wait()
 			close(p.closed)
 		}()
 	}
-	p.gate.Unlock()
+	p.mu.Unlock()
 	select {
 	case <-p.closed:
 	case <-ctx.Done():

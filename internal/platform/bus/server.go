@@ -19,19 +19,19 @@ type Server struct {
 	conn           *Conn
 	log            *slog.Logger
 	outageLog      rate.Sometimes
-	routes         map[string]route
+	handlers       map[string]registration
 	authenticators map[api.Kind]Authenticator
 	subscriptions  []*nats.Subscription
 	// Long polls have a pool of their own, so that they cannot crowd out quick calls.
-	quick, waiting *pool
+	quick, longPolls *pool
 }
 
 // NewServer returns a server that answers nothing until Serve.
 func NewServer(conn *Conn, log *slog.Logger) *Server {
 	return &Server{
 		conn: conn, log: log, outageLog: rate.Sometimes{Interval: time.Second},
-		routes: map[string]route{}, authenticators: map[api.Kind]Authenticator{},
-		quick: newPool(api.MaxRequestsInFlight), waiting: newPool(api.MaxWaitingRequests),
+		handlers: map[string]registration{}, authenticators: map[api.Kind]Authenticator{},
+		quick: newPool(api.MaxRequestsInFlight), longPolls: newPool(api.MaxWaitingRequests),
 	}
 }
 
@@ -55,6 +55,15 @@ func (s *Server) Serve() error {
 	return s.conn.NATS.Flush()
 }
 
+// Withdraw leaves the queue group until the next Serve. Requests then go to the
+// other replicas, or are refused at once if there are none. It must not overlap Serve or Drain.
+func (s *Server) Withdraw() {
+	for _, subscription := range s.subscriptions {
+		_ = subscription.Drain()
+	}
+	s.subscriptions = nil
+}
+
 // Drain stops taking requests, ends the long polls, and waits for what is running, until ctx ends.
 func (s *Server) Drain(ctx context.Context) {
 	for _, subscription := range s.subscriptions {
@@ -68,49 +77,57 @@ func (s *Server) Drain(ctx context.Context) {
 	}
 	s.conn.Signals.Stop()
 	s.quick.close(ctx)
-	s.waiting.close(ctx)
+	s.longPolls.close(ctx)
 }
 
 func (s *Server) receiveCalls(msg *nats.Msg) {
-	route, known := s.routes[msg.Subject]
-	deadline, calls := unmarshalCalls(msg.Data)
-	if !known || len(calls) == 0 {
-		// A replica of another version is no more use than none, which an empty answer stands for.
+	if version := versionOf(msg); version != frameVersion {
+		s.outageLog.Do(func() {
+			s.log.Warn("refused calls in a bus format that this release cannot read; finish the upgrade", "version", version)
+		})
 		_ = s.conn.NATS.Publish(msg.Reply, nil)
 		return
 	}
-	ctx, cancel := context.WithDeadline(context.Background(), deadline.Add(route.spec.Waits))
-	replies := &answers{conn: s.conn, inbox: msg.Reply, open: len(calls), done: cancel}
-	if route.spec.Waits > 0 {
-		replies.showLife(ctx)
+	handler, known := s.handlers[msg.Subject]
+	deadline, calls := unmarshalCalls(msg.Data)
+	if !known || len(calls) == 0 {
+		// The caller may be of a newer release. It takes an empty answer as it takes "no responders": 503.
+		_ = s.conn.NATS.Publish(msg.Reply, nil)
+		return
 	}
-	for place := range calls {
-		call := &calls[place]
+	ctx, cancel := context.WithDeadline(context.Background(), deadline.Add(handler.spec.Waits))
+	replies := &replier{conn: s.conn, inbox: msg.Reply, unanswered: len(calls), done: cancel}
+	if handler.spec.Waits > 0 {
+		replies.sendKeepAlives(ctx)
+	}
+	for index := range calls {
+		call := &calls[index]
 		s.dispatch(ctx, job{
-			spec: route.spec, deadline: deadline, traceparent: call.traceparent,
-			work:    func(ctx context.Context) (Reply, error) { return s.answer(ctx, route, call, msg.Reply, place) },
-			respond: func(reply Reply) { replies.send(place, reply) },
+			spec: handler.spec, deadline: deadline, traceparent: call.traceparent,
+			work:    func(ctx context.Context) (Reply, error) { return s.answer(ctx, handler, call, msg.Reply, index) },
+			respond: func(reply Reply) { replies.send(index, reply) },
 		})
 	}
 }
 
-func (s *Server) answer(ctx context.Context, route route, call *request, inbox string, place int) (Reply, error) {
-	if route.read != nil {
-		return route.read(ctx, call)
+func (s *Server) answer(ctx context.Context, handler registration, call *request, inbox string, index int) (Reply, error) {
+	if handler.read != nil {
+		return handler.read(ctx, call)
 	}
-	admit := func(ctx context.Context) (*auth.Caller, error) {
-		return s.admit(ctx, route.spec, call.from, s.authenticate)
+	identify := func(ctx context.Context) (*auth.Caller, error) {
+		return s.identify(ctx, handler.spec, call.from, s.authenticate)
 	}
-	caller, err := admit(ctx)
+	caller, err := identify(ctx)
 	if err != nil {
 		return Reply{}, err
 	}
-	if route.spec.Waits > 0 {
-		held := *caller
-		held.LongPoll = &auth.LongPoll{HangUpTopic: hangUpTopic(inbox, place), Refresh: admit}
-		caller = &held
+	if handler.spec.Waits > 0 {
+		// Copy it, since calls in one batch may share a Caller.
+		polling := *caller
+		polling.LongPoll = &auth.LongPoll{HangUpTopic: hangUpTopic(inbox, index), Refresh: identify}
+		caller = &polling
 	}
-	return route.handle(ctx, caller, call.input)
+	return handler.handle(ctx, caller, call.input)
 }
 
 // job is a request that has arrived.
@@ -124,23 +141,24 @@ type job struct {
 }
 
 func (s *Server) dispatch(ctx context.Context, j job) {
-	workers := s.quick
+	runner := s.quick
 	if j.spec.Waits > 0 {
-		workers = s.waiting
+		runner = s.longPolls
 	}
-	taken := workers.submit(func() {
+	accepted := runner.submit(func() {
 		started := time.Now()
 		if started.After(j.deadline) {
+			// Its caller has already been told 503, and may have sent it again.
 			j.respond(s.refuse(ctx, j.spec, fmt.Errorf("%w: the request arrived after its deadline; if that lasts, compare the servers' clocks", api.Unavailable)))
 			return
 		}
 		ctx, span := telemetry.StartServer(ctx, j.spec.Name, j.traceparent)
-		reply := s.attempt(ctx, j.spec, j.work)
+		reply := s.runGuarded(ctx, j.spec, j.work)
 		telemetry.EndWithStatus(span, reply.Status)
 		telemetry.ObserveRequest(string(s.conn.service), j.spec.Name, reply.Status, started)
 		j.respond(reply)
 	})
-	if !taken {
+	if !accepted {
 		j.respond(Refusal(api.Unavailable.Errorf("the %s service is at its limit of open requests", s.conn.service).After(1)))
 	}
 }

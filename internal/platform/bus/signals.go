@@ -15,7 +15,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/auth"
 )
 
-// A signal says only "look again" and may be lost; the database holds the facts.
+// A signal tells a waiter to read the database again. It carries no data, and may be lost.
 
 // SettingsTopic is signalled by authz when the settings change.
 const SettingsTopic = "settings"
@@ -30,8 +30,8 @@ const RevocationsTopic = "revocations"
 // Every service hears authz's signals on it, and the gateway's live updates hear every service's.
 func AccountTopic(id uuid.UUID) string { return "account." + id.String() }
 
-func hangUpTopic(inbox string, place int) string {
-	return "hangup." + inbox + "." + strconv.Itoa(place)
+func hangUpTopic(inbox string, index int) string {
+	return "hangup." + inbox + "." + strconv.Itoa(index)
 }
 
 // SignalSubjects is the prefix of the subjects that carry a service's signals.
@@ -49,7 +49,7 @@ func SignalsHeardBy(service api.Service) []string {
 	}
 }
 
-// Signals wakes waiters on every replica. A topic is NATS subject tokens, so it holds no user's text.
+// Signals wakes waiters on every replica. A topic becomes part of a NATS subject, so it must hold no user's text.
 type Signals struct {
 	conn    *Conn
 	stopped chan struct{}
@@ -81,13 +81,15 @@ func (s *Signals) Notify(topics ...string) {
 	}
 }
 
-// NotifyAccounts signals many accounts' topics in few messages. A message's body lists the topics that follow its subject's.
+// NotifyAccounts signals many accounts' topics in few messages.
+// The first topic is in a message's subject, and the others are in its body.
 func (s *Signals) NotifyAccounts(accounts []uuid.UUID) {
 	const perMessage = 1000
 	for some := range slices.Chunk(accounts, perMessage) {
 		var more []byte
 		for _, id := range some[1:] {
-			more = append(append(more, ' '), AccountTopic(id)...)
+			more = append(more, ' ')
+			more = append(more, AccountTopic(id)...)
 		}
 		_ = s.conn.NATS.Publish(SignalSubjects(s.conn.service)+AccountTopic(some[0]), more)
 	}
@@ -108,7 +110,8 @@ func (s *Signals) Watch(topics ...string) (signalled <-chan struct{}, stop func(
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		for _, topic := range topics {
-			if delete(s.watchers[topic], watcher); len(s.watchers[topic]) == 0 {
+			delete(s.watchers[topic], watcher)
+			if len(s.watchers[topic]) == 0 {
 				delete(s.watchers, topic)
 			}
 		}
@@ -122,6 +125,7 @@ func (s *Signals) Stop() { s.stop() }
 func (s *Signals) Stopped() <-chan struct{} { return s.stopped }
 
 func (s *Signals) receive(msg *nats.Msg) {
+	// The subject is ambit.signal.SERVICE.TOPIC.
 	const beforeTopic = 3
 	tokens := strings.SplitN(msg.Subject, ".", beforeTopic+1)
 	if len(tokens) <= beforeTopic {
@@ -159,7 +163,7 @@ type Wait struct {
 	For time.Duration
 	// Topics wake the poll. So does any change to the caller's account.
 	Topics []string
-	// Also is a further channel that wakes the poll. Of the polls that share it, each signal wakes one.
+	// Also is a further channel that wakes the poll. If polls share it, each value sent wakes only one of them.
 	Also <-chan struct{}
 	// Every tries again this often as well, for what changes with time alone. Zero never does.
 	Every time.Duration
@@ -172,12 +176,13 @@ func (s *Signals) Poll(ctx context.Context, caller *auth.Caller, wait Wait, try 
 		_, err := try(caller)
 		return err
 	}
+	// Watch before the first try, so that no change between the two is missed.
 	signalled, stop := s.Watch(append([]string{AccountTopic(caller.Account.ID)}, wait.Topics...)...)
 	defer stop()
-	held := caller.LongPoll
+	poll := caller.LongPoll
 	var hungUp <-chan struct{}
-	if held != nil {
-		hungUp, stop = s.Watch(held.HangUpTopic)
+	if poll != nil {
+		hungUp, stop = s.Watch(poll.HangUpTopic)
 		defer stop()
 	}
 	end := time.Now().Add(wait.For)
@@ -201,8 +206,10 @@ func (s *Signals) Poll(ctx context.Context, caller *auth.Caller, wait Wait, try 
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		if held != nil {
-			if caller, err = held.Refresh(ctx); err != nil {
+		if poll != nil {
+			// The credential may have been revoked during the wait, and then must get nothing more.
+			caller, err = poll.Refresh(ctx)
+			if err != nil {
 				return err
 			}
 		}
