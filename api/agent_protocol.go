@@ -6,7 +6,7 @@ import (
 	"github.com/google/uuid"
 )
 
-// CommandSubject is where the worker that holds a lease hears WorkerCommands.
+// CommandSubject is the subject on which the worker that holds a lease receives WorkerCommands.
 func CommandSubject(credentialID uuid.UUID, epoch int64) string {
 	return InboxPrefix(credentialID.String()) + ".commands." + strconv.FormatInt(epoch, 10)
 }
@@ -25,7 +25,7 @@ const (
 	CommandStop CommandKind = "stop"
 )
 
-// WorkerCommand carries an agent's call to the worker that runs its task. It allows nothing: the worker asks.
+// WorkerCommand carries an agent's call to the worker that runs its task. It is no permission: the worker still asks before it reads or acts.
 type WorkerCommand struct {
 	Kind     CommandKind `json:"kind"`
 	TaskID   uuid.UUID   `json:"task_id"`
@@ -49,7 +49,7 @@ type WorkerAnswer struct {
 	Snapshot   *AgentSnapshot `json:"snapshot,omitzero"`
 	Screenshot []byte         `json:"screenshot,omitzero"`
 	Result     *AgentResult   `json:"result,omitzero"`
-	// Asked is the question whose card a pending Result waits for.
+	// Asked is set when Result is pending. It is the action that waits for the employee's answer.
 	Asked *WorkerQuestion `json:"asked,omitzero"`
 }
 

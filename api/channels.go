@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -59,13 +58,18 @@ type ChannelChange struct {
 	Enabled   *bool      `json:"enabled,omitzero" doc:"Binding an unbound channel enables it unless this is false."`
 }
 
-// UnmarshalJSON reads a null account_id as Unbind, which is what its sender means by it.
+// UnmarshalJSON reads a null account_id as Unbind, since a pointer cannot tell null from a missing field.
 func (c *ChannelChange) UnmarshalJSON(body []byte) error {
 	type plain ChannelChange
 	var given map[string]jsontext.Value
-	err := cmp.Or(json.Unmarshal(body, (*plain)(c), json.RejectUnknownMembers(true)), json.Unmarshal(body, &given))
+	if err := json.Unmarshal(body, (*plain)(c), json.RejectUnknownMembers(true)); err != nil {
+		return err
+	}
+	if err := json.Unmarshal(body, &given); err != nil {
+		return err
+	}
 	c.Unbind = c.Unbind || given["account_id"].Kind() == 'n'
-	return err
+	return nil
 }
 
 // UpdateChannel renames, binds, enables or disables a channel.

@@ -15,12 +15,12 @@ const (
 	PersonalToken
 	// ChannelToken sends tasks for the channel's employee.
 	ChannelToken
-	// EndpointToken works the queues of a vended endpoint.
+	// EndpointToken claims and completes todos on the queues of a vended endpoint.
 	EndpointToken
 	// WorkerToken is a browser worker, which calls over NATS.
 	WorkerToken
 
-	// People are the credentials that stand for an account itself.
+	// People are the credentials that act as an account itself.
 	People = Session | PersonalToken
 )
 
@@ -56,7 +56,7 @@ func (k Kind) TokenPrefix() string {
 	return ""
 }
 
-// KindOf tells what a token claims to be, or 0 if it is none of Ambit's.
+// KindOf returns the kind that a token's prefix names, or 0 if the prefix is not Ambit's. It does not check the token.
 func KindOf(token string) Kind {
 	for _, entry := range kinds {
 		if entry.prefix != "" && strings.HasPrefix(token, entry.prefix) {

@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Marshal writes JSON as Ambit sends it. Text that is not UTF-8 is mended rather than refused.
+// Marshal writes JSON as Ambit sends it. Bytes that are not UTF-8 are replaced rather than refused.
 func Marshal(value any) ([]byte, error) {
 	return json.Marshal(value, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), jsontext.PreserveRawStrings(true))
 }
@@ -48,7 +48,7 @@ func (op Op[In, Out]) Encode(in In) (Input, error) {
 	return raw, err
 }
 
-// DecodeOutput types the body of a successful answer.
+// DecodeOutput parses the body of a successful answer.
 func (op Op[In, Out]) DecodeOutput(body []byte) (*Out, error) {
 	out := new(Out)
 	if file, ok := any(out).(*File); ok {
@@ -64,7 +64,7 @@ func (op Op[In, Out]) DecodeOutput(body []byte) (*Out, error) {
 	return out, nil
 }
 
-// DecodeError types the body of a refusal. It returns nil if the body is not one of Ambit's problems.
+// DecodeError parses the body of a refusal. It returns nil if the body is not one of Ambit's problems.
 func DecodeError(body []byte) *Error {
 	var problem Error
 	if json.Unmarshal(body, &problem) == nil && problem.Code != "" {

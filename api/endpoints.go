@@ -19,7 +19,7 @@ var (
 	DefaultVerbs = []string{"list_todos", "get_todo", "claim_next", "heartbeat", "complete", "fail", "release"}
 	// NamedVerbs are granted only by name.
 	NamedVerbs = []string{"queue_stats", "requeue_todo"}
-	// AdministrationVerbs are granted only by name, and by widening only to an endpoint that has one.
+	// AdministrationVerbs are granted only by name. A widening can add one only to an endpoint that already has one.
 	AdministrationVerbs = []string{"create_webhook", "list_webhooks", "rotate_webhook", "delete_webhook", "set_rules"}
 )
 
@@ -112,7 +112,7 @@ var RevokeEndpoint = define[EndpointRef, Endpoint](Spec{
 	Callers:     People, Permission: EndpointWrite,
 })
 
-// Widening is the input of WidenEndpoint. It has no way to spell a removal.
+// Widening is the input of WidenEndpoint. It can only add.
 type Widening struct {
 	Ref                   string   `json:"-" path:"ref" doc:"An endpoint's slug or id."`
 	AddWebhookQueues      []string `json:"add_webhook_queues,omitzero"`
@@ -147,7 +147,7 @@ type EndpointPage struct {
 	Ref string `json:"-" path:"ref" doc:"An endpoint's slug or id. An endpoint token says self."`
 }
 
-// WideningRecord is one field that a widening moved.
+// WideningRecord is one field that a widening changed.
 type WideningRecord struct {
 	Field     string         `json:"field" enum:"scope_verbs,webhook_queues,webhook_source_types,webhook_max"`
 	Before    jsontext.Value `json:"before" doc:"The field's whole value."`
@@ -157,7 +157,7 @@ type WideningRecord struct {
 	CreatedAt time.Time      `json:"created_at"`
 }
 
-// ListWidenings reads an endpoint's history, which outlives its revocation.
+// ListWidenings reads an endpoint's history, which is kept after it is revoked.
 var ListWidenings = define[EndpointPage, List[WideningRecord]](Spec{
 	Name: "endpoint.widenings", Service: Scopes, Method: "GET", Path: "/api/v1/endpoints/{ref}/scope/widenings",
 	Summary: "List an endpoint's widenings", Callers: People, Permission: EndpointRead,

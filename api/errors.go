@@ -8,7 +8,8 @@ import (
 	"slices"
 )
 
-// Code is the stable name of a refusal. It is an error itself, so
+// Code is the stable name of a refusal, which is an answer with a status of 400 or above.
+// It is an error itself, so
 // errors.Is(err, api.NotFound) holds on both sides of the wire.
 type Code string
 

@@ -9,7 +9,7 @@ import (
 // GrantEnd is why a task grant ended.
 type GrantEnd string
 
-// The ends of a task grant. Each grant has exactly one.
+// The reasons for which a task grant ends. A grant ends only once.
 const (
 	GrantExpired      GrantEnd = "expired"
 	GrantExhausted    GrantEnd = "exhausted"

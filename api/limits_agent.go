@@ -16,7 +16,7 @@ const (
 	AgentIdleTimeout = 5 * time.Minute
 	// MaxAgentActions is how many actions one task may attempt.
 	MaxAgentActions = 2000
-	// MaxWaitingAgentCalls is how many of an agent's calls may queue behind the one in hand.
+	// MaxWaitingAgentCalls is how many of an agent's calls may queue behind the one that is running.
 	MaxWaitingAgentCalls = 16
 	// MaxPageFrames is how many frames of one page a worker reads.
 	MaxPageFrames = 64

@@ -68,7 +68,7 @@ const (
 	MaxWorkerCredentials = 50
 	// WriteAcknowledgementLife is how long after announcing a write a worker may carry it out.
 	WriteAcknowledgementLife = 5 * time.Second
-	// WorkerAdmissionTimeout is how long NATS waits for the verdict on a worker's token. An earlier refusal is final.
+	// WorkerAdmissionTimeout is how long NATS waits for agentbus to check a worker's token. A refusal that comes sooner means that the token is not valid.
 	WorkerAdmissionTimeout = 5 * time.Second
 	// BeatsPerLease is how many heartbeats a worker is told to send before it would turn stale.
 	BeatsPerLease = 4

@@ -1,6 +1,11 @@
-// Package api declares every operation of Ambit once. The HTTP routes, the
-// OpenAPI document, the NATS subjects, the permission checks, the Go client's
-// calls, the MCP tools and the reference pages all follow from it.
+// Package api declares what programs can ask of Ambit: each operation with its input and
+// output types, the error codes and the limits. Package client performs the operations.
+//
+// Each operation is declared once. Its HTTP route, OpenAPI entry, permission check,
+// MCP tool and reference page are all derived from that declaration.
+//
+// A browser worker speaks NATS instead of HTTP. Its operations are those whose names
+// begin "worker.", such as [WorkerHeartbeat].
 package api
 
 import (
@@ -36,9 +41,9 @@ type Spec struct {
 	Name string
 	// Service handles the operation.
 	Service Service
-	// Method and Path are the HTTP route. Without them the operation exists on NATS alone.
+	// Method and Path are the HTTP route. A worker's verb has none, since it is sent over NATS.
 	Method, Path string
-	// Status answers a success. The default is 200, or 204 for an Empty output.
+	// Status is the HTTP status of a success. The default is 200, or 204 for an Empty output.
 	Status int
 	// Summary is one line; Description adds what a person or a model needs to use it rightly.
 	Summary, Description string
@@ -63,7 +68,7 @@ type Spec struct {
 	Waits time.Duration
 	// Lenient ignores unknown keys, where an outside standard or sender adds its own.
 	Lenient bool
-	// AllowNUL admits U+0000 in strings, for text that is sealed, hashed or stored as bytes.
+	// AllowNUL accepts U+0000 in strings, for text that is sealed, hashed or stored as bytes.
 	AllowNUL bool
 	// MendText turns lone surrogates and bytes that are not UTF-8 into U+FFFD, where a refusal would lose work that is done.
 	MendText bool

@@ -39,7 +39,8 @@ func (c *Client) WithToken(token string) *Client {
 	return &Client{URL: c.URL, Token: token, HTTP: c.HTTP}
 }
 
-// Call performs an operation.
+// Call performs an operation. It does not retry. After a network error or api.Unavailable
+// the operation may still have been carried out, so repeat it with the same idempotency key, if it takes one.
 func Call[In, Out any](ctx context.Context, c *Client, op api.Op[In, Out], in In) (*Out, error) {
 	stream, err := Open(ctx, c, op, in)
 	if err != nil {
@@ -53,7 +54,8 @@ func Call[In, Out any](ctx context.Context, c *Client, op api.Op[In, Out], in In
 	return op.DecodeOutput(body)
 }
 
-// Open performs an operation and returns its answer unread, as a stream needs.
+// Open performs an operation and returns the body of its answer unread, for exports and event streams.
+// The caller must close it.
 func Open[In, Out any](ctx context.Context, c *Client, op api.Op[In, Out], in In) (io.ReadCloser, error) {
 	raw, err := op.Encode(in)
 	if err != nil {
@@ -119,14 +121,15 @@ func (c *Client) NewRequest(ctx context.Context, spec *api.Spec, raw api.Input) 
 	return request, nil
 }
 
-// All yields every item of a list, fetching page after page.
+// All yields every item of a list, fetching page after page. It stops after the first error.
 func All[In, Item any, Paged interface {
 	*In
 	Paging() *api.Page
 }](ctx context.Context, c *Client, op api.Op[In, api.List[Item]], in In,
 ) iter.Seq2[Item, error] {
 	return func(yield func(Item, error) bool) {
-		for next := in; ; {
+		next := in
+		for {
 			page, err := Call(ctx, c, op, next)
 			if err != nil {
 				var none Item
