@@ -52,7 +52,7 @@ func (s *schemas) decodeParams(given url.Values, target reflect.Value) error {
 		known := slices.ContainsFunc(s.spec.Parameters(), func(p api.Parameter) bool { return p.Name == name })
 		switch {
 		case !known && !s.spec.Lenient:
-			return api.Invalid(shown(name), "unknown parameter")
+			return api.Invalid(truncated(name), "unknown parameter")
 		case known && len(values) > 1:
 			return api.Invalid(name, "given more than once")
 		}
@@ -129,7 +129,7 @@ func (s *schemas) decodeBody(body []byte, in any) error {
 		body = []byte("{}")
 	}
 	mend := jsontext.AllowInvalidUTF8(s.spec.MendText)
-	// The library has a fast path for any, which it lacks for a map.
+	// Parse into any rather than a map, since the library has a fast path only for any.
 	var parsed any
 	if err := json.Unmarshal(body, &parsed, mend); err != nil {
 		return malformed(err)
@@ -166,9 +166,9 @@ func (s *schemas) validate(schema *huma.Schema, name string, value any) error {
 		return api.Invalid(strings.TrimPrefix(detail.Location+"."+strings.TrimSuffix(missing, " to be present"), "."), "is required")
 	}
 	if detail.Message == unexpectedKey {
-		return api.Invalid(shown(detail.Location), "unknown key")
+		return api.Invalid(truncated(detail.Location), "unknown key")
 	}
-	return api.Invalid(shown(detail.Location), "%s", detail.Message)
+	return api.Invalid(truncated(detail.Location), "%s", detail.Message)
 }
 
 const unexpectedKey = "unexpected property"
@@ -178,6 +178,7 @@ func detailOf(err error) *huma.ErrorDetail {
 	return detail
 }
 
+// checkTree refuses JSON that nests too deep, or that holds NUL, which PostgreSQL cannot store as text.
 func checkTree(node any, depth int, allowNUL bool) error {
 	if depth > api.MaxNesting {
 		return api.InvalidRequest.Errorf("the body nests deeper than %d levels", api.MaxNesting)
@@ -211,7 +212,7 @@ var errNotObject = api.InvalidRequest.Errorf("the body must be a JSON object")
 // malformed explains a JSON error by its place, since the library's own text quotes values.
 func malformed(err error) error {
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
-		field := shown(strings.Join(slices.Collect(semantic.JSONPointer.Tokens()), "."))
+		field := truncated(strings.Join(slices.Collect(semantic.JSONPointer.Tokens()), "."))
 		switch {
 		case field == "":
 			return errNotObject
@@ -222,15 +223,15 @@ func malformed(err error) error {
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		if errors.Is(err, jsontext.ErrDuplicateName) {
-			return api.Invalid(shown(syntax.JSONPointer.LastToken()), "given more than once")
+			return api.Invalid(truncated(syntax.JSONPointer.LastToken()), "given more than once")
 		}
 		return api.InvalidRequest.Errorf("the body is not valid JSON in UTF-8, near byte %d", syntax.ByteOffset)
 	}
 	return api.InvalidRequest.Errorf("the body is not valid JSON")
 }
 
-// shown makes a name that the caller chose fit for a message.
-func shown(name string) string {
-	const longest = 100
-	return strings.ToValidUTF8(name[:min(len(name), longest)], "?")
+// truncated shortens a name that the caller chose, so that it is fit for an error message.
+func truncated(name string) string {
+	const maxBytes = 100
+	return strings.ToValidUTF8(name[:min(len(name), maxBytes)], "?")
 }

@@ -22,7 +22,7 @@ var (
 	TodoWasDiscarded = defineEvent(api.Scopes, "todo.discarded", "An owner gave up a todo on this `queue`.")
 )
 
-// The events of webhooks. Each names the `endpoint_id`, and `by_endpoint` tells an agent's act from its owner's.
+// The events of webhooks. Each names the `endpoint_id`. `by_endpoint` is true if the agent acted, and false if its owner did.
 var (
 	WebhookCreated  = defineEvent(api.Scopes, "webhook.created", "A webhook was created, with this `source_type` and `queue`.")
 	WebhookRotated  = defineEvent(api.Scopes, "webhook.rotated", "A webhook got a new secret; the old one lasts `overlap_seconds`.")

@@ -22,12 +22,13 @@ import (
 // System is the actor of what no account did.
 const System = "system"
 
-var reading = pg.For("audit")
+// readAccess reaches every event.
+var readAccess = pg.For("audit")
 
 // Data is an event's facts: ids and decisions, never task text, typed text or secrets.
 type Data map[string]any
 
-// Change is a field's move, as a value in Data.
+// Change is a field's old and new value, for use in Data.
 type Change struct {
 	Before any `json:"before"`
 	After  any `json:"after"`
@@ -60,7 +61,7 @@ func NewLog(db *pg.DB, service api.Service) *Log {
 	return &Log{db: db, service: service, recorded: make(chan struct{}, 1)}
 }
 
-// Record adds events to a transaction, in one statement that travels with its commit.
+// Record adds events to a transaction, so that a change and its record are stored together or not at all.
 func (l *Log) Record(ctx context.Context, tx *pg.Tx, entries ...Entry) error {
 	if len(entries) == 0 {
 		return nil
@@ -119,14 +120,14 @@ func (l *Log) wakeRelay() {
 	}
 }
 
-// List reads a page of the log. actor stands for query.Actor, resolved; nil is any.
+// List reads a page of the log. actor is the id that query.Actor names, or nil for every actor.
 func (l *Log) List(ctx context.Context, query *api.AuditQuery, actor *uuid.UUID) (*api.List[api.Event], error) {
 	filter := store.ListEventsParams{
 		Before: paging.Before(query.Cursor), Since: query.Since, Until: query.Until,
 		Type: query.Type, Actor: actor, RowLimit: paging.RowLimit(query.Limit),
 	}
 	// An id begins with its time, so the index of ids serves a range of times.
-	// Ids are made just after the time is read.
+	// An event's id is made just after its time is read, hence the slack.
 	const slack = 5 * time.Second
 	filter.FromID = firstIDAt(query.Since.Add(-slack))
 	if query.Until.IsZero() {
@@ -134,7 +135,7 @@ func (l *Log) List(ctx context.Context, query *api.AuditQuery, actor *uuid.UUID)
 	} else if end := firstIDAt(query.Until.Add(slack)); string(end[:]) < string(filter.Before[:]) {
 		filter.Before = end
 	}
-	rows, err := store.New(l.db.With(reading)).ListEvents(ctx, filter)
+	rows, err := store.New(l.db.With(readAccess)).ListEvents(ctx, filter)
 	if err != nil {
 		return nil, err
 	}

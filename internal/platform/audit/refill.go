@@ -12,40 +12,44 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/pg"
 )
 
-// JetStream acknowledges before it syncs, so a crash can take the end of the
-// stream, and a lost disk all of it. Either way it takes the latest receipt's event.
+// A checkpoint is the last event that JetStream acknowledged in some minute. Its table is audit_receipts.
+//
+// JetStream acknowledges an event before it syncs it to disk, so a crash can lose the end of the
+// stream, and a lost disk all of it. Either way the newest checkpoint's event is lost too.
+// Checking for that event is how the relay notices, and so keeps its promise of at least once.
+type checkpoint = store.AuditReceipt
 
 const (
 	// commitSlack covers events that were recorded before a round and committed after it.
-	commitSlack  = 2 * time.Minute
-	mostReceipts = 100
+	commitSlack    = 2 * time.Minute
+	maxCheckpoints = 100
 )
 
-// keepReceipt checks the last receipt before it stores the new one, which would hide a loss between the two.
-func (r *relay) keepReceipt(ctx context.Context, tx *pg.Tx, receipt store.SaveReceiptParams) error {
-	latest, err := store.New(tx).ListReceipts(ctx, 1)
+// saveCheckpoint stores a new checkpoint. It checks the previous one first, since the new one would hide a loss before it.
+func (r *relay) saveCheckpoint(ctx context.Context, tx *pg.Tx, checkpoint store.SaveCheckpointParams) error {
+	latest, err := store.New(tx).ListCheckpoints(ctx, 1)
 	if err != nil {
 		return err
 	}
 	for _, last := range latest {
-		held, err := r.holds(ctx, last)
+		found, err := r.streamHas(ctx, last)
 		switch {
 		case err != nil:
 			return err
-		case !held:
+		case !found:
 			return r.repair(ctx, tx)
-		case receipt.Sequence <= last.Sequence:
+		case checkpoint.Sequence <= last.Sequence:
 			return nil
 		}
 	}
-	if receipt.Sequence == 0 {
+	if checkpoint.Sequence == 0 {
 		return nil
 	}
-	return store.New(tx.Later()).SaveReceipt(ctx, receipt)
+	return store.New(tx.Later()).SaveCheckpoint(ctx, checkpoint)
 }
 
-// holds reports whether the stream has a receipt's event, or dropped it only for its own limits.
-func (r *relay) holds(ctx context.Context, receipt store.AuditReceipt) (held bool, err error) {
+// streamHas reports whether the stream has a checkpoint's event, or dropped it only because of its age or size limit.
+func (r *relay) streamHas(ctx context.Context, saved checkpoint) (found bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, ackTimeout)
 	defer cancel()
 	if r.stream == nil {
@@ -53,10 +57,10 @@ func (r *relay) holds(ctx context.Context, receipt store.AuditReceipt) (held boo
 			return false, err
 		}
 	}
-	sequence := uint64(receipt.Sequence) //nolint:gosec // It came from one.
+	sequence := uint64(saved.Sequence) //nolint:gosec // It was stored from a uint64.
 	message, err := r.stream.GetMsg(ctx, sequence)
 	if err == nil {
-		return message.Header.Get(jetstream.MsgIDHeader) == receipt.EventID.String(), nil
+		return message.Header.Get(jetstream.MsgIDHeader) == saved.EventID.String(), nil
 	}
 	if !errors.Is(err, jetstream.ErrMsgNotFound) {
 		return false, err
@@ -65,9 +69,9 @@ func (r *relay) holds(ctx context.Context, receipt store.AuditReceipt) (held boo
 	return err == nil && sequence < info.State.FirstSeq, err
 }
 
-// repair queues again all that followed the newest receipt that the stream still honours.
+// repair queues again every event after the newest checkpoint that the stream still has.
 func (r *relay) repair(ctx context.Context, tx *pg.Tx) error {
-	receipts, err := store.New(tx).ListReceipts(ctx, mostReceipts)
+	checkpoints, err := store.New(tx).ListCheckpoints(ctx, maxCheckpoints)
 	if err != nil {
 		return err
 	}
@@ -75,18 +79,18 @@ func (r *relay) repair(ctx context.Context, tx *pg.Tx) error {
 	if err != nil {
 		return err
 	}
-	var since, honoured time.Time
+	var since, lastGood time.Time
 	if info.Config.MaxAge > 0 {
 		since = time.Now().Add(-info.Config.MaxAge)
 	}
-	for _, receipt := range receipts {
-		held, err := r.holds(ctx, receipt)
+	for _, checkpoint := range checkpoints {
+		found, err := r.streamHas(ctx, checkpoint)
 		if err != nil {
 			return err
 		}
-		if held {
-			since = receipt.Reached.Add(-commitSlack)
-			honoured = receipt.Minute
+		if found {
+			since = checkpoint.Reached.Add(-commitSlack)
+			lastGood = checkpoint.Minute
 			break
 		}
 	}
@@ -98,10 +102,10 @@ func (r *relay) repair(ctx context.Context, tx *pg.Tx) error {
 		r.logger.Warn("the audit stream lost events that it had acknowledged; refilling it", "since", since, "events", queued)
 		r.wakeRelay()
 	})
-	return store.New(tx.Later()).ForgetReceipts(ctx, honoured)
+	return store.New(tx.Later()).ForgetCheckpoints(ctx, lastGood)
 }
 
 // Refill queues the events since a time for the relay again, and returns how many.
 func (l *Log) Refill(ctx context.Context, since time.Time) (int64, error) {
-	return store.New(l.db.With(reading)).Refill(ctx, firstIDAt(since))
+	return store.New(l.db.With(readAccess)).Refill(ctx, firstIDAt(since))
 }

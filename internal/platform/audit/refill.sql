@@ -1,7 +1,7 @@
--- name: ListReceipts :many
+-- name: ListCheckpoints :many
 select * from audit_receipts order by minute desc limit @row_limit;
 
--- name: SaveReceipt :exec
+-- name: SaveCheckpoint :exec
 with thinned as (
     delete from audit_receipts where minute < (select minute from audit_receipts order by minute desc offset 60 limit 1)
 )
@@ -9,7 +9,7 @@ insert into audit_receipts (minute, sequence, event_id, reached)
 values (greatest(date_trunc('minute', clock_timestamp()), (select max(minute) from audit_receipts)), @sequence, @event_id, @reached)
 on conflict (minute, organization_id) do update set sequence = excluded.sequence, event_id = excluded.event_id, reached = excluded.reached;
 
--- name: ForgetReceipts :exec
+-- name: ForgetCheckpoints :exec
 delete from audit_receipts where minute > @after;
 
 -- name: Refill :one

@@ -15,15 +15,15 @@ import (
 )
 
 const (
-	// recordingsPerRound bounds a round; a recording holds one batch's events.
-	recordingsPerRound = 100
+	// outboxRowsPerRound bounds a round. An outbox row holds the events of one call to Record.
+	outboxRowsPerRound = 100
 	// gatherTime lets a busy service's events share a round.
 	gatherTime = 50 * time.Millisecond
-	// retryTime also picks up what a replica left behind when it died.
+	// retryTime is also how often the relay looks for events that another replica left behind when it died.
 	retryTime  = time.Second
 	ackTimeout = 5 * time.Second
-	// longestRound allows for a refill of the whole stream.
-	longestRound = time.Minute
+	// maxRoundTime allows for a refill of the whole stream.
+	maxRoundTime = time.Minute
 )
 
 // Relay carries recorded events to JetStream until ctx ends. A row leaves the
@@ -42,7 +42,7 @@ func (l *Log) Relay(ctx context.Context, conn *nats.Conn, log *slog.Logger) erro
 			log.Warn("audit events wait in the database until they can be relayed", "error", err)
 		}
 		failing = err != nil
-		if relayed >= recordingsPerRound && !failing {
+		if relayed >= outboxRowsPerRound && !failing {
 			continue
 		}
 		select {
@@ -63,54 +63,54 @@ type relay struct {
 	stream jetstream.Stream
 }
 
-// round relays one batch. Replicas take turns, so that receipts follow one another.
+// round relays one batch. Replicas take turns, so that checkpoints follow one another.
 func (r *relay) round(ctx context.Context) (relayed int, err error) {
-	ctx, cancel := context.WithTimeout(ctx, longestRound)
+	ctx, cancel := context.WithTimeout(ctx, maxRoundTime)
 	defer cancel()
-	err = r.db.Tx(ctx, reading, func(tx *pg.Tx) error {
+	err = r.db.Tx(ctx, readAccess, func(tx *pg.Tx) error {
 		tx.DisableSeqScans()
-		if mine, err := store.New(tx).TakeTurnToRelay(ctx); err != nil || !mine {
+		if locked, err := store.New(tx).TakeTurnToRelay(ctx); err != nil || !locked {
 			return err
 		}
-		rows, err := store.New(tx).TakeUnrelayed(ctx, recordingsPerRound)
+		rows, err := store.New(tx).TakeUnrelayed(ctx, outboxRowsPerRound)
 		if err != nil {
 			return err
 		}
 		relayed = len(rows)
-		receipt, err := r.publish(ctx, rows)
+		checkpoint, err := r.publish(ctx, rows)
 		if err != nil {
 			return err
 		}
-		return r.keepReceipt(ctx, tx, receipt)
+		return r.saveCheckpoint(ctx, tx, checkpoint)
 	})
 	return relayed, err
 }
 
-// publish returns the receipt of the event that the stream put last, or a zero one for no rows.
-func (r *relay) publish(ctx context.Context, rows []store.AuditEvent) (receipt store.SaveReceiptParams, err error) {
+// publish returns the checkpoint of the event that the stream put last, or a zero one for no rows.
+func (r *relay) publish(ctx context.Context, rows []store.AuditEvent) (checkpoint store.SaveCheckpointParams, err error) {
 	acks := make([]jetstream.PubAckFuture, len(rows))
 	for i, row := range rows {
 		body, err := api.Marshal(r.event(row))
 		if err != nil {
-			return receipt, err
+			return checkpoint, err
 		}
 		if acks[i], err = r.jetStream.PublishAsync(api.AuditSubjects+row.Type, body, jetstream.WithMsgID(row.ID.String())); err != nil {
-			return receipt, err
+			return checkpoint, err
 		}
 	}
 	for i, ack := range acks {
 		select {
 		case stored := <-ack.Ok():
-			if sequence := int64(stored.Sequence); sequence > receipt.Sequence { //nolint:gosec // Far below 2^63.
-				receipt = store.SaveReceiptParams{Sequence: sequence, EventID: rows[i].ID, Reached: rows[0].Time}
+			if sequence := int64(stored.Sequence); sequence > checkpoint.Sequence { //nolint:gosec // Far below 2^63.
+				checkpoint = store.SaveCheckpointParams{Sequence: sequence, EventID: rows[i].ID, Reached: rows[0].Time}
 			}
 		case err := <-ack.Err():
-			return receipt, err
+			return checkpoint, err
 		case <-ctx.Done():
-			return receipt, ctx.Err()
+			return checkpoint, ctx.Err()
 		}
 	}
-	return receipt, nil
+	return checkpoint, nil
 }
 
 // EnsureStream creates the audit stream if it is missing. An operator's changes to an existing one are kept.
@@ -127,7 +127,7 @@ func EnsureStream(ctx context.Context, conn *nats.Conn, replicas int) error {
 	_, err = manager.CreateStream(ctx, jetstream.StreamConfig{
 		Name: api.AuditStream, Subjects: []string{api.AuditSubjects + ">"}, Replicas: replicas,
 		Storage: jetstream.FileStorage, MaxAge: 30 * 24 * time.Hour, MaxBytes: 4 << 30,
-		// The server keeps every id of this window in memory.
+		// The window for dropping repeats is short, because the server keeps every id of it in memory.
 		Duplicates: 20 * time.Second,
 		DenyDelete: true, DenyPurge: true,
 	})

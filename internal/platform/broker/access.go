@@ -106,8 +106,8 @@ func serviceUser(service api.Service, password Password) object {
 	case api.Authz:
 		publish = append(publish, "$JS.API.STREAM.CREATE."+api.AuditStream)
 	case api.AgentBus:
-		// No wildcard matches part of a token such as _INBOX_ID, so workers'
-		// inboxes are told by length: every other subject of Ambit's is longer.
+		// agentbus must reach every worker's inbox, but no wildcard matches part of a token such as _INBOX_ID.
+		// So it may publish to any subject of two or three tokens, except those denied. Ambit's other subjects are longer.
 		publish = append(publish, "*.*", "*.*.*", "$SYS._INBOX.>")
 		subscribe = append(subscribe, "ambit.worker.>", "$SYS.REQ.USER.AUTH")
 		denied = append(denied, "_INBOX.>", "ambit.audit.*")
@@ -128,7 +128,7 @@ func auditUser(password string) object {
 	return user(AuditUser, password, publish, nil, []string{"_INBOX.>", api.AuditSubjects + ">"})
 }
 
-// user never admits WebSocket, which the gateway opens to the network for workers alone.
+// user describes a NATS user. None may connect by WebSocket: the gateway exposes that listener to the network, for workers alone.
 func user(name, password string, publish, denied, subscribe []string) object {
 	mayPublish := object{"allow": publish}
 	if len(denied) > 0 {

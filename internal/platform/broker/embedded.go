@@ -22,8 +22,8 @@ type Embedded struct {
 	scheme string
 }
 
-// Embed starts a server on address, which keeps its stream in dir and admits only those that access names.
-// With secure, its listener takes only TLS.
+// Embed starts a server on address, which keeps its stream in dir and takes its users from access, an AccessConfig.
+// If secure is not nil, its listener accepts only TLS.
 func Embed(address *net.TCPAddr, secure *tls.Config, dir, access string, log *slog.Logger) (*Embedded, error) {
 	options := &server.Options{}
 	if err := options.ProcessConfigString(access); err != nil {
@@ -33,7 +33,7 @@ func Embed(address *net.TCPAddr, secure *tls.Config, dir, access string, log *sl
 	options.Port = address.Port
 	options.TLSConfig = secure
 	options.TLSTimeout = 5
-	// Services in this process cannot be cut off from it, and a busy machine is no outage.
+	// Ping seldom: services in this process cannot lose their connection, and a busy machine must not look like an outage.
 	options.PingInterval = 30 * time.Second
 	options.NoSigs = true
 	options.DisableJetStreamBanner = true
@@ -70,7 +70,7 @@ func (e *Embedded) Stop() {
 	e.WaitForShutdown()
 }
 
-// logger passes on errors. The server's notices and warnings are about choices that Ambit has made for it.
+// logger passes on errors. It lowers notices and warnings to debug level, since they are about settings that Ambit chose on purpose.
 type logger struct{ log *slog.Logger }
 
 func (l logger) Fatalf(format string, args ...any)  { l.log.Error(fmt.Sprintf(format, args...)) }

@@ -1,8 +1,8 @@
 // Package coalesce turns concurrent calls into set-based statements.
 //
-// Calls that arrive while a batch runs make up the next one. A lone call
-// runs at once, and nothing is cached: a call's batch
-// always starts after the call arrived, so it sees every earlier revocation.
+// Calls that arrive while a batch runs make up the next one, and a lone call runs at once.
+// A call never joins a batch that has started, and nothing is cached. So every call sees
+// each revocation that returned before it arrived.
 package coalesce
 
 import (
@@ -22,9 +22,10 @@ import (
 
 const (
 	defaultMaxCalls = 256
-	yields          = 3
-	// longestRun keeps a dead connection from holding the lane for as long as a long poll lasts.
-	longestRun = 15 * time.Second
+	// yields is how often a batch lets other goroutines run before it starts, under load.
+	yields = 3
+	// maxBatchTime bounds a batch, so that a dead connection cannot hold up later batches for as long as a long poll lasts.
+	maxBatchTime = 15 * time.Second
 )
 
 // Call is one caller's part of a batch. The batch function reads In and sets Out or Err.
@@ -41,8 +42,8 @@ type Call[In, Out any] struct {
 type Func[In, Out any] func(ctx context.Context, calls []*Call[In, Out]) error
 
 // Separable marks a batch's failure that stored nothing and that one call may
-// have caused, such as a bad value or a locked row. Each call is then run by
-// itself, outside the lane, so that it fails or stalls no other.
+// have caused, such as a bad value or a locked row. Each call is then run again
+// in a goroutine of its own, so that it cannot fail or delay the others.
 type Separable interface {
 	error
 	Separable() bool
@@ -55,8 +56,8 @@ type Coalescer[In, Out any] struct {
 	// Weigh and MaxWeight bound a batch by size as well. A batch always takes one call.
 	Weigh     func(In) int
 	MaxWeight int
-	// Pace, if set, bounds the rate of batches. It is for calls that come as a steady
-	// drizzle, each of which would run alone, and that can spare a few milliseconds.
+	// Pace, if set, bounds the rate of batches. It is for calls such as heartbeats, which come
+	// evenly spaced and so would each run alone, and which can wait a few milliseconds.
 	Pace *rate.Limiter
 	// Overlap, if set, starts a second batch once this many calls wait, so that one is
 	// worked on while the other waits for the disk.
@@ -66,8 +67,8 @@ type Coalescer[In, Out any] struct {
 	mu      sync.Mutex
 	waiting []*Call[In, Out]
 	running int
-	// crowded is whether the last batch had company.
-	crowded atomic.Bool
+	// busy is whether the last batch had more than one call.
+	busy atomic.Bool
 }
 
 // New returns a coalescer of calls to run.
@@ -101,28 +102,30 @@ func Distinct[In, Out any, T comparable](calls []*Call[In, Out], field func(In) 
 	return values, places
 }
 
-type inLaneKey struct{}
+type batchKey struct{}
 
-// MarkBatch marks ctx as that of a batch. A handler that receives a ready-made batch of reads uses it too.
-func MarkBatch(ctx context.Context) context.Context { return context.WithValue(ctx, inLaneKey{}, true) }
+// MarkBatch marks ctx as that of a batch, so that its statements use the database's batch connections.
+// A handler whose input is already a batch of reads calls it too.
+func MarkBatch(ctx context.Context) context.Context { return context.WithValue(ctx, batchKey{}, true) }
 
-// InBatch reports whether ctx is that of a batch that others wait behind, which must not wait long for locks.
-func InBatch(ctx context.Context) bool { return ctx.Value(inLaneKey{}) != nil }
+// InBatch reports whether ctx is that of a batch. Other calls queue behind a batch, so it must not wait long for locks.
+func InBatch(ctx context.Context) bool { return ctx.Value(batchKey{}) != nil }
 
 // Do runs in as part of a batch. If ctx ends first, the batch may still carry it out.
 func (c *Coalescer[In, Out]) Do(ctx context.Context, in In) (Out, error) {
 	call := &Call[In, Out]{In: in, ctx: ctx, done: make(chan struct{})}
 	c.mu.Lock()
 	c.waiting = append(c.waiting, call)
-	leads := c.running == 0 || c.running == 1 && len(c.waiting) == c.Overlap
-	if leads {
+	startsBatch := c.running == 0 || (c.running == 1 && len(c.waiting) == c.Overlap)
+	if startsBatch {
 		c.running++
 	}
 	c.mu.Unlock()
 
 	// The first caller runs the batch itself, which spares a lone call two goroutine switches.
-	if leads {
-		if c.runInLane(c.take()); c.more() {
+	if startsBatch {
+		c.runBatch(c.take())
+		if c.more() {
 			go c.drain()
 		}
 	}
@@ -136,16 +139,19 @@ func (c *Coalescer[In, Out]) Do(ctx context.Context, in In) (Out, error) {
 }
 
 func (c *Coalescer[In, Out]) drain() {
-	for more := true; more; more = c.more() {
-		c.runInLane(c.take())
+	for {
+		c.runBatch(c.take())
+		if !c.more() {
+			return
+		}
 	}
 }
 
-// more reports whether there is another batch to run, and leaves the lane if not.
+// more reports whether there is another batch to run. If not, this goroutine stops counting as running.
 func (c *Coalescer[In, Out]) more() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.waiting) == 0 || c.running > 1 && len(c.waiting) < c.Overlap {
+	if len(c.waiting) == 0 || (c.running > 1 && len(c.waiting) < c.Overlap) {
 		c.running--
 		return false
 	}
@@ -155,7 +161,7 @@ func (c *Coalescer[In, Out]) more() bool {
 // take returns the next batch, which is empty if an overlapping one has just taken the calls.
 func (c *Coalescer[In, Out]) take() []*Call[In, Out] {
 	// Under load, calls that are about to arrive get the processor first and so join this batch.
-	for i := 0; i < yields && c.crowded.Load(); i++ {
+	for i := 0; i < yields && c.busy.Load(); i++ {
 		runtime.Gosched()
 	}
 	if c.Pace != nil {
@@ -167,19 +173,20 @@ func (c *Coalescer[In, Out]) take() []*Call[In, Out] {
 	if c.Weigh != nil {
 		weight := 0
 		for i, call := range c.waiting[:count] {
-			if weight += c.Weigh(call.In); weight > c.MaxWeight && i > 0 {
+			weight += c.Weigh(call.In)
+			if weight > c.MaxWeight && i > 0 {
 				count = i
 				break
 			}
 		}
 	}
-	c.crowded.Store(count > 1)
+	c.busy.Store(count > 1)
 	batch := c.waiting[:count:count]
 	c.waiting = append(make([]*Call[In, Out], 0, len(c.waiting)), c.waiting[count:]...)
 	return batch
 }
 
-func (c *Coalescer[In, Out]) runInLane(batch []*Call[In, Out]) {
+func (c *Coalescer[In, Out]) runBatch(batch []*Call[In, Out]) {
 	live := batch[:0]
 	for _, call := range batch {
 		if call.ctx.Err() == nil {
@@ -192,7 +199,7 @@ func (c *Coalescer[In, Out]) runInLane(batch []*Call[In, Out]) {
 	ctx, cancel := context.WithDeadline(MarkBatch(context.Background()), lastDeadline(live))
 	defer cancel()
 	ctx, span := telemetry.StartBatch(ctx, len(live), func(i int) context.Context { return live[i].ctx })
-	err := c.guarded(ctx, live)
+	err := c.runRecovering(ctx, live)
 	span.End()
 
 	separable, ok := errors.AsType[Separable](err)
@@ -209,10 +216,10 @@ func (c *Coalescer[In, Out]) runAlone(call *Call[In, Out]) {
 	var none Out
 	call.Out = none
 	call.Err = nil
-	call.finish(c.guarded(call.ctx, []*Call[In, Out]{call}))
+	call.finish(c.runRecovering(call.ctx, []*Call[In, Out]{call}))
 }
 
-func (c *Coalescer[In, Out]) guarded(ctx context.Context, calls []*Call[In, Out]) (err error) {
+func (c *Coalescer[In, Out]) runRecovering(ctx context.Context, calls []*Call[In, Out]) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("batch panicked: %v\n%s", cause, debug.Stack())
@@ -230,9 +237,10 @@ func (call *Call[In, Out]) finish(batchErr error) {
 	close(call.done)
 }
 
+// lastDeadline lets a batch run for as long as any of its callers waits, up to maxBatchTime.
 func lastDeadline[In, Out any](calls []*Call[In, Out]) time.Time {
 	var last time.Time
-	limit := time.Now().Add(longestRun)
+	limit := time.Now().Add(maxBatchTime)
 	for _, call := range calls {
 		deadline, ok := call.ctx.Deadline()
 		if !ok || deadline.After(limit) {

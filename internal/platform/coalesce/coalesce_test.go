@@ -48,7 +48,9 @@ func TestCallsNeverJoinABatchThatHasStarted(t *testing.T) {
 			batches = append(batches, double(calls))
 			return nil
 		})
-		c.MaxCalls, c.MaxWeight, c.Weigh = 3, 20, func(in int) int { return in }
+		c.MaxCalls = 3
+		c.MaxWeight = 20
+		c.Weigh = func(in int) int { return in }
 		gated(t, c, release, 1, 2, 3, 4, 5, 6, 50, 7)
 		if got, want := fmt.Sprint(batches), "[[1] [2 3 4] [5 6] [50] [7]]"; got != want {
 			t.Errorf("batches %s, want %s", got, want)
@@ -78,14 +80,15 @@ func TestOneBadCallFailsAlone(t *testing.T) {
 }
 
 func TestAFailureOfUnknownOutcomeIsNotRepeated(t *testing.T) {
-	lost, runs := errors.New("connection lost"), 0
+	lost := errors.New("connection lost")
+	runs := 0
 	c := New(func(context.Context, []*Call[int, int]) error { runs++; return lost })
 	if _, err := c.Do(t.Context(), 1); !errors.Is(err, lost) || runs != 1 {
 		t.Errorf("got %v after %d runs", err, runs)
 	}
 }
 
-func TestAPanicFreesTheLane(t *testing.T) {
+func TestAPanicDoesNotBlockLaterBatches(t *testing.T) {
 	c := New(func(_ context.Context, calls []*Call[int, int]) error {
 		calls[0].Out = 10 / calls[0].In
 		return nil
@@ -112,7 +115,8 @@ func TestAnExpiredCallIsDropped(t *testing.T) {
 
 func TestASecondBatchStartsOnceEnoughCallsWait(t *testing.T) {
 	const overlap = 3
-	started, release := make(chan int), make(chan struct{})
+	started := make(chan int)
+	release := make(chan struct{})
 	c := New(func(_ context.Context, calls []*Call[int, int]) error {
 		started <- len(calls)
 		<-release

@@ -15,8 +15,8 @@ import (
 	"github.com/kelseyhightower/envconfig"
 )
 
-// mostStreamReplicas is JetStream's limit.
-const mostStreamReplicas = 5
+// maxStreamReplicas is JetStream's limit.
+const maxStreamReplicas = 5
 
 // Config is the server's settings. Each is named in full, so that envconfig
 // never falls back to a bare name such as USER.
@@ -110,13 +110,13 @@ func (c Config) check() error {
 		return errors.New("AMBIT_TLS_CERT and AMBIT_TLS_KEY go together: set both or neither")
 	case c.RequestTimeout <= 0 || c.WorkerStaleAfter <= 0:
 		return errors.New("AMBIT_REQUEST_TIMEOUT and AMBIT_WORKER_STALE_AFTER must be above zero")
-	case c.AuditReplicas < 1 || c.AuditReplicas > mostStreamReplicas:
-		return fmt.Errorf("AMBIT_AUDIT_REPLICAS must be from 1 to %d", mostStreamReplicas)
+	case c.AuditReplicas < 1 || c.AuditReplicas > maxStreamReplicas:
+		return fmt.Errorf("AMBIT_AUDIT_REPLICAS must be from 1 to %d", maxStreamReplicas)
 	}
 	return nil
 }
 
-// isOrigin reports whether a path can be appended to the address.
+// isOrigin reports whether the address is only a scheme and a host, so that a path can be appended.
 func isOrigin(address string) bool {
 	parsed, err := url.Parse(address)
 	return err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Hostname() != "" &&

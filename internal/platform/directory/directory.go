@@ -1,5 +1,5 @@
 // Package directory is how the other services ask authz about accounts.
-// Every answer is read after the question was asked; nothing is cached.
+// Nothing is cached, and every answer is read after its question was asked, so a revocation takes effect at once.
 package directory
 
 import (
@@ -35,11 +35,11 @@ func New(source Source) *Directory {
 	resolve := func(ctx context.Context, tokens []string) ([]*auth.Caller, error) {
 		return source.Tokens(ctx, token.HashAll(tokens))
 	}
-	return &Directory{source: source, tokens: coalesce.New(onceEach(resolve)), standings: coalesce.New(onceEach(source.Standings))}
+	return &Directory{source: source, tokens: coalesce.New(deduplicated(resolve)), standings: coalesce.New(deduplicated(source.Standings))}
 }
 
-// onceEach asks each distinct question of a batch once.
-func onceEach[Q comparable, A any](ask func(context.Context, []Q) ([]A, error)) coalesce.Func[Q, A] {
+// deduplicated asks each distinct question of a batch once.
+func deduplicated[Q comparable, A any](ask func(context.Context, []Q) ([]A, error)) coalesce.Func[Q, A] {
 	return func(ctx context.Context, calls []*coalesce.Call[Q, A]) error {
 		questions, places := coalesce.Distinct(calls, func(question Q) Q { return question })
 		answers, err := ask(ctx, questions)

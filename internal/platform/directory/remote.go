@@ -10,8 +10,8 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/internalapi"
 )
 
-// askAgainAfter keeps a batch that went to a dying replica from holding up all that wait behind it.
-const askAgainAfter = 700 * time.Millisecond
+// hedgeAfter keeps a batch that went to a dying replica from holding up all that wait behind it.
+const hedgeAfter = 700 * time.Millisecond
 
 // Remote is the source that asks authz over the bus.
 func Remote(conn *bus.Conn) Source {
@@ -20,7 +20,7 @@ func Remote(conn *bus.Conn) Source {
 
 func overBus[Q, A any](conn *bus.Conn, op api.Op[api.Batch[Q], api.Batch[A]]) func(context.Context, []Q) ([]A, error) {
 	return func(ctx context.Context, questions []Q) ([]A, error) {
-		answers, err := persist(ctx, func(ctx context.Context) (*api.Batch[A], error) {
+		answers, err := hedge(ctx, func(ctx context.Context) (*api.Batch[A], error) {
 			return bus.Call(ctx, conn, op, bus.From{}, api.Batch[Q]{Items: questions})
 		})
 		if err != nil {
@@ -30,21 +30,22 @@ func overBus[Q, A any](conn *bus.Conn, op api.Op[api.Batch[Q], api.Batch[A]]) fu
 	}
 }
 
-// persist repeats a read for as long as the first try is open, and takes whichever answer comes first.
-func persist[T any](ctx context.Context, read func(context.Context) (*T, error)) (*T, error) {
+// hedge sends a read, and sends it again every hedgeAfter while no answer has come. The first answer wins.
+// It is only for reads, which are safe to run twice.
+func hedge[T any](ctx context.Context, read func(context.Context) (*T, error)) (*T, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	var later atomic.Pointer[T]
-	again := time.AfterFunc(askAgainAfter, func() {
-		if answer, err := persist(ctx, read); err == nil {
-			later.Store(answer)
+	var second atomic.Pointer[T]
+	again := time.AfterFunc(hedgeAfter, func() {
+		if answer, err := hedge(ctx, read); err == nil {
+			second.Store(answer)
 			cancel()
 		}
 	})
 	defer again.Stop()
 	answer, err := read(ctx)
-	if err != nil && later.Load() != nil {
-		return later.Load(), nil
+	if err != nil && second.Load() != nil {
+		return second.Load(), nil
 	}
 	return answer, err
 }

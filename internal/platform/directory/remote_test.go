@@ -17,7 +17,7 @@ func TestAReadThatMeetsSilenceIsRepeatedUntilTheFirstTryGivesUp(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			var tries atomic.Int32
 			started := time.Now()
-			answer, err := persist(t.Context(), func(ctx context.Context) (*int32, error) {
+			answer, err := hedge(t.Context(), func(ctx context.Context) (*int32, error) {
 				if try := tries.Add(1); try > silent {
 					return &try, nil
 				}
@@ -27,7 +27,7 @@ func TestAReadThatMeetsSilenceIsRepeatedUntilTheFirstTryGivesUp(t *testing.T) {
 				}
 				return nil, api.Unavailable
 			})
-			if took := time.Since(started); !errors.Is(err, want) || err == nil && *answer != silent+1 || took != min(time.Duration(silent)*askAgainAfter, timeout) {
+			if took := time.Since(started); !errors.Is(err, want) || err == nil && *answer != silent+1 || took != min(time.Duration(silent)*hedgeAfter, timeout) {
 				t.Errorf("with %d silent tries: got %v after %v", silent, err, took)
 			}
 		})

@@ -10,7 +10,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/auth"
 )
 
-// ResolveTokens turns hashes of sign-ins and personal tokens into callers; null for one that is not live.
+// ResolveTokens turns hashes of sign-ins and personal tokens into callers. An unknown, expired or revoked one gives null.
 var ResolveTokens = api.NewOp[api.Batch[[]byte], api.Batch[*auth.Caller]](api.Spec{
 	Name: "directory.tokens", Service: api.Authz, Callers: auth.Peer, Summary: "Resolve sign-ins and personal tokens",
 })
@@ -40,7 +40,8 @@ type Standing struct {
 // AccountIn returns who the employee is in an app, or "" for nobody.
 func (s Standing) AccountIn(app string) string { return cmp.Or(s.AppAccounts[app], s.ERPAccount) }
 
-// Honors reports whether a token or task that was issued in this generation still stands.
+// Honors reports whether a token or task that was issued in this generation is still valid.
+// This comparison is what makes a deactivation take effect at once in every service, without a message to any.
 func (s Standing) Honors(generation int64) bool { return s.IsEmployee() && s.Generation == generation }
 
 // ReadStandings reads accounts' standing afresh.

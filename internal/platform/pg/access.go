@@ -19,17 +19,20 @@ type Access struct {
 // As reaches the rows of these owners.
 func As(principals ...uuid.UUID) Access { return Access{principals: principals} }
 
-// For reaches the rows that a migration's admit call opened to this purpose.
+// For reaches, whoever owns them, the rows that a migration has opened to this purpose with the SQL procedure `admit`.
 func For(purpose string) Access { return Access{purpose: purpose} }
 
 // For adds a purpose to the owners.
 func (a Access) For(purpose string) Access { return Access{a.principals, purpose} }
 
+// queue adds the statement that sets what the row-level security policies read.
+// The settings are local to the transaction, so they cannot leak to the connection's next user.
 func (a Access) queue(batch *pgx.Batch) {
 	var list strings.Builder
 	list.Grow(2 + 37*len(a.principals))
 	list.WriteByte('{')
 	for i, id := range a.principals {
+		// Repeats are harmless, so look for them only among the first few.
 		if slices.Contains(a.principals[:min(i, 64)], id) {
 			continue
 		}

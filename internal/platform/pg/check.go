@@ -19,15 +19,15 @@ func connectChecked(ctx context.Context, config *pgx.ConnConfig) (*pgx.Conn, err
 		return nil, fmt.Errorf("%w: %w", api.Unavailable, err)
 	}
 	var name string
-	var unbound bool
+	var bypassesPolicies bool
 	var version int
 	err = conn.QueryRow(ctx, `select rolname, rolsuper or rolbypassrls, current_setting('server_version_num')::int / 10000
-		from pg_roles where rolname = session_user`).Scan(&name, &unbound, &version)
+		from pg_roles where rolname = session_user`).Scan(&name, &bypassesPolicies, &version)
 	switch {
 	case err != nil:
 	case version < OldestVersion:
 		err = fmt.Errorf("the database runs PostgreSQL %d, and Ambit needs %d or later", version, OldestVersion)
-	case unbound:
+	case bypassesPolicies:
 		err = fmt.Errorf("database role %q is a superuser or has BYPASSRLS, so row-level security would not bind it. Give Ambit a role of its own:\n"+
 			"  CREATE ROLE ambit LOGIN CREATEROLE PASSWORD '...';\n  CREATE DATABASE ambit OWNER ambit;", name)
 	default:

@@ -20,8 +20,8 @@ import (
 
 const (
 	generalConnections = 8
-	laneConnections    = 4
-	// A server that is only busy gets long to sign a connection in: giving up early would have it start the work again.
+	batchConnections   = 4
+	// connectTimeout is long because a busy server is slow to sign a connection in, and a retry would only add to its load.
 	connectTimeout = 15 * time.Second
 	dialTimeout    = 2 * time.Second
 )
@@ -30,16 +30,17 @@ const (
 type DB struct {
 	// general plans each statement for its arguments, so that optional filters use their indexes.
 	general *pgxpool.Pool
-	// lane serves coalesced batches, apart from slow queries. It plans once, by
-	// index alone, so that a plan made for an empty table suits a full one.
-	lane *pgxpool.Pool
+	// batches serves coalesced batches, so that they never queue behind a slow query. It plans each
+	// statement once and only with indexes, so that a plan made for an empty table suits a full one.
+	batches *pgxpool.Pool
 }
 
 // Schema is the name of a service's schema.
 func Schema(service api.Service) string { return strings.ReplaceAll(string(service), "-", "_") }
 
 // Open connects a service to its schema, which must have been migrated.
-// A login that owns the schema steps down to the service's role.
+// Every connection switches to the service's role, even if url signs in as the schema's owner:
+// the owner's row-level security policy allows every row.
 func Open(ctx context.Context, url string, service api.Service, organization string) (*DB, error) {
 	config, err := parseURL(url)
 	if err != nil {
@@ -62,7 +63,7 @@ func Open(ctx context.Context, url string, service api.Service, organization str
 	if db.general, err = newPool(ctx, config, generalConnections, map[string]string{"plan_cache_mode": "force_custom_plan"}); err != nil {
 		return nil, err
 	}
-	db.lane, err = newPool(ctx, config, laneConnections, map[string]string{
+	db.batches, err = newPool(ctx, config, batchConnections, map[string]string{
 		"plan_cache_mode": "force_generic_plan", "lock_timeout": "100ms",
 		"enable_seqscan": "off", "enable_hashjoin": "off", "enable_mergejoin": "off", "enable_material": "off", "enable_memoize": "off",
 	})
@@ -94,7 +95,7 @@ func parseURL(url string) (*pgxpool.Config, error) {
 // Close waits for running statements and closes the connections.
 func (db *DB) Close() {
 	db.general.Close()
-	db.lane.Close()
+	db.batches.Close()
 }
 
 // Ping checks that the database answers.
@@ -102,7 +103,7 @@ func (db *DB) Ping(ctx context.Context) error { return db.explain(db.general.Pin
 
 func (db *DB) pool(ctx context.Context) *pgxpool.Pool {
 	if coalesce.InBatch(ctx) {
-		return db.lane
+		return db.batches
 	}
 	return db.general
 }

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// silenceLimit is how long the server's machine may acknowledge nothing before a
-// connection is given up. Its kernel answers however busy PostgreSQL is.
+// silenceLimit is how long the server's machine may acknowledge nothing before a connection is given up.
+// It can be short, because the machine's kernel acknowledges packets however busy PostgreSQL is.
 const silenceLimit = 4 * time.Second
 
 func newDialer(timeout time.Duration) *net.Dialer {

@@ -24,6 +24,7 @@ func Violates(err error, constraint string) bool {
 }
 
 // rolledBack is a failure that the server reported on a live connection, so nothing was stored.
+// Only such a failure is safe to retry: after a lost connection, the commit may have happened.
 type rolledBack struct{ error }
 
 func (r rolledBack) Unwrap() error { return r.error }
@@ -43,30 +44,43 @@ func (db *DB) explain(err error) error {
 	case connecting || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("%w: %w", api.Unavailable, err)
 	case reported && failure.SeverityUnlocalized == "ERROR":
-		return rolledBack{byState(failure.Code, err)}
+		return rolledBack{explainState(failure.Code, err)}
 	case reported || network || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, pgconn.ErrConnClosed):
 		// One lost connection usually means that the server restarted and all are lost.
 		db.general.Reset()
-		db.lane.Reset()
+		db.batches.Reset()
 		return fmt.Errorf("%w: %w", api.Unavailable, err)
 	}
 	return err
 }
 
-func byState(state string, err error) error {
-	const (
-		notUTF8, notInJSON, numberRange, timeRange, tooLongToIndex = "22021", "22P05", "22003", "22008", "54000"
-		lockTimeout, readOnly                                      = "55P03", "25006"
-		conflicts, resources, operator                             = "40", "53", "57"
-	)
+// SQLSTATE codes, and classes of them, from PostgreSQL's appendix "Error Codes".
+const (
+	characterNotInRepertoire = "22021"
+	untranslatableCharacter  = "22P05"
+	numericValueOutOfRange   = "22003"
+	datetimeFieldOverflow    = "22008"
+	programLimitExceeded     = "54000"
+	lockNotAvailable         = "55P03"
+	readOnlyTransaction      = "25006"
+
+	classTransactionRollback   = "40"
+	classInsufficientResources = "53"
+	classOperatorIntervention  = "57"
+)
+
+// explainState tells a value that PostgreSQL cannot store (400) and a passing condition (503) from a bug (500).
+func explainState(state string, err error) error {
 	switch state {
-	case notUTF8, notInJSON, numberRange, timeRange, tooLongToIndex:
+	case characterNotInRepertoire, untranslatableCharacter, numericValueOutOfRange, datetimeFieldOverflow, programLimitExceeded:
 		return fmt.Errorf("%w: %w", api.InvalidRequest.Errorf("a value is too long, out of range or not plain text"), err)
-	case lockTimeout, readOnly:
+	case lockNotAvailable, readOnlyTransaction:
 		return fmt.Errorf("%w: %w", api.Unavailable, err)
 	}
-	if strings.HasPrefix(state, conflicts) || strings.HasPrefix(state, resources) || strings.HasPrefix(state, operator) {
-		return fmt.Errorf("%w: %w", api.Unavailable, err)
+	for _, class := range []string{classTransactionRollback, classInsufficientResources, classOperatorIntervention} {
+		if strings.HasPrefix(state, class) {
+			return fmt.Errorf("%w: %w", api.Unavailable, err)
+		}
 	}
 	return err
 }

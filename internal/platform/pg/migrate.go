@@ -17,14 +17,14 @@ import (
 )
 
 //go:embed migrations/*.sql
-var foundation embed.FS
+var shared embed.FS
 
 // migrationLock makes replicas that start together migrate one after another.
 const migrationLock = 0x616d626974
 
 // Migrate brings a service's schema up to date, if url signs in as the
 // database's owner. Any other login only checks that it is up to date.
-// own holds the service's migrations/*.sql, which share a numbering with the foundation's.
+// own holds the service's migrations/*.sql, whose numbers must differ from those of this package's.
 func Migrate(ctx context.Context, url string, service api.Service, own fs.FS) error {
 	config, err := parseURL(url)
 	if err != nil {
@@ -80,9 +80,11 @@ func createSchema(ctx context.Context, conn *pgx.Conn, owner, schema string) err
 	return err
 }
 
-// CreateRole creates the role of a schema's service, unless it exists. The owner can
-// become it through a NOINHERIT role between them. As a direct member it would be bound
-// by the service's restrictive policy, and its dumps and migrations would see no row.
+// CreateRole creates the role of a schema's service, unless it exists.
+//
+// The owner must be able to switch to that role, but must not inherit from it: the service's restrictive
+// policy would then bind the owner, whose dumps and migrations would see no row. So the owner is
+// a member only indirectly, through a NOINHERIT role.
 func CreateRole(ctx context.Context, conn *pgx.Conn, owner, schema string) error {
 	if err := createMemberRole(ctx, conn, owner+"_services", "noinherit", owner); err != nil {
 		return err
@@ -124,9 +126,10 @@ func checkVersion(ctx context.Context, conn *pgx.Conn, schema string, known []*g
 	return nil
 }
 
-// Migrations returns the foundation's migrations/*.sql together with a service's own.
-func Migrations(own fs.FS) fs.FS { return union{foundation, own} }
+// Migrations returns the migrations/*.sql that every schema gets, together with a service's own.
+func Migrations(own fs.FS) fs.FS { return union{shared, own} }
 
+// union is two file systems seen as one.
 type union [2]fs.FS
 
 func (u union) Open(name string) (fs.File, error) {

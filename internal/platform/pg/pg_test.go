@@ -55,7 +55,9 @@ func TestEveryTableIsIsolatedUnderARoleThatOwnsNothing(t *testing.T) {
 
 func TestAStatementReachesOnlyTheOwnersThatItNames(t *testing.T) {
 	s := ambittest.Start(t)
-	mei, bo, db := s.Employee("mei"), s.Employee("bo"), s.Replicas[api.Authz].DB
+	mei := s.Employee("mei")
+	bo := s.Employee("bo")
+	db := s.Replicas[api.Authz].DB
 	for want, access := range []pg.Access{{}, pg.As(mei.ID), pg.As(mei.ID, bo.ID, mei.ID), pg.For("directory")} {
 		if got := count(t, db.With(access), "credentials"); got != want {
 			t.Errorf("%+v reaches %d rows, want %d", access, got, want)
@@ -101,7 +103,9 @@ func TestAChangeAndItsRecordCommitTogether(t *testing.T) {
 
 func TestALockedRowStallsNoOtherCall(t *testing.T) {
 	s := ambittest.Start(t)
-	mei, bo, db := s.Employee("mei"), s.Employee("bo"), s.Replicas[api.Authz].DB
+	mei := s.Employee("mei")
+	bo := s.Employee("bo")
+	db := s.Replicas[api.Authz].DB
 	started := make(chan struct{}, 8)
 	touch := coalesce.New(func(ctx context.Context, calls []*coalesce.Call[uuid.UUID, bool]) error {
 		started <- struct{}{}

@@ -16,24 +16,27 @@ type batchSender interface {
 	SendBatch(context.Context, *pgx.Batch) pgx.BatchResults
 }
 
-// Pipeline is a Querier that sends each statement behind those that must precede it, in one round trip.
+// Pipeline is a Querier that sends each statement together with those queued before it, such as BEGIN, in one round trip.
 type Pipeline struct {
-	db      *DB
+	db *DB
+	// prepare returns where to send, and the statements that are queued.
 	prepare func(context.Context) (batchSender, *pgx.Batch, error)
-	// first and follower are the two sides of After.
-	first    func(Querier) error
+	// first is set on the Pipeline that After returns.
+	first func(Querier) error
+	// follower is set on the Pipeline that is passed to first.
 	follower *follower
 }
 
-// follower is a statement that travels behind another, and the results that it is left to read.
+// follower is the second statement of an After. The first sends both, and leaves the results here for the second to read.
 type follower struct {
 	sql     string
 	args    []any
 	results pgx.BatchResults
 }
 
-// After returns a Querier for one statement, which shares its round trip with the one that first runs.
-// It runs second, so it sees what was committed while the other waited for a lock.
+// After returns a Querier for one statement, which is sent in the same round trip as the one that first runs.
+// Use it to take a lock and read what the lock guards. Being a statement of its own,
+// the read sees what was committed while the first waited for the lock.
 func (p Pipeline) After(first func(Querier) error) Querier {
 	p.first = first
 	return p
@@ -66,7 +69,7 @@ func (p Pipeline) Query(ctx context.Context, sql string, args ...any) (pgx.Rows,
 	return result, nil
 }
 
-// send returns the batch's results, with the statement's own next.
+// send returns the batch's results, having read past those of the queued statements.
 func (p Pipeline) send(ctx context.Context, sql string, args []any) (pgx.BatchResults, error) {
 	sender, batch, err := p.prepare(ctx)
 	if err != nil {
@@ -78,10 +81,12 @@ func (p Pipeline) send(ctx context.Context, sql string, args []any) (pgx.BatchRe
 		batch.Queue(p.follower.sql, p.follower.args...)
 	}
 	results := sender.SendBatch(ctx, batch)
-	for i := 0; i < preceding && err == nil; i++ {
-		_, err = results.Exec()
+	for range preceding {
+		if _, err := results.Exec(); err != nil {
+			return results, err
+		}
 	}
-	return results, err
+	return results, nil
 }
 
 // Exec implements Querier.
@@ -110,7 +115,8 @@ func statementName(sql string) string {
 	return name
 }
 
-// rows reports the end of the whole batch as its own, since that is where an implicit commit can fail.
+// rows closes the whole batch when it is closed, and reports the batch's error as its own.
+// An implicit commit happens only then, so this keeps a failed commit from looking like success.
 type rows struct {
 	pgx.Rows
 	db *DB

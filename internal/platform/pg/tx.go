@@ -12,9 +12,8 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/coalesce"
 )
 
-// Tx is a transaction. BEGIN travels with its first statement, and the
-// statements given to Later travel with the next one or with COMMIT, so
-// lock, decide, write and audit take two round trips.
+// Tx is a transaction. BEGIN is sent together with the first statement, and statements given to Later
+// with the next one or with COMMIT. So locking, reading, writing and auditing take two round trips in all.
 type Tx struct {
 	Pipeline
 	conn        *pgxpool.Conn
@@ -54,6 +53,7 @@ func (tx *Tx) run(ctx context.Context, work func(*Tx) error) error {
 		return err
 	}
 	tag, err := tx.Exec(ctx, "-- name: Commit :exec\ncommit")
+	// PostgreSQL answers COMMIT with ROLLBACK, and no error, if a statement had failed. That must not pass for stored.
 	if err == nil && tag.String() == "ROLLBACK" {
 		return pgx.ErrTxCommitRollback
 	}
@@ -64,10 +64,12 @@ func (tx *Tx) release(ctx context.Context) {
 	if tx.conn == nil {
 		return
 	}
-	if raw := tx.conn.Conn().PgConn(); raw.TxStatus() != 'I' && !raw.IsClosed() {
+	const idle = 'I'
+	raw := tx.conn.Conn().PgConn()
+	if raw.TxStatus() != idle && !raw.IsClosed() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 		defer cancel()
-		// The pool closes a connection that is still in a transaction, which rolls it back too.
+		// If this fails, the pool closes the connection, which rolls it back too.
 		_ = raw.Exec(ctx, "rollback").Close()
 	}
 	tx.conn.Release()

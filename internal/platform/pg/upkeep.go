@@ -12,8 +12,8 @@ const (
 	watchTimeout  = 3 * time.Second
 )
 
-// RunAsLogin has the rest of the transaction run as the login itself. For the
-// schema's owner that reaches every row; a service's login gains nothing.
+// RunAsLogin runs the rest of the transaction as the role that signed in, instead of the service's.
+// The schema's owner then reaches every row. A service's own login gains nothing.
 func (tx *Tx) RunAsLogin(ctx context.Context) error {
 	_, err := tx.Exec(ctx, "set local role none")
 	return err
@@ -36,12 +36,15 @@ func (db *DB) Watch(ctx context.Context, changed func(reachable bool)) {
 		}
 		return err
 	}
-	for reachable := true; ctx.Err() == nil; {
-		if answers := probe() == nil; answers != reachable && ctx.Err() == nil {
-			if reachable = answers; !reachable {
-				// Connections from before an outage may be dead without knowing it.
+	reachable := true
+	for ctx.Err() == nil {
+		answered := probe() == nil
+		if answered != reachable && ctx.Err() == nil {
+			reachable = answered
+			if !reachable {
+				// Connections from before an outage may be dead, and would fail only when used.
 				db.general.Reset()
-				db.lane.Reset()
+				db.batches.Reset()
 			}
 			changed(reachable)
 		}

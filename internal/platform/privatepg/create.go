@@ -29,7 +29,7 @@ func (s *Server) ensureCluster(ctx context.Context) error {
 		return err
 	}
 
-	// The cluster gets its name last, so that a start that was cut short leaves none that is half made.
+	// Build the cluster under another name and rename it last, so that an interrupted start leaves no half-made cluster.
 	const draft = dataFolder + ".new"
 	if err := os.RemoveAll(filepath.Join(s.cluster, draft)); err != nil {
 		return err
@@ -38,7 +38,7 @@ func (s *Server) ensureCluster(ctx context.Context) error {
 	if err := secretfile.Write(s.passwordFile(), password); err != nil {
 		return err
 	}
-	data := filepath.Join(s.place.forServer(), draft)
+	data := filepath.Join(s.dir.forServer(), draft)
 	arguments := []string{"-D", data, "--username=postgres", "--auth=reject", "--encoding=UTF8", "--locale=C", "--no-instructions"}
 	if s.options.Disposable {
 		arguments = append(arguments, "--no-sync")
@@ -60,7 +60,7 @@ func (s *Server) command(ctx context.Context, program string, arguments ...strin
 	command := exec.CommandContext(ctx, filepath.Join(s.installed.Dir, program), arguments...) //nolint:gosec // The operator's own programs.
 	// Neither Ambit's secrets nor a stray PGPORT belongs in PostgreSQL's environment.
 	command.Env = []string{"PATH=" + os.Getenv("PATH"), "LC_ALL=C", "TZ=UTC"}
-	s.place.prepare(command)
+	s.dir.prepare(command)
 	return command
 }
 

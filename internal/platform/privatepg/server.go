@@ -22,11 +22,12 @@ import (
 const (
 	owner = "ambit"
 	// The cluster's folder holds the socket, and PostgreSQL's own folder inside it.
-	clusterFolder, dataFolder = "cluster", "data"
-	// longestStart allows for recovery after a crash.
-	longestStart = 2 * time.Minute
-	// quickFailures allows for an earlier server that is still shutting down.
-	quickFailures = 15 * time.Second
+	clusterFolder = "cluster"
+	dataFolder    = "data"
+	// maxStartTime allows for recovery after a crash.
+	maxStartTime = 2 * time.Minute
+	// shutdownGrace is how long an earlier server may take to shut down. Until then, a failure to start is retried.
+	shutdownGrace = 15 * time.Second
 )
 
 var settings = []string{
@@ -51,7 +52,7 @@ type Options struct {
 type Server struct {
 	options   Options
 	cluster   string
-	place     *place
+	dir       *clusterDir
 	installed Installation
 	url       string
 	stop      context.CancelFunc
@@ -62,7 +63,7 @@ func open(options Options) (*Server, error) {
 	s := &Server{options: options, cluster: filepath.Join(options.Dir, clusterFolder)}
 	err := os.MkdirAll(s.cluster, 0o700)
 	if err == nil {
-		s.place, err = openPlace(s.cluster)
+		s.dir, err = openClusterDir(s.cluster)
 	}
 	return s, err
 }
@@ -104,21 +105,22 @@ func (s *Server) start(ctx context.Context) error {
 		return err
 	}
 	s.stopLeftover(ctx)
-	life, stop := context.WithCancel(context.WithoutCancel(ctx))
+	lifetime, stop := context.WithCancel(context.WithoutCancel(ctx))
 	s.stop = stop
 	s.stopped = make(chan struct{})
 	exits := make(chan struct{}, 1)
-	go s.supervise(life, exits)
-	for started := time.Now(); s.ping(ctx) != nil; {
+	go s.supervise(lifetime, exits)
+	started := time.Now()
+	for s.ping(ctx) != nil {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-exits:
-			if time.Since(started) > quickFailures {
+			if time.Since(started) > shutdownGrace {
 				return s.failure()
 			}
 		case <-time.After(15 * time.Millisecond):
-			if time.Since(started) > longestStart {
+			if time.Since(started) > maxStartTime {
 				return s.failure()
 			}
 		}
@@ -135,7 +137,7 @@ func (s *Server) Stop() {
 		s.stop()
 		<-s.stopped
 	}
-	s.place.close()
+	s.dir.close()
 }
 
 func (s *Server) passwordFile() string { return filepath.Join(s.options.Dir, "password") }
@@ -143,7 +145,7 @@ func (s *Server) logFile() string      { return filepath.Join(s.options.Dir, "po
 
 func (s *Server) readURL() error {
 	password, err := os.ReadFile(s.passwordFile())
-	query := url.Values{"host": {s.place.forClient()}, "port": {"5432"}, "sslmode": {"disable"}}
+	query := url.Values{"host": {s.dir.forClient()}, "port": {"5432"}, "sslmode": {"disable"}}
 	s.url = fmt.Sprintf("postgres://%s:%s@/%[1]s?%[3]s", owner, strings.TrimSpace(string(password)), strings.ReplaceAll(query.Encode(), "+", "%20"))
 	return err
 }
@@ -174,24 +176,26 @@ func (s *Server) Signal(signal os.Signal) error {
 	return process.Signal(signal)
 }
 
-// stopLeftover stops a server that outlived its Ambit. That it takes our password shows that the pid is its own.
+// stopLeftover stops a server that outlived its Ambit. It signals only a server that accepts
+// our password, since a stale postmaster.pid could name an unrelated process.
 func (s *Server) stopLeftover(ctx context.Context) {
 	if s.ping(ctx) != nil || s.Signal(os.Interrupt) != nil {
 		return
 	}
-	for started := time.Now(); s.ping(ctx) == nil && time.Since(started) < quickFailures; {
+	started := time.Now()
+	for s.ping(ctx) == nil && time.Since(started) < shutdownGrace {
 		time.Sleep(10 * time.Millisecond)
 	}
 }
 
-func (s *Server) supervise(life context.Context, exits chan<- struct{}) {
-	// Linux sends the parent-death signal when the starting thread ends.
+func (s *Server) supervise(lifetime context.Context, exits chan<- struct{}) {
+	// Linux sends the parent-death signal when the thread that started the child ends, so keep this thread alive.
 	runtime.LockOSThread()
 	defer close(s.stopped)
 	for {
 		started := time.Now()
-		err := s.serve(life)
-		if life.Err() != nil {
+		err := s.serve(lifetime)
+		if lifetime.Err() != nil {
 			return
 		}
 		if time.Since(started) > time.Second {
@@ -205,20 +209,20 @@ func (s *Server) supervise(life context.Context, exits chan<- struct{}) {
 	}
 }
 
-func (s *Server) serve(life context.Context) error {
+func (s *Server) serve(lifetime context.Context) error {
 	_ = os.Rename(s.logFile(), s.logFile()+".1")
 	log, err := os.OpenFile(s.logFile(), os.O_CREATE|os.O_WRONLY, 0o600)
 	if err != nil {
 		return err
 	}
-	arguments := []string{"-D", filepath.Join(s.place.forServer(), dataFolder), "-k", strconv.Quote(s.place.forServer())}
+	arguments := []string{"-D", filepath.Join(s.dir.forServer(), dataFolder), "-k", strconv.Quote(s.dir.forServer())}
 	for _, setting := range settings {
 		arguments = append(arguments, "-c", setting)
 	}
 	if s.options.Disposable {
 		arguments = append(arguments, "-c", "fsync=off", "-c", "full_page_writes=off", "-c", "max_connections=400", "-c", "shared_buffers=64MB", "-c", "autovacuum_naptime=5min")
 	}
-	command := s.command(life, "postgres", arguments...)
+	command := s.command(lifetime, "postgres", arguments...)
 	command.Stdout = log
 	command.Stderr = log
 	// SIGINT is PostgreSQL's fast shutdown.

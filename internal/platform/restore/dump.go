@@ -22,13 +22,13 @@ func Dump(ctx context.Context, address, file, binDir string) error {
 	if _, err := os.Lstat(file); err == nil {
 		return fmt.Errorf("%s exists, and a backup replaces nothing: choose a new name", file)
 	}
-	// Row-level security binds the owner too, whose policy admits every row.
+	// Row-level security is forced on the owner too, so pg_dump must be told to accept it. The owner's policy allows every row.
 	arguments := []string{"--format=custom", "--enable-row-security"}
 	err := withSchemas(ctx, address, func(conn *pgx.Conn, schemas []schema) error {
 		for _, s := range schemas {
-			var bound bool
-			err := conn.QueryRow(ctx, `select exists (select from pg_roles where rolname = session_user || '_' || $1 and pg_has_role(oid, 'usage'))`, s.Name).Scan(&bound)
-			if err != nil || bound {
+			var inherits bool
+			err := conn.QueryRow(ctx, `select exists (select from pg_roles where rolname = session_user || '_' || $1 and pg_has_role(oid, 'usage'))`, s.Name).Scan(&inherits)
+			if err != nil || inherits {
 				return cmp.Or(err, errors.New("the owner inherits from a service's role, whose policy would leave the backup empty: grant the roles as deploy/postgres/roles.sql does"))
 			}
 			arguments = append(arguments, "--schema="+s.Name)

@@ -27,7 +27,7 @@ func run(ctx context.Context, binDir, program, address string, in io.Reader, out
 	}
 	command := exec.CommandContext(ctx, path, append(arguments, "--no-password", "--dbname="+address)...) //nolint:gosec // The operator's own programs.
 	if password != "" {
-		// Other users can read a command's arguments, and not its environment.
+		// Pass it in the environment, since other users can read a command's arguments.
 		command.Env = append(os.Environ(), "PGPASSWORD="+password)
 	}
 	var complaints strings.Builder

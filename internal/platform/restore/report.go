@@ -34,14 +34,14 @@ type Token struct {
 	Owner string    `json:"owner"`
 }
 
-// Review lists a token, unless its account had already been deactivated or promoted.
+// Review adds a token to those that people must review, unless its account had already been deactivated or promoted.
 func (r *Report) Review(kind string, id uuid.UUID, name string, owner uuid.UUID, generation int64) {
 	if account, active := r.Accounts[owner]; active && generation >= account.Generation {
 		r.Tokens = append(r.Tokens, Token{kind, id, name, account.Username})
 	}
 }
 
-// Tidy puts each person's tokens together.
-func (r *Report) Tidy() {
+// SortTokens orders the tokens by owner and kind.
+func (r *Report) SortTokens() {
 	slices.SortStableFunc(r.Tokens, func(a, b Token) int { return cmp.Or(cmp.Compare(a.Owner, b.Owner), cmp.Compare(a.Kind, b.Kind)) })
 }

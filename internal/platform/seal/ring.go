@@ -17,7 +17,7 @@ import (
 	"golang.org/x/crypto/chacha20poly1305"
 )
 
-// Ring is the operator's keys. The first wraps; any may unwrap.
+// Ring is the operator's keys. The first encrypts the data keys, and any of them may decrypt one.
 type Ring []cipher.AEAD
 
 // NewKey returns a random key in the form that ParseRing reads.
@@ -29,7 +29,7 @@ func randomKey() []byte {
 	return key
 }
 
-// ParseRing reads 32-byte keys in base64 or hex, set apart by commas or white space.
+// ParseRing reads 32-byte keys in base64 or hex, separated by commas or white space.
 func ParseRing(text string) (Ring, error) {
 	var ring Ring
 	for i, field := range strings.Fields(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), ",", " ")) {
@@ -58,26 +58,26 @@ func newCipher(key []byte) cipher.AEAD {
 }
 
 // unwrap opens a data key and tells which key of the ring did it.
-func (r Ring) unwrap(wrapped []byte) (key []byte, by int, ok bool) {
+func (r Ring) unwrap(wrapped []byte) (key []byte, ringIndex int, ok bool) {
 	for i, aead := range r {
-		if key, err := open(aead, wrapped, nil); err == nil {
+		if key, err := decrypt(aead, wrapped, nil); err == nil {
 			return key, i, true
 		}
 	}
 	return nil, 0, false
 }
 
-// encrypt appends a nonce and the ciphertext to header.
-func encrypt(aead cipher.AEAD, header, plain, bound []byte) []byte {
+// encrypt appends a nonce and the ciphertext to header. Decrypting needs the same associatedData.
+func encrypt(aead cipher.AEAD, header, plain, associatedData []byte) []byte {
 	out := make([]byte, len(header)+aead.NonceSize(), len(header)+aead.NonceSize()+len(plain)+aead.Overhead())
 	nonce := out[copy(out, header):]
 	_, _ = rand.Read(nonce)
-	return aead.Seal(out, nonce, plain, bound)
+	return aead.Seal(out, nonce, plain, associatedData)
 }
 
-func open(aead cipher.AEAD, sealed, bound []byte) ([]byte, error) {
+func decrypt(aead cipher.AEAD, sealed, associatedData []byte) ([]byte, error) {
 	if len(sealed) < aead.NonceSize() {
 		return nil, errors.New("too short")
 	}
-	return aead.Open(nil, sealed[:aead.NonceSize()], sealed[aead.NonceSize():], bound)
+	return aead.Open(nil, sealed[:aead.NonceSize()], sealed[aead.NonceSize():], associatedData)
 }

@@ -63,11 +63,11 @@ func Open(ctx context.Context, db *pg.DB, ring Ring) (*Vault, error) {
 		changed := map[int32][]byte{}
 		next := int32(0)
 		for _, row := range stored {
-			key, by, ok := ring.unwrap(row.Wrapped)
+			key, ringIndex, ok := ring.unwrap(row.Wrapped)
 			if !ok {
 				return ErrWrongKey
 			}
-			if by != 0 {
+			if ringIndex != 0 {
 				changed[row.ID] = key
 			}
 			next = row.ID + 1
@@ -89,7 +89,8 @@ func Open(ctx context.Context, db *pg.DB, ring Ring) (*Vault, error) {
 	return vault, vault.load(ctx)
 }
 
-// requireUnused keeps a first key from being made beside those of another organization.
+// requireUnused refuses a database that another organization id has used.
+// Row-level security hides that organization's rows, so the database would otherwise look new.
 func requireUnused(ctx context.Context, queries *store.Queries) error {
 	other, err := queries.StoredOrganization(ctx)
 	if other != "" {
@@ -120,7 +121,8 @@ func (v *Vault) load(ctx context.Context) error {
 	return nil
 }
 
-// Seal encrypts one field of one row. The result opens nowhere else.
+// Seal encrypts one field of one row. The row and field are authenticated
+// with it, so a value that is copied to another row or field does not decrypt.
 func (v *Vault) Seal(row uuid.UUID, field string, plain []byte) []byte {
 	ciphers := v.keys.Load().ciphers
 	newest := len(ciphers) - 1
@@ -140,7 +142,7 @@ func (v *Vault) Open(row uuid.UUID, field string, sealed []byte) ([]byte, error)
 	if err != nil {
 		return nil, err
 	}
-	plain, err := open(aead, sealed[headerSize:], append(row[:], field...))
+	plain, err := decrypt(aead, sealed[headerSize:], append(row[:], field...))
 	if err != nil {
 		return nil, fmt.Errorf("open %s of %s: %w", field, row, err)
 	}
@@ -180,7 +182,7 @@ func (v *Vault) OpenJSON(row uuid.UUID, field string, sealed []byte, target any)
 	return json.Unmarshal(plain, target)
 }
 
-// Digest is a keyed hash that survives rotation. It tells whether two secrets
+// Digest is a keyed hash, whose key stays the same when the ring is rotated. It tells whether two secrets
 // are equal, and unlike a plain hash it gives no way to guess a short one.
 func (v *Vault) Digest(content []byte) []byte {
 	mac := hmac.New(sha256.New, v.keys.Load().digestKey)

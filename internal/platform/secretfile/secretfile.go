@@ -31,13 +31,17 @@ func Fill(path string, write func(io.Writer) error) error {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	if err := errors.Join(write(draft), draft.Sync(), draft.Close()); err != nil {
+	writeErr := write(draft)
+	syncErr := draft.Sync()
+	closeErr := draft.Close()
+	if err := errors.Join(writeErr, syncErr, closeErr); err != nil {
 		return err
 	}
 	if err := os.Rename(draft.Name(), path); err != nil {
 		return err
 	}
-	// Otherwise a power cut could lose a key and keep the data that it opens. Windows cannot sync a folder.
+	// Without this sync, a power cut could lose a new key but keep the data that it encrypted.
+	// The error is ignored because Windows cannot sync a folder.
 	_ = folder.Sync()
 	return nil
 }

@@ -14,36 +14,38 @@ const (
 	deactivationsOverlap = 30 * time.Second
 )
 
-// OnDeactivation calls tidy for each account that was deactivated or promoted: at
-// once if the signal arrives, and otherwise within seconds or at the next start.
-// It may be called again for the same deactivation. Refusals must not wait for it:
-// they compare generations when the request arrives.
-func (e *Env) OnDeactivation(tidy func(context.Context, internalapi.Deactivation) error) {
+// OnDeactivation calls cleanUp for each account that was deactivated or promoted: at once if the
+// signal arrives, and otherwise within seconds or at the next start. It may be called again for the same one.
+//
+// It is only for cleaning up. To refuse a request, compare generations when it arrives: see Standing.Honors.
+func (e *Env) OnDeactivation(cleanUp func(context.Context, internalapi.Deactivation) error) {
 	var newest time.Time
-	tidied := map[internalapi.Deactivation]bool{}
-	e.Every(deactivationsInterval, "tidy up after ended accounts", func(ctx context.Context) error {
-		recent := map[internalapi.Deactivation]bool{}
-		after := internalapi.Deactivation{}
+	// handled holds what the last sweep saw, so that the overlap does not clean up twice.
+	handled := map[internalapi.Deactivation]bool{}
+	e.Every(deactivationsInterval, "clean up after deactivated accounts", func(ctx context.Context) error {
+		seen := map[internalapi.Deactivation]bool{}
+		var query internalapi.DeactivationQuery
 		if !newest.IsZero() {
-			after.At = newest.Add(-deactivationsOverlap)
+			query.After.At = newest.Add(-deactivationsOverlap)
 		}
 		for {
-			page, err := bus.Call(ctx, e.Bus, internalapi.ListDeactivations, bus.From{}, internalapi.DeactivationQuery{After: after})
+			page, err := bus.Call(ctx, e.Bus, internalapi.ListDeactivations, bus.From{}, query)
 			if err != nil {
 				return err
 			}
 			if len(page.Items) == 0 {
-				tidied = recent
+				handled = seen
 				return nil
 			}
-			for _, after = range page.Items {
-				if !tidied[after] {
-					if err := tidy(ctx, after); err != nil {
+			for _, deactivation := range page.Items {
+				if !handled[deactivation] {
+					if err := cleanUp(ctx, deactivation); err != nil {
 						return err
 					}
 				}
-				recent[after] = true
-				newest = after.At
+				seen[deactivation] = true
+				newest = deactivation.At
+				query.After = deactivation
 			}
 		}
 	}, bus.DeactivationsTopic)

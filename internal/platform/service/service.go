@@ -1,4 +1,4 @@
-// Package service runs one replica of a storing service, with what all of them share.
+// Package service runs one replica of a service that owns tables, and gives it its database, vault, audit log and bus.
 package service
 
 import (
@@ -26,7 +26,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/seal"
 )
 
-// Definition is what a service brings.
+// Definition describes a service to the program that runs it.
 type Definition struct {
 	Name api.Service
 	// Migrations holds migrations/*.sql, numbered from 00002.
@@ -59,7 +59,7 @@ type Shortcuts struct {
 	WeakPasswordHashes bool
 }
 
-// Callout is what it takes to admit workers to NATS and to put them out.
+// Callout is what agentbus needs to let workers connect to NATS, and to disconnect them.
 type Callout struct {
 	// Issuer signs the answers to NATS's auth callout.
 	Issuer nkeys.KeyPair
@@ -80,9 +80,9 @@ type Env struct {
 	Signals   *bus.Signals
 	Directory *directory.Directory
 
-	// life ends when the replica stops.
-	life       context.Context
-	end        context.CancelFunc
+	// lifetime is cancelled when the replica stops.
+	lifetime   context.Context
+	cancel     context.CancelFunc
 	background sync.WaitGroup
 	stopOnce   sync.Once
 }
@@ -91,7 +91,7 @@ type Env struct {
 func Run(ctx context.Context, definition Definition, platform Platform) (*Env, error) {
 	env := &Env{Platform: platform}
 	env.Log = platform.Log.With("service", definition.Name)
-	env.life, env.end = context.WithCancel(context.WithoutCancel(ctx))
+	env.lifetime, env.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	if err := env.start(ctx, definition); err != nil {
 		env.Stop(ctx)
 		return nil, fmt.Errorf("start %s: %w", definition.Name, err)
@@ -128,14 +128,14 @@ func (e *Env) start(ctx context.Context, definition Definition) (err error) {
 	return e.Server.Serve()
 }
 
-// Stop finishes the requests in hand, until ctx ends, and releases everything.
+// Stop finishes the running requests, until ctx ends, and releases everything.
 func (e *Env) Stop(ctx context.Context) { e.stopOnce.Do(func() { e.stop(ctx) }) }
 
 func (e *Env) stop(ctx context.Context) {
 	if e.Server != nil {
 		e.Server.Drain(ctx)
 	}
-	e.end()
+	e.cancel()
 	e.background.Wait()
 	if e.Bus != nil {
 		e.Bus.Close()
@@ -163,22 +163,22 @@ func (e *Env) listAudit(ctx context.Context, _ *auth.Caller, query *api.AuditQue
 
 // Go runs work in the background. Its context ends when the replica stops, and Stop waits for it.
 func (e *Env) Go(name string, work func(context.Context) error) {
-	e.background.Go(func() { e.report(name, work(e.life)) })
+	e.background.Go(func() { e.logFailure(name, work(e.lifetime)) })
 }
 
 // Every runs a sweep at once, then at each interval and whenever one of the
-// topics is signalled. Every replica runs it, so it must be safe side by side.
+// topics is signalled. Every replica runs it, so it must be safe to run concurrently.
 func (e *Env) Every(interval time.Duration, name string, sweep func(context.Context) error, topics ...string) {
 	signalled, stop := e.Signals.Watch(topics...)
 	e.background.Go(func() {
 		defer stop()
 		for {
-			const longestSweep = time.Minute
-			ctx, cancel := context.WithTimeout(e.life, longestSweep)
-			e.report(name, sweep(ctx))
+			const maxSweepTime = time.Minute
+			ctx, cancel := context.WithTimeout(e.lifetime, maxSweepTime)
+			e.logFailure(name, sweep(ctx))
 			cancel()
 			select {
-			case <-e.life.Done():
+			case <-e.lifetime.Done():
 				return
 			case <-signalled:
 			case <-time.After(interval):
@@ -187,9 +187,9 @@ func (e *Env) Every(interval time.Duration, name string, sweep func(context.Cont
 	})
 }
 
-func (e *Env) report(name string, err error) {
+func (e *Env) logFailure(name string, err error) {
 	switch {
-	case err == nil || e.life.Err() != nil:
+	case err == nil || e.lifetime.Err() != nil:
 	case errors.Is(err, api.Unavailable) || errors.Is(err, context.DeadlineExceeded):
 		e.Log.Warn("could not "+name, "error", err)
 	default:

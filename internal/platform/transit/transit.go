@@ -82,7 +82,8 @@ func FromEnv() (Policy, error) {
 // Check refuses an address, or any in a comma-separated list, that is neither encrypted nor on this machine.
 func (p Policy) Check(addresses string) error {
 	for address := range strings.SplitSeq(addresses, ",") {
-		if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
+		address = strings.TrimSpace(address)
+		if !strings.Contains(address, "://") {
 			address = "nats://" + address // As the NATS client reads it.
 		}
 		parsed, err := url.Parse(address)
@@ -120,16 +121,16 @@ func (p Policy) TLS() *tls.Config { return &tls.Config{RootCAs: p.roots, MinVers
 func (p Policy) HTTP() *http.Client {
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: p.TLS(), ForceAttemptHTTP2: true}
 	return &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
-		const mostRedirects = 10
-		if len(earlier) >= mostRedirects {
+		const maxRedirects = 10
+		if len(earlier) >= maxRedirects {
 			return http.ErrUseLastResponse
 		}
 		return p.Check(next.URL.Scheme + "://" + next.URL.Host)
 	}}
 }
 
-// NATS returns the option that checks a connection's addresses, and holds it to
-// those rather than to what a cluster advertises.
+// NATS returns the option that checks a connection's addresses, and keeps the client
+// from using other servers that a cluster advertises, which have not been checked.
 func (p Policy) NATS(addresses string) nats.Option {
 	return func(options *nats.Options) error {
 		options.IgnoreDiscoveredServers = true

@@ -40,7 +40,8 @@ func startBusy(t *testing.T, tweaks ...func(*config.Config)) *busy {
 	t.Helper()
 	b := &busy{Stack: ambittest.Start(t, tweaks...)}
 	b.ida = b.Employee("ida")
-	ida, admin := b.ida.Client, b.Admin.Client
+	ida := b.ida.Client
+	admin := b.Admin.Client
 	ambittest.Call(t, admin, api.SaveRoute, api.RouteChange{Key: "count", RouteDefinition: api.RouteDefinition{
 		Title: "Count stock", Kind: api.RoutePlaybook, Origins: []string{"https://erp.example.com"}, Match: []string{"^count"},
 		Steps: []api.Step{{Do: api.StepNavigate, URL: "https://erp.example.com/stock"}, {Do: api.StepClick, Role: "button", Name: "Book"}},

@@ -8,10 +8,10 @@ import (
 	"time"
 )
 
-// refusalTime is how long a connection above the limit gets to ask, and to hear that it is refused.
+// refusalTime is how long a connection above the limit stays open, to send its request and read the refusal.
 const refusalTime = time.Second
 
-type surplusKey struct{}
+type overLimitKey struct{}
 
 // limitConnections bounds the connections that a server holds, and so their memory. One
 // above the limit is answered by refuse and closed. A worker's WebSocket stops counting once it is set up.
@@ -22,7 +22,7 @@ func limitConnections(server *http.Server, limit int64, refuse http.HandlerFunc)
 			return ctx
 		}
 		time.AfterFunc(refusalTime, func() { _ = conn.Close() })
-		return context.WithValue(ctx, surplusKey{}, true)
+		return context.WithValue(ctx, overLimitKey{}, true)
 	}
 	server.ConnState = func(_ net.Conn, state http.ConnState) {
 		if state == http.StateClosed || state == http.StateHijacked {
@@ -31,7 +31,7 @@ func limitConnections(server *http.Server, limit int64, refuse http.HandlerFunc)
 	}
 	serve := server.Handler
 	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Context().Value(surplusKey{}) == nil {
+		if r.Context().Value(overLimitKey{}) == nil {
 			serve.ServeHTTP(w, r)
 			return
 		}

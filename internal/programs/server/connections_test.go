@@ -15,7 +15,8 @@ import (
 func TestAConnectionAboveTheLimitIsRefusedAndClosed(t *testing.T) {
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	limitConnections(server.Config, 1, gateway.RefuseConnection)
-	closed, count := make(chan struct{}, 4), server.Config.ConnState
+	closed := make(chan struct{}, 4)
+	count := server.Config.ConnState
 	server.Config.ConnState = func(conn net.Conn, state http.ConnState) {
 		if count(conn, state); state == http.StateClosed {
 			closed <- struct{}{}

@@ -43,9 +43,9 @@ func (s *Server) serveHTTP(listener net.Listener, secure *tls.Config, next http.
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			switch r.URL.Path {
 			case "/healthz":
-				report(w, nil)
+				writeHealth(w, nil)
 			case "/readyz":
-				report(w, s.Ready(r.Context()))
+				writeHealth(w, s.Ready(r.Context()))
 			default:
 				next.ServeHTTP(w, r)
 			}
@@ -66,7 +66,7 @@ func (s *Server) serveHTTP(listener net.Listener, secure *tls.Config, next http.
 	return server
 }
 
-func report(w http.ResponseWriter, err error) {
+func writeHealth(w http.ResponseWriter, err error) {
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-store")
 	if err != nil {
@@ -87,7 +87,7 @@ func (s *Server) Ready(ctx context.Context) error {
 		return s.gateway.Ready(ctx)
 	}
 	for name, env := range s.Replicas {
-		// A round trip, since a connection that was cut looks whole for some seconds.
+		// A round trip, since a broken connection still looks connected for some seconds.
 		if env.Bus.NATS.FlushWithContext(ctx) != nil {
 			return fmt.Errorf("%s is not connected to NATS", name)
 		}

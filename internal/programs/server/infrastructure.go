@@ -12,19 +12,19 @@ import (
 // startInfrastructure starts whichever of PostgreSQL and NATS the settings do not name, and readies the database.
 func (s *Server) startInfrastructure(ctx context.Context) (err error) {
 	stores := len(definitionsOf(s.options.Services)) > 0
-	ownDatabase := stores && s.Config.DatabaseURL == ""
-	ownNATS := s.Config.NATSURL == ""
-	if len(s.options.Services) < len(AllServices) && (ownDatabase || ownNATS) {
+	privateDatabase := stores && s.Config.DatabaseURL == ""
+	embeddedNATS := s.Config.NATSURL == ""
+	if len(s.options.Services) < len(AllServices) && (privateDatabase || embeddedNATS) {
 		return errors.New("a single service runs against external servers: set AMBIT_NATS_URL and, except for the gateway, AMBIT_DATABASE_URL")
 	}
 	var natsAddress *net.TCPAddr
-	if ownNATS {
+	if embeddedNATS {
 		if natsAddress, err = s.tryNATSAddress(ctx); err != nil {
 			return err
 		}
 	}
 	var dir string
-	if ownDatabase || ownNATS {
+	if privateDatabase || embeddedNATS {
 		var unlock func()
 		if dir, unlock, err = lockDataFolder(s.Config); err != nil {
 			return err
@@ -36,13 +36,13 @@ func (s *Server) startInfrastructure(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if !ownNATS {
+	if !embeddedNATS {
 		return nil
 	}
 	return s.embedNATS(natsAddress, dir)
 }
 
-// tryNATSAddress gives a quick and plain refusal, before NATS opens its own listener.
+// tryNATSAddress checks that the address is free and allowed. NATS itself would fail slowly, with an unclear message.
 func (s *Server) tryNATSAddress(ctx context.Context) (*net.TCPAddr, error) {
 	probe, address, err := listen(ctx, "AMBIT_NATS_ADDR", s.Config.NATSAddr)
 	if err != nil {

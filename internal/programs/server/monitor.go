@@ -34,8 +34,8 @@ func (s *Server) serveMetrics(ctx context.Context) error {
 	return nil
 }
 
-// standAsideWhileCutOff keeps a replica that cannot reach its database from taking its share of the requests.
-func standAsideWhileCutOff(ctx context.Context, env *service.Env) (stop func()) {
+// withdrawWhileDatabaseIsDown keeps a replica that cannot reach its database from taking its share of the requests.
+func withdrawWhileDatabaseIsDown(ctx context.Context, env *service.Env) (stop func()) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var watching sync.WaitGroup
 	watching.Go(func() {
@@ -46,7 +46,7 @@ func standAsideWhileCutOff(ctx context.Context, env *service.Env) (stop func()) 
 				return
 			}
 			env.Log.Info("reached the database again")
-			// If NATS is away too, the subscriptions are sent when it returns.
+			// If NATS is down too, the subscriptions are sent when it returns.
 			_ = env.Server.Serve()
 		})
 	})

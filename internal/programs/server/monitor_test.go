@@ -82,7 +82,8 @@ func TestAStopFinishesTheRequestsInHand(t *testing.T) {
 func TestOneTraceCrossesTheGatewayNATSAndSQL(t *testing.T) {
 	const traceID = "4bf92f3577b34da6a3ce929d0e0e4736"
 	var mu sync.Mutex
-	names, parents := map[string]string{}, map[string]string{}
+	names := map[string]string{}
+	parents := map[string]string{}
 	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		var export collector.ExportTraceServiceRequest
@@ -94,7 +95,8 @@ func TestOneTraceCrossesTheGatewayNATSAndSQL(t *testing.T) {
 		defer mu.Unlock()
 		for _, span := range export.ResourceSpans[0].ScopeSpans[0].Spans {
 			if hex.EncodeToString(span.TraceId) == traceID {
-				names[string(span.SpanId)], parents[string(span.SpanId)] = span.Name, string(span.ParentSpanId)
+				names[string(span.SpanId)] = span.Name
+				parents[string(span.SpanId)] = string(span.ParentSpanId)
 			}
 		}
 	}))

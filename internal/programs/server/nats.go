@@ -58,7 +58,7 @@ func (s *Server) busOptionsFor(user string, password broker.Password) bus.Option
 	options := bus.Options{URL: s.Config.NATSURL, Timeout: s.Config.RequestTimeout, NATS: []nats.Option{nats.UserInfo(user, string(password))}}
 	if s.embedded != nil {
 		options.NATS = append(options.NATS, nats.InProcessServer(s.embedded))
-		// The scheme of the listener would have a pipe within the process encrypted.
+		// The listener's URL may begin tls://, which would make the client encrypt a pipe within this process.
 		options.URL = nats.DefaultURL
 	} else {
 		options.NATS = append(options.NATS, s.policy.NATS(options.URL))

@@ -63,7 +63,8 @@ func startOwnPostgres(t *testing.T) *ownPostgres {
 
 func (p *ownPostgres) command(program string, arguments ...string) *exec.Cmd {
 	command := exec.Command(filepath.Join(p.bin, program), arguments...)
-	command.Dir, command.SysProcAttr = p.dir, &syscall.SysProcAttr{Credential: p.user}
+	command.Dir = p.dir
+	command.SysProcAttr = &syscall.SysProcAttr{Credential: p.user}
 	command.Env = []string{"LC_ALL=C", "PGUSER=postgres", "PGHOST=" + p.dir, "PGPORT=" + p.port}
 	return command
 }
@@ -103,10 +104,12 @@ func TestTLSCarriesEverythingToPostgreSQL(t *testing.T) {
 	b := startBusy(t, func(c *config.Config) { c.DatabaseURL = p.url("ambit", p.authority) })
 	b.opens(t)
 
-	file, copied := filepath.Join(t.TempDir(), "backup"), b.Config
+	file := filepath.Join(t.TempDir(), "backup")
+	copied := b.Config
 	must(t, restore.Dump(t.Context(), b.Config.DatabaseURL, file, p.bin))
 	p.administer("create database copied owner ambit")
-	copied.DatabaseURL, copied.PostgresBinDir = p.url("copied", p.authority), p.bin
+	copied.DatabaseURL = p.url("copied", p.authority)
+	copied.PostgresBinDir = p.bin
 	if report, err := server.Restore(t.Context(), copied, file, quiet); err != nil || report.TasksUnknown != 2 {
 		t.Errorf("the restore gave %+v, %v", report, err)
 	}
@@ -118,7 +121,8 @@ func TestTLSCarriesEverythingToPostgreSQL(t *testing.T) {
 		{strings.Replace(b.Config.DatabaseURL, "127.0.0.1", "localhost", 1), "localhost"},
 	} {
 		settings := b.Config
-		settings.DatabaseURL, settings.CAFile = wrong.address, p.authority
+		settings.DatabaseURL = wrong.address
+		settings.CAFile = p.authority
 		refusal := failedStart(t, settings).Error()
 		if !strings.Contains(refusal, wrong.words) || !strings.Contains(refusal, "sslrootcert=FILE") || strings.Contains(refusal, "secret") {
 			t.Errorf("%s: %s", wrong.address, refusal)

@@ -21,7 +21,7 @@ func Restore(ctx context.Context, settings config.Config, file string, log *slog
 	if err != nil && settings.DatabaseURL == "" {
 		return nil, err
 	}
-	// Read first: opening a new private database would generate a key that opens nothing.
+	// Read the keys first. Opening a new private database would generate a new key, which cannot decrypt the backup.
 	ring, err := readRing(settings, filepath.Join(dir, keysFile))
 	if err != nil {
 		return nil, err
@@ -53,6 +53,7 @@ func Restore(ctx context.Context, settings config.Config, file string, log *slog
 	if err != nil {
 		return nil, fmt.Errorf("%w\nThe backup is loaded. Put that right, then run `ambit restore` with no file", err)
 	}
-	report.Tidy()
+	report.SortTokens()
+	// Adopt comes last, so that a restore that stops halfway leaves a database that is still refused.
 	return report, restore.Adopt(ctx, url)
 }

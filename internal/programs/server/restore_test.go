@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
 	"github.com/ambitworks/ambit/internal/platform/audit"
@@ -26,8 +25,11 @@ var quiet = slog.New(slog.DiscardHandler)
 // failedStart returns why a server of its own does not start with these settings.
 func failedStart(t *testing.T, settings config.Config) error {
 	t.Helper()
-	settings.DataDir, settings.NATSURL, settings.NATSWebSocketURL = t.TempDir(), "", ""
-	settings.HTTPAddr, settings.NATSAddr = "127.0.0.1:0", "127.0.0.1:0"
+	settings.DataDir = t.TempDir()
+	settings.NATSURL = ""
+	settings.NATSWebSocketURL = ""
+	settings.HTTPAddr = "127.0.0.1:0"
+	settings.NATSAddr = "127.0.0.1:0"
 	running, err := server.Start(t.Context(), server.Options{Config: settings, Log: quiet, Notices: io.Discard})
 	if err == nil {
 		running.Stop()
@@ -42,7 +44,8 @@ func TestARestoreRepeatsNoWriteAndRevivesNothingUnseen(t *testing.T) {
 	left := b.Employee("left")
 	ambittest.Call(t, left.Client, api.VendEndpoint, api.NewEndpoint{Slug: "old", ScopeQueues: []string{"in"}})
 	ambittest.Call(t, b.Admin.Client, api.UpdateAccount, api.AccountChange{ID: left.ID, Active: new(false)})
-	file, binDir := filepath.Join(t.TempDir(), "backup"), os.Getenv("AMBIT_POSTGRES_BIN")
+	file := filepath.Join(t.TempDir(), "backup")
+	binDir := os.Getenv("AMBIT_POSTGRES_BIN")
 	if err := restore.Dump(t.Context(), b.Config.DatabaseURL, file, binDir); err != nil {
 		t.Fatal(err)
 	}
@@ -106,7 +109,8 @@ func TestARestoreRepeatsNoWriteAndRevivesNothingUnseen(t *testing.T) {
 
 func TestKeysRotateWhileReplicasRun(t *testing.T) {
 	t.Parallel()
-	older, newer := seal.NewKey(), seal.NewKey()
+	older := seal.NewKey()
+	newer := seal.NewKey()
 	b := startBusy(t, func(c *config.Config) { c.EncryptionKeys = older + "," + newer })
 
 	// A replica with the new key first rewraps, and seals under a data key that the others have not loaded.

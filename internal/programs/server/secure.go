@@ -13,8 +13,8 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/transit"
 )
 
-// secure loads the certificate, and refuses to reach any server in the clear across an untrusted network.
-func (s *Server) secure() (err error) {
+// setUpTLS loads the certificate, and refuses to reach any server in the clear across an untrusted network.
+func (s *Server) setUpTLS() (err error) {
 	if s.policy, err = transit.New(s.Config.TrustedNetwork, s.Config.CAFile); err != nil {
 		return err
 	}
@@ -43,7 +43,8 @@ func (s *Server) checkListener(setting string, address *net.TCPAddr) error {
 	return nil
 }
 
-// checkDatabase judges every way in which the driver may connect, since sslmode=prefer falls back to none.
+// checkDatabase refuses a URL that could connect unencrypted. It checks the driver's
+// fallbacks too, since sslmode=prefer falls back to no encryption.
 func checkDatabase(settings config.Config) error {
 	parsed, unreadable := pgconn.ParseConfig(settings.DatabaseURL)
 	if settings.DatabaseURL == "" || unreadable != nil {

@@ -39,7 +39,8 @@ func issueCertificate(t *testing.T, dir string) (authorityFile, certFile, keyFil
 	must(t, err)
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	must(t, err)
-	from, until := time.Now().Add(-time.Hour), time.Now().Add(time.Hour)
+	from := time.Now().Add(-time.Hour)
+	until := time.Now().Add(time.Hour)
 	authority := &x509.Certificate{
 		Subject: pkix.Name{CommonName: "authority " + rand.Text()}, NotBefore: from, NotAfter: until,
 		IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
@@ -59,7 +60,10 @@ func TestTLSCarriesCallsWorkersAndReplicas(t *testing.T) {
 	b := startBusy(t)
 	b.Stop()
 	settings := b.Config
-	settings.HTTPAddr, settings.NATSURL, settings.NATSWebSocketURL, settings.PublicURL = "127.0.0.1:0", "", "", ""
+	settings.HTTPAddr = "127.0.0.1:0"
+	settings.NATSURL = ""
+	settings.NATSWebSocketURL = ""
+	settings.PublicURL = ""
 	var authority string
 	authority, settings.TLSCert, settings.TLSKey = issueCertificate(t, t.TempDir())
 	for _, file := range []string{authority, settings.TLSCert, settings.TLSKey} { // as a Windows editor saves them

@@ -22,7 +22,7 @@ import (
 	"github.com/ambitworks/ambit/services/gateway"
 )
 
-// drainTime is how long a shutdown waits for the requests in hand.
+// drainTime is how long a shutdown waits for the running requests.
 const drainTime = 8 * time.Second
 
 // Options say what to run.
@@ -74,7 +74,7 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 }
 
 func (s *Server) start(ctx context.Context) error {
-	if err := s.secure(); err != nil {
+	if err := s.setUpTLS(); err != nil {
 		return err
 	}
 	listener, address, err := listen(ctx, "AMBIT_HTTP_ADDR", s.Config.HTTPAddr)
@@ -137,14 +137,14 @@ func (s *Server) startReplica(ctx context.Context, definition service.Definition
 		env.Stop(ctx)
 	})
 	if s.embedded == nil {
-		s.onStop(standAsideWhileCutOff(ctx, env))
+		s.onStop(withdrawWhileDatabaseIsDown(ctx, env))
 	}
 	return nil
 }
 
 func (s *Server) onStop(cleanup func()) { s.cleanups = append(s.cleanups, cleanup) }
 
-// Stop finishes the requests in hand and then stops everything, callers before what they call.
+// Stop finishes the running requests and then stops everything, callers before what they call.
 func (s *Server) Stop() {
 	s.stopOnce.Do(func() {
 		s.stopping.Store(true)

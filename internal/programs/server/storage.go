@@ -14,7 +14,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/privatepg"
 )
 
-// What the data folder holds. Each part admits only this user, whatever the folder's own mode.
+// What the data folder holds. Only this user can read each part, whatever the folder's own mode.
 const (
 	lockFile     = "lock"
 	keysFile     = "encryption-keys"
@@ -62,7 +62,7 @@ func OpenDatabase(ctx context.Context, settings config.Config, log *slog.Logger)
 	case err != nil:
 		return "", nil, err
 	default:
-		// The key is made before the database, so that neither ever exists without the other.
+		// The key is made before the database, so that no database ever exists without its key.
 		if _, err = loadRing(settings, dir); err == nil {
 			database, err = startPrivateDatabase(ctx, settings, dir, log)
 		}
@@ -71,5 +71,8 @@ func OpenDatabase(ctx context.Context, settings config.Config, log *slog.Logger)
 		unlock()
 		return "", nil, err
 	}
-	return database.URL(), func() { database.Stop(); unlock() }, nil
+	return database.URL(), func() {
+		database.Stop()
+		unlock()
+	}, nil
 }

@@ -53,7 +53,8 @@ func TestTheStreamIsRefilledWithWhatItLost(t *testing.T) {
 	b := startBusy(t)
 	awaitRelay(t, b.Stack)
 	b.Stop()
-	stream, earlier := filepath.Join(b.Config.DataDir, "stream"), filepath.Join(t.TempDir(), "earlier")
+	stream := filepath.Join(b.Config.DataDir, "stream")
+	earlier := filepath.Join(t.TempDir(), "earlier")
 	must(t, os.CopyFS(earlier, os.DirFS(stream)))
 
 	b.Restart()

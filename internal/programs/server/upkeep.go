@@ -17,7 +17,7 @@ import (
 	"github.com/ambitworks/ambit/services/scopes"
 )
 
-// upkeepOf holds what each service gives its operator.
+// upkeepOf holds each service's step of a restore, and its gauges.
 var upkeepOf = map[api.Service]struct {
 	afterRestore func(context.Context, *service.Env, *pg.Tx, *restore.Report) error
 	gauges       func(context.Context, *pg.DB) ([]telemetry.Gauge, error)
@@ -36,7 +36,8 @@ func EachStore(ctx context.Context, settings config.Config, work func(api.Servic
 			return err
 		}
 		err = work(definition.Name, &service.Env{Platform: service.Platform{Config: settings}, DB: db, Audit: audit.NewLog(db, definition.Name)})
-		if db.Close(); err != nil {
+		db.Close()
+		if err != nil {
 			return fmt.Errorf("%s: %w", definition.Name, err)
 		}
 	}

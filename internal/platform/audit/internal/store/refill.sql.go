@@ -12,21 +12,21 @@ import (
 	"github.com/google/uuid"
 )
 
-const forgetReceipts = `-- name: ForgetReceipts :exec
+const forgetCheckpoints = `-- name: ForgetCheckpoints :exec
 delete from audit_receipts where minute > $1
 `
 
-func (q *Queries) ForgetReceipts(ctx context.Context, after time.Time) error {
-	_, err := q.db.Exec(ctx, forgetReceipts, after)
+func (q *Queries) ForgetCheckpoints(ctx context.Context, after time.Time) error {
+	_, err := q.db.Exec(ctx, forgetCheckpoints, after)
 	return err
 }
 
-const listReceipts = `-- name: ListReceipts :many
+const listCheckpoints = `-- name: ListCheckpoints :many
 select minute, organization_id, sequence, event_id, reached from audit_receipts order by minute desc limit $1
 `
 
-func (q *Queries) ListReceipts(ctx context.Context, rowLimit int32) ([]AuditReceipt, error) {
-	rows, err := q.db.Query(ctx, listReceipts, rowLimit)
+func (q *Queries) ListCheckpoints(ctx context.Context, rowLimit int32) ([]AuditReceipt, error) {
+	rows, err := q.db.Query(ctx, listCheckpoints, rowLimit)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func (q *Queries) Refill(ctx context.Context, fromID uuid.UUID) (int64, error) {
 	return column_1, err
 }
 
-const saveReceipt = `-- name: SaveReceipt :exec
+const saveCheckpoint = `-- name: SaveCheckpoint :exec
 with thinned as (
     delete from audit_receipts where minute < (select minute from audit_receipts order by minute desc offset 60 limit 1)
 )
@@ -100,13 +100,13 @@ values (greatest(date_trunc('minute', clock_timestamp()), (select max(minute) fr
 on conflict (minute, organization_id) do update set sequence = excluded.sequence, event_id = excluded.event_id, reached = excluded.reached
 `
 
-type SaveReceiptParams struct {
+type SaveCheckpointParams struct {
 	Sequence int64
 	EventID  uuid.UUID
 	Reached  time.Time
 }
 
-func (q *Queries) SaveReceipt(ctx context.Context, arg SaveReceiptParams) error {
-	_, err := q.db.Exec(ctx, saveReceipt, arg.Sequence, arg.EventID, arg.Reached)
+func (q *Queries) SaveCheckpoint(ctx context.Context, arg SaveCheckpointParams) error {
+	_, err := q.db.Exec(ctx, saveCheckpoint, arg.Sequence, arg.EventID, arg.Reached)
 	return err
 }

@@ -10,30 +10,30 @@ import (
 	"syscall"
 )
 
-// place is the cluster's folder, reached through an open descriptor. That lets
-// an unprivileged PostgreSQL use a folder under root's home, which it could not
-// walk to, and keeps the socket's path short however deep the folder is.
-type place struct {
+// clusterDir is the cluster's folder, reached through an open descriptor. That lets
+// an unprivileged PostgreSQL use a folder under root's home, whose parents it may
+// not enter, and keeps the socket's path short however deep the folder is.
+type clusterDir struct {
 	folder *os.File
-	// as is nil unless this process is root, as which PostgreSQL will not run.
-	as *syscall.Credential
+	// runAs is the user to run PostgreSQL as if this process is root, since PostgreSQL refuses to run as root. Otherwise it is nil.
+	runAs *syscall.Credential
 }
 
-func openPlace(path string) (*place, error) {
+func openClusterDir(path string) (*clusterDir, error) {
 	folder, err := os.Open(path) //nolint:gosec // The operator's data folder.
 	if err != nil {
 		return nil, err
 	}
-	p := &place{folder: folder}
+	d := &clusterDir{folder: folder}
 	if os.Geteuid() == 0 {
-		if p.as, err = unprivilegedUser(); err == nil {
-			err = folder.Chown(int(p.as.Uid), int(p.as.Gid))
+		if d.runAs, err = unprivilegedUser(); err == nil {
+			err = folder.Chown(int(d.runAs.Uid), int(d.runAs.Gid))
 		}
 	}
 	if err != nil {
 		return nil, errors.Join(err, folder.Close())
 	}
-	return p, nil
+	return d, nil
 }
 
 func unprivilegedUser() (*syscall.Credential, error) {
@@ -48,16 +48,18 @@ func unprivilegedUser() (*syscall.Credential, error) {
 }
 
 // forClient is the folder's path for this process and its children.
-func (p *place) forClient() string { return fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), p.folder.Fd()) }
-
-// forServer is the folder's path for a command that has been prepared.
-func (*place) forServer() string { return "/proc/self/fd/3" }
-
-// prepare keeps the command out of the terminal's Ctrl-C, and has it shut down if this process dies.
-func (p *place) prepare(command *exec.Cmd) {
-	command.Dir = "/"
-	command.ExtraFiles = []*os.File{p.folder}
-	command.SysProcAttr = &syscall.SysProcAttr{Credential: p.as, Setpgid: true, Pdeathsig: syscall.SIGINT}
+func (d *clusterDir) forClient() string {
+	return fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), d.folder.Fd())
 }
 
-func (p *place) close() { _ = p.folder.Close() }
+// forServer is the folder's path for a command that has been prepared.
+func (*clusterDir) forServer() string { return "/proc/self/fd/3" }
+
+// prepare keeps the command out of the terminal's Ctrl-C, and has it shut down if this process dies.
+func (d *clusterDir) prepare(command *exec.Cmd) {
+	command.Dir = "/"
+	command.ExtraFiles = []*os.File{d.folder}
+	command.SysProcAttr = &syscall.SysProcAttr{Credential: d.runAs, Setpgid: true, Pdeathsig: syscall.SIGINT}
+}
+
+func (d *clusterDir) close() { _ = d.folder.Close() }
