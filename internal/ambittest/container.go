@@ -19,7 +19,8 @@ import (
 // The library would publish the port on every interface, and may guess another host than loopback.
 func startContainer(ctx context.Context) error {
 	const port = "5432/tcp"
-	loopback, password := netip.MustParseAddr("127.0.0.1"), rand.Text()
+	loopback := netip.MustParseAddr("127.0.0.1")
+	password := rand.Text()
 	adminURL := func(_ string, published network.Port) string {
 		return fmt.Sprintf("postgres://postgres:%s@%s:%s/postgres?sslmode=disable", password, loopback, published.Port())
 	}

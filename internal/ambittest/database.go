@@ -137,7 +137,8 @@ func adopt(ctx context.Context, adminURL string) error {
 	if err != nil {
 		return errors.New("AMBIT_TEST_DATABASE_URL is not a postgres:// URL")
 	}
-	owner, password := newName(), rand.Text()
+	owner := newName()
+	password := rand.Text()
 	if err := execute(ctx, adminURL, fmt.Sprintf("create role %s login createdb createrole password '%s'", owner, password)); err != nil {
 		return err
 	}
