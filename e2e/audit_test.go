@@ -33,7 +33,8 @@ func TestTheAuditLogReadsAsOne(t *testing.T) {
 	if len(sources) != len(internalapi.StoringServices) {
 		t.Fatalf("events came from %v", sources)
 	}
-	since, until := all[len(all)-4].Time, all[3].Time
+	since := all[len(all)-4].Time
+	until := all[3].Time
 	for name, c := range map[string]struct {
 		query api.AuditQuery
 		keeps func(api.Event) bool

@@ -21,7 +21,8 @@ import (
 func TestEveryWorkerVerbWithBadInput(t *testing.T) {
 	s := ambittest.Start(t)
 	saveRoute(t, s)
-	other, own := equip(t, s, s.Employee("other")), equip(t, s, s.Employee("sample"))
+	other := equip(t, s, s.Employee("other"))
+	own := equip(t, s, s.Employee("sample"))
 	ambittest.Call(t, other.Client, api.ConfirmTask, api.ByID{ID: other.taskID})
 	ambittest.Call(t, own.Client, api.ConfirmTask, api.ByID{ID: own.taskID})
 	before := everythingOf(t, other)
@@ -59,7 +60,7 @@ func TestEveryWorkerVerbWithBadInput(t *testing.T) {
 			}
 		}
 	}
-	if after := everythingOf(t, other); after != before {
+	if after := everythingOf(t, other); !bytes.Equal(after, before) {
 		t.Errorf("another employee's worker changed their objects\nbefore: %s\n after: %s", before, after)
 	}
 }
@@ -90,9 +91,11 @@ func expectViolations(t *testing.T, conn *nats.Conn, refusals <-chan error, publ
 func TestEachNATSUserKeepsToItsSubjects(t *testing.T) {
 	s := ambittest.Start(t)
 	saveRoute(t, s)
-	other, own := equip(t, s, s.Employee("other")), equip(t, s, s.Employee("own"))
+	other := equip(t, s, s.Employee("other"))
+	own := equip(t, s, s.Employee("own"))
 	otherInbox := api.InboxPrefix(other.workerID.String())
-	purge, forged := "$JS.API.STREAM.PURGE."+api.AuditStream, api.AuditSubjects+audit.AccountCreated.Name
+	purge := "$JS.API.STREAM.PURGE." + api.AuditStream
+	forged := api.AuditSubjects + audit.AccountCreated.Name
 
 	for _, options := range [][]nats.Option{nil, {nats.Token(own.Client.Token)}, {nats.UserInfo("gateway", "a guess")}} {
 		if conn, err := nats.Connect(s.Config.NATSURL, append(options, nats.Timeout(ambittest.Patience))...); !errors.Is(err, nats.ErrAuthorization) {

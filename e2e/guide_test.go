@@ -42,7 +42,8 @@ func TestTheGuideToSettingUp(t *testing.T) {
 		"'#user'\n", "'#user' --headless &\ntrap \"kill $!; wait\" EXIT\n",
 	).Replace(script)
 	shell := exec.CommandContext(t.Context(), "bash", "-c", script)
-	shell.Dir, shell.Env = t.TempDir(), slices.Concat(m.env, []string{"PATH=" + m.dir + ":" + os.Getenv("PATH"), "AMBIT_URL=" + server.url})
+	shell.Dir = t.TempDir()
+	shell.Env = slices.Concat(m.env, []string{"PATH=" + m.dir + ":" + os.Getenv("PATH"), "AMBIT_URL=" + server.url})
 	shell.Stdin = strings.NewReader(server.printed(`password: (\S+)`) + "\nher password\nher password\n")
 	output, err := shell.CombinedOutput()
 	for _, want := range []string{"R1: 12 bolts", "Restock an item", `"todo_id"`, "low_stock"} {

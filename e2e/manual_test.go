@@ -50,7 +50,8 @@ func TestEveryCommandInTheManualExists(t *testing.T) {
 }
 
 func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
-	link, heading := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`), regexp.MustCompile(`(?m)^#+ (.+)$`)
+	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`)
+	heading := regexp.MustCompile(`(?m)^#+ (.+)$`)
 	punctuation := regexp.MustCompile(`[^\pL\d -]`)
 	pages := manual(t)
 	for path, text := range pages {

@@ -52,7 +52,9 @@ func newMachine(t *testing.T, user *syscall.Credential) *machine {
 
 func (m *machine) command(args ...string) *exec.Cmd {
 	command := exec.Command(filepath.Join(m.dir, "ambit"), args...)
-	command.Dir, command.Env, command.SysProcAttr = m.dir, m.env, &syscall.SysProcAttr{Credential: m.user}
+	command.Dir = m.dir
+	command.Env = m.env
+	command.SysProcAttr = &syscall.SysProcAttr{Credential: m.user}
 	return command
 }
 
@@ -83,7 +85,9 @@ func (s *serving) printed(pattern string) string {
 func (m *machine) serve(env ...string) *serving {
 	m.t.Helper()
 	s := &serving{Cmd: m.command("serve")}
-	s.Env, s.Stdout, s.Stderr = append(s.Env, env...), &s.output, &s.output
+	s.Env = append(s.Env, env...)
+	s.Stdout = &s.output
+	s.Stderr = &s.output
 	must(m.t, s.Start())
 	m.t.Cleanup(func() {
 		_ = s.Process.Signal(syscall.SIGTERM)

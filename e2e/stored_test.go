@@ -56,7 +56,10 @@ func TestStoredDataOpensWhole(t *testing.T) {
 			must(t, err)
 			must(t, json.Unmarshal(text, &set))
 			url := loadDump(t, dump, time.Since(set.WrittenAt))
-			s := ambittest.Start(t, func(c *config.Config) { c.DatabaseURL, c.EncryptionKeys = url, set.EncryptionKeys })
+			s := ambittest.Start(t, func(c *config.Config) {
+				c.DatabaseURL = url
+				c.EncryptionKeys = set.EncryptionKeys
+			})
 
 			specs := map[string]*api.Spec{}
 			for _, spec := range api.Catalog() {
@@ -138,9 +141,8 @@ func writeDataSet(t *testing.T, path string) {
 	s := ambittest.Start(t)
 	saveRoute(t, s)
 	mei := equip(t, s, s.Add(api.RoleTeamLead, "mei"))
-	failAfterAWrite(t, s, mei)
+	mei.addHistory(t, s)
 	ambittest.Call(t, mei.Client, api.CreateTask, api.NewTask{TaskRequest: api.TaskRequest{Text: "order for 华东五金"}})
-	ambittest.Call(t, mei.Client, api.WidenEndpoint, api.Widening{Ref: "lane", AddWebhookQueues: []string{"later"}, Confirm: true})
 	ambittest.Call(t, mei.endpoint, api.CompleteTodo, api.TodoCompletion{TodoLease: api.TodoLease{ID: mei.todoID, LeaseToken: mei.leaseToken}, Result: "done"})
 	ambittest.Call(t, s.Admin.Client, api.UpdateSettings, api.SettingsChange{OrganizationName: new("Example Works"), TimeZone: new("Asia/Shanghai")})
 
@@ -172,30 +174,4 @@ func writeDataSet(t *testing.T, path string) {
 	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
 	must(t, os.WriteFile(path+".sql", dump, 0o644))
 	must(t, os.WriteFile(path+".json", []byte(strings.ReplaceAll(string(description), `{"operation"`, "\n"+`{"operation"`)+"\n"), 0o644))
-}
-
-// failAfterAWrite runs the employee's first task as far as an unknown outcome, and reconciles it.
-func failAfterAWrite(t *testing.T, s *ambittest.Stack, h *holdings) {
-	ambittest.Call(t, h.Client, api.ConfirmTask, api.ByID{ID: h.taskID})
-	conn, _ := h.dialWorker(t, s.Config.NATSURL)
-	lease := api.Lease{InstanceID: "first", Epoch: 1}
-	for _, message := range []struct {
-		verb string
-		body any
-	}{
-		{"heartbeat", api.HeartbeatRequest{InstanceID: lease.InstanceID, ERPAccount: h.ERPAccount}},
-		{"claim", lease},
-		{"step", api.StepRequest{Lease: lease, TaskID: h.taskID, Step: 2}},
-		{"result", api.ResultRequest{Lease: lease, TaskID: h.taskID, Outcome: api.TaskFailed, Error: "no number appeared", FailedStep: new(3), Screenshot: []byte("a picture")}},
-		{"goodbye", lease},
-	} {
-		body, err := api.Marshal(message.body)
-		must(t, err)
-		reply, err := conn.Request(api.WorkerSubject(h.workerID.String(), message.verb), body, ambittest.Patience)
-		must(t, err)
-		if problem := api.DecodeError(reply.Data); problem != nil {
-			t.Fatalf("%s: %v", message.verb, problem)
-		}
-	}
-	ambittest.Call(t, h.Client, api.ReconcileTask, api.TaskReconciliation{ID: h.taskID, Outcome: api.TaskSucceeded, Note: "it is order 7"})
 }

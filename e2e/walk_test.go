@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/uuid"
+
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
@@ -70,7 +72,8 @@ type caller struct {
 	permissions []api.Permission
 }
 
-func (c caller) admittedTo(spec *api.Spec) bool {
+// mayCall goes by the operation's declaration, which the access table checks.
+func (c caller) mayCall(spec *api.Spec) bool {
 	return spec.Callers == api.Anyone || (spec.Callers&c.kind != 0 &&
 		(c.kind&api.People == 0 || spec.Permission == api.AnyAccount || slices.Contains(c.permissions, spec.Permission) || slices.Contains(c.permissions, spec.OrPermission)))
 }
@@ -86,61 +89,87 @@ func callersOf(t *testing.T, h *holdings) map[string]caller {
 	}
 }
 
+// This is the cross-owner walk: strangers of every kind call every operation on the owner's objects.
 func TestEveryOperationAsEveryKindOfCaller(t *testing.T) {
 	s := ambittest.Start(t)
 	saveRoute(t, s)
-	owner, spare := equip(t, s, s.Employee("owner")), s.Employee("spare")
-	callers := callersOf(t, equip(t, s, s.Employee("stranger")))
-	callers["an administrator"] = caller{s.Admin.Client, api.Session, api.RoleAdmin.Permissions()}
-	callers["a team lead"] = caller{s.Add(api.RoleTeamLead, "lead").Client, api.Session, api.RoleTeamLead.Permissions()}
+	owner := equip(t, s, s.Employee("owner"))
+	owner.addHistory(t, s)
+	// The owner's first task has run, and shows a receipt. One that waits is what a stranger could confirm or cancel.
+	waiting := *owner
+	waiting.taskID = ambittest.Call(t, owner.channel, api.SendMessage, api.ChannelMessage{
+		TaskRequest: api.TaskRequest{Text: "order for " + owner.private}, IdempotencyKey: "second",
+	}).ID
+	spare := s.Employee("spare")
+	strangers := callersOf(t, equip(t, s, s.Employee("stranger")))
+	strangers["an administrator"] = caller{s.Admin.Client, api.Session, api.RoleAdmin.Permissions()}
+	strangers["a team lead"] = caller{s.Add(api.RoleTeamLead, "lead").Client, api.Session, api.RoleTeamLead.Permissions()}
 	before := everythingOf(t, owner)
 
 	for _, spec := range httpOperations() {
-		params, body := owner.sample(spec, spare.ID)
-		input := api.Input{Params: params, Body: encode(body)}
 		if spec.Callers == api.Anyone {
 			continue
 		}
-		forged := []string{"", "no token of Ambit's"}
-		for kind := api.Session; kind < api.WorkerToken; kind <<= 1 {
-			if spec.Callers&kind != 0 {
-				forged = append(forged, kind.TokenPrefix()+strings.Repeat("A", 52))
-			}
-		}
-		for _, token := range forged {
-			if status, _ := send(t, s.Client(token), spec, input); status != http.StatusUnauthorized {
-				t.Errorf("%s with the token %q: status %d, want 401", spec.Name, token, status)
-			}
-		}
-		for name, c := range callers {
-			status, answer := send(t, c.client, spec, input)
-			_, owned := owner.owned(spec.Path)
-			manages := slices.Contains(c.permissions, api.ChannelManage) && strings.HasPrefix(spec.Path, "/v1/channels/")
-			switch {
-			case !c.admittedTo(spec) && status != http.StatusForbidden:
-				t.Errorf("%s as %s: status %d, want 403", spec.Name, name, status)
-			case c.admittedTo(spec) && owned && !manages && status != http.StatusNotFound && (len(spec.Permissions()) == 1 || status != http.StatusForbidden):
-				t.Errorf("%s as %s on someone else's object: status %d, want 404: %s", spec.Name, name, status, answer)
-			case status >= 500 || (status == http.StatusUnauthorized):
-				t.Errorf("%s as %s: status %d: %s", spec.Name, name, status, answer)
-			}
-			// The dashboard shows a team lead each request's words, by design.
-			if bytes.Contains(answer, []byte(owner.private)) && spec.Permission != api.DashboardRead {
-				t.Errorf("%s showed %s someone else's content", spec.Name, name)
-			}
+		params, body := owner.sample(spec, spare.ID)
+		expectForgeriesRefused(t, s, spec, api.Input{Params: params, Body: encode(body)})
+		expectStrangersKeptOut(t, strangers, spec, owner, spare.ID)
+		if strings.Contains(spec.Path, "/tasks/{") {
+			expectStrangersKeptOut(t, strangers, spec, &waiting, spare.ID)
 		}
 	}
-	if after := everythingOf(t, owner); after != before {
+	if after := everythingOf(t, owner); !bytes.Equal(after, before) {
 		t.Errorf("the owner's objects were changed by others\nbefore: %s\n after: %s", before, after)
 	}
 }
 
-func everythingOf(t *testing.T, h *holdings) string {
+func expectForgeriesRefused(t *testing.T, s *ambittest.Stack, spec *api.Spec, input api.Input) {
+	forged := []string{"", "no token of Ambit's"}
+	for kind := api.Session; kind < api.WorkerToken; kind <<= 1 {
+		if spec.Callers&kind != 0 {
+			forged = append(forged, kind.TokenPrefix()+strings.Repeat("A", 52))
+		}
+	}
+	for _, token := range forged {
+		if status, _ := send(t, s.Client(token), spec, input); status != http.StatusUnauthorized {
+			t.Errorf("%s with the token %q: status %d, want 401", spec.Name, token, status)
+		}
+	}
+}
+
+func expectStrangersKeptOut(t *testing.T, strangers map[string]caller, spec *api.Spec, owner *holdings, account uuid.UUID) {
+	params, body := owner.sample(spec, account)
+	_, owned := owner.owned(spec.Path)
+	for name, c := range strangers {
+		status, answer := send(t, c.client, spec, api.Input{Params: params, Body: encode(body)})
+		manages := slices.Contains(c.permissions, api.ChannelManage) && strings.HasPrefix(spec.Path, "/v1/channels/")
+		switch {
+		case !c.mayCall(spec) && status != http.StatusForbidden:
+			t.Errorf("%s as %s: status %d, want 403", spec.Name, name, status)
+		case c.mayCall(spec) && owned && !manages && status != http.StatusNotFound && (len(spec.Permissions()) == 1 || status != http.StatusForbidden):
+			t.Errorf("%s as %s on someone else's object: status %d, want 404: %s", spec.Name, name, status, answer)
+		case status >= 500 || status == http.StatusUnauthorized:
+			t.Errorf("%s as %s: status %d: %s", spec.Name, name, status, answer)
+		}
+		// The dashboard shows a team lead each request's words, by design, and nothing else of a task.
+		if spec.Permission == api.DashboardRead {
+			answer = bytes.ReplaceAll(answer, []byte("order for "+owner.private), nil)
+		}
+		if bytes.Contains(answer, []byte(owner.private)) {
+			t.Errorf("%s showed %s someone else's content", spec.Name, name)
+		}
+	}
+}
+
+// everythingOf joins all that the employee can read of their own.
+func everythingOf(t *testing.T, h *holdings) []byte {
+	employee := caller{h.Client, api.Session, h.Role.Permissions()}
+	// These belong to the organization, and an administrator changes them during the walk.
+	notTheirOwn := []*api.Spec{api.ListRoutes.Spec, api.GetRoute.Spec, api.GetWorkspace.Spec, api.ListChannels.Spec, api.GetChannel.Spec}
 	var all []byte
-	for _, spec := range []*api.Spec{
-		api.ListTasks.Spec, api.ListTokens.Spec, api.ListWorkerCredentials.Spec, api.GetSites.Spec, api.ListApprovals.Spec, api.ListTaskGrants.Spec,
-		api.ListEndpoints.Spec, api.ListWebhooks.Spec, api.ListTodos.Spec, api.ListQuarantine.Spec,
-	} {
+	for _, spec := range httpOperations() {
+		if spec.Method != http.MethodGet || !employee.mayCall(spec) || slices.Contains(notTheirOwn, spec) {
+			continue
+		}
 		params, _ := h.sample(spec, h.ID)
 		status, answer := send(t, h.Client, spec, api.Input{Params: params})
 		if status != http.StatusOK {
@@ -148,18 +177,19 @@ func everythingOf(t *testing.T, h *holdings) string {
 		}
 		all = append(all, answer...)
 	}
-	return string(all)
+	return all
 }
 
 func TestEveryOperationWithBadInput(t *testing.T) {
 	s := ambittest.Start(t)
 	saveRoute(t, s)
-	owner, spare := equip(t, s, s.Add(api.RoleTeamLead, "owner")), s.Employee("spare")
+	owner := equip(t, s, s.Add(api.RoleTeamLead, "owner"))
+	spare := s.Employee("spare")
 	callers := callersOf(t, owner)
 	rightful := []caller{callers["a channel"], callers["a sign-in"], callers["an endpoint"], {s.Admin.Client, api.Session, api.RoleAdmin.Permissions()}}
 
 	for _, spec := range httpOperations() {
-		c := rightful[slices.IndexFunc(rightful, func(c caller) bool { return c.admittedTo(spec) })].client
+		c := rightful[slices.IndexFunc(rightful, func(c caller) bool { return c.mayCall(spec) })].client
 		params, body := owner.sample(spec, spare.ID)
 		valid := encode(body)
 		try := func(input api.Input) int {

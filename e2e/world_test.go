@@ -48,7 +48,8 @@ func equip(t *testing.T, s *ambittest.Stack, person *ambittest.Person) *holdings
 	token := ambittest.Call(t, h.Client, api.CreateToken, api.NewToken{Name: "script", Permissions: []api.Permission{
 		api.TaskRead, api.TaskWrite, api.ApprovalRead, api.BrowserGrantRead, api.EndpointRead, api.EndpointWrite,
 	}})
-	h.personal, h.tokenID = s.Client(token.Token), token.ID
+	h.personal = s.Client(token.Token)
+	h.tokenID = token.ID
 
 	h.channelID = ambittest.Call(t, s.Admin.Client, api.CreateChannel, api.NewChannel{Name: "chat of " + h.Username, AccountID: &h.ID}).ID
 	h.channel = s.Client(ambittest.Call(t, h.Client, api.MintChannelToken, api.ByID{ID: h.channelID}).Token)
@@ -56,7 +57,8 @@ func equip(t *testing.T, s *ambittest.Stack, person *ambittest.Person) *holdings
 		TaskRequest: api.TaskRequest{Text: "order for " + h.private}, IdempotencyKey: "first",
 	}).ID
 	worker := ambittest.Call(t, h.Client, api.CreateWorkerCredential, api.NewWorkerCredential{Name: "laptop"})
-	h.workerID, h.workerToken = worker.ID, worker.Token
+	h.workerID = worker.ID
+	h.workerToken = worker.Token
 
 	h.agent = s.PersonalToken(person, api.BrowserActionRequest, api.ApprovalRead, api.BrowserGrantRead)
 	ambittest.Call(t, h.Client, api.PutSites, api.SiteList{Scopes: []api.Site{site}})
@@ -69,7 +71,8 @@ func equip(t *testing.T, s *ambittest.Stack, person *ambittest.Person) *holdings
 		Slug: "lane", ScopeQueues: []string{"inbox"}, WebhookQueues: []string{"inbox"}, WebhookSourceTypes: api.SourceTypes, WebhookMax: 100,
 		ScopeVerbs: slices.Concat(api.DefaultVerbs, api.NamedVerbs, api.AdministrationVerbs),
 	})
-	h.endpoint, h.endpointID = s.Client(endpoint.Token), endpoint.ID
+	h.endpoint = s.Client(endpoint.Token)
+	h.endpointID = endpoint.ID
 	webhook := ambittest.Call(t, h.Client, api.CreateWebhook, api.NewWebhook{Ref: "lane", SourceType: "generic", Queue: "inbox", QueueFromURL: true})
 	_, h.hook, _ = strings.Cut(webhook.IngestURL, api.IngestPath)
 	h.webhookID = webhook.ID
@@ -79,7 +82,8 @@ func equip(t *testing.T, s *ambittest.Stack, person *ambittest.Person) *holdings
 	ambittest.Refused(t, api.NotGranted, s.Client(""), api.Deliver, delivery)
 	h.heldID = ambittest.Call(t, h.Client, api.ListQuarantine, api.QuarantineQuery{}).Items[0].ID
 	todo := ambittest.Call(t, h.endpoint, api.ClaimTodos, api.TodoClaim{Queue: "inbox"}).Items[0]
-	h.todoID, h.leaseToken = todo.ID, todo.LeaseToken
+	h.todoID = todo.ID
+	h.leaseToken = todo.LeaseToken
 	return h
 }
 

@@ -1,0 +1,61 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/ambittest"
+)
+
+// addHistory adds what comes only with use: an account in an app, a widening, and a task that has run.
+// The app has the route's key, which is the one that samples name.
+func (h *holdings) addHistory(t *testing.T, s *ambittest.Stack) {
+	h.failAfterAWrite(t, s)
+	ambittest.Call(t, h.Client, api.ReconcileTask, api.TaskReconciliation{ID: h.taskID, Outcome: api.TaskSucceeded, Note: "it is order 7"})
+	ambittest.Call(t, h.Client, api.WidenEndpoint, api.Widening{Ref: "lane", AddWebhookQueues: []string{"later"}, Confirm: true})
+	ambittest.Call(t, s.Admin.Client, api.SaveApp, api.AppChange{Key: routeKey, AppDefinition: api.AppDefinition{
+		Title:    "Wiki",
+		Origins:  []string{"https://wiki.example.com"},
+		Identity: api.AppIdentity{URL: "https://wiki.example.com/me", Selector: "#user"},
+	}})
+	ambittest.Call(t, s.Admin.Client, api.SetAppAccount, api.AppAccountChange{ID: h.ID, Key: routeKey, Account: "wiki-" + h.Username})
+}
+
+// failAfterAWrite runs the employee's first task as far as an unknown outcome, with a receipt and a picture.
+func (h *holdings) failAfterAWrite(t *testing.T, s *ambittest.Stack) {
+	ambittest.Call(t, h.Client, api.ConfirmTask, api.ByID{ID: h.taskID})
+	conn, _ := h.dialWorker(t, s.Config.NATSURL)
+	lease := api.Lease{InstanceID: "first", Epoch: 1}
+	result := api.ResultRequest{
+		Lease:      lease,
+		TaskID:     h.taskID,
+		Outcome:    api.TaskFailed,
+		Error:      "no number appeared",
+		FailedStep: new(3),
+		Screenshot: []byte("picture of " + h.private),
+		Receipt: []api.SentRequest{{
+			Step:   2,
+			Method: "POST",
+			URL:    site.Origin + "/orders",
+			Fields: []api.SentField{{Name: "note", Value: "receipt of " + h.private}},
+		}},
+	}
+	for _, message := range []struct {
+		verb string
+		body any
+	}{
+		{"heartbeat", api.HeartbeatRequest{InstanceID: lease.InstanceID, ERPAccount: h.ERPAccount}},
+		{"claim", lease},
+		{"step", api.StepRequest{Lease: lease, TaskID: h.taskID, Step: 2}},
+		{"result", result},
+		{"goodbye", lease},
+	} {
+		body, err := api.Marshal(message.body)
+		must(t, err)
+		reply, err := conn.Request(api.WorkerSubject(h.workerID.String(), message.verb), body, ambittest.Patience)
+		must(t, err)
+		if problem := api.DecodeError(reply.Data); problem != nil {
+			t.Fatalf("%s: %v", message.verb, problem)
+		}
+	}
+}
