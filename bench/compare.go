@@ -65,7 +65,9 @@ func (b *bench) compare(ctx context.Context, title string, systems []*system) er
 			}
 		}
 		for i, s := range systems {
-			o, ratio, target := outcomes[i], "", ""
+			o := outcomes[i]
+			ratio := ""
+			target := ""
 			rate := load.Quantile(o.rates, 0.5)
 			if i > 0 {
 				ratio = times(load.Quantile(outcomes[0].rates, 0.5) / rate)
@@ -103,8 +105,10 @@ func (s *system) measure(ctx context.Context, connections int, duration time.Dur
 			result.Ended = settled
 		}
 	}
-	o.rates, o.latencies = append(o.rates, result.Rate()), append(o.latencies, result.Latencies...)
-	o.own, o.database = o.own+own-ownBefore, o.database+database-databaseBefore
+	o.rates = append(o.rates, result.Rate())
+	o.latencies = append(o.latencies, result.Latencies...)
+	o.own = o.own + own - ownBefore
+	o.database = o.database + database - databaseBefore
 	return err
 }
 

@@ -71,7 +71,8 @@ func checking(e peer.Engine, employees int, target float64) *system {
 
 // questions draws random questions, each with what its answer must contain.
 func questions(e peer.Engine, employees int) func() (body []byte, want string) {
-	openings, endings := make([]string, employees), make([]string, deployment.Routes)
+	openings := make([]string, employees)
+	endings := make([]string, deployment.Routes)
 	for n := range openings {
 		openings[n] = e.Question[0] + deployment.EmployeeID(n).String() + e.Question[1]
 	}

@@ -52,7 +52,8 @@ func (b *bench) growth(ctx context.Context, d *deployment.Deployment) error {
 			if err != nil {
 				return fmt.Errorf("%s, %d: %w", in.name, size, err)
 			}
-			sizes, medians = append(sizes, fmt.Sprint(size)), append(medians, fmt.Sprintf("%.1f", median.Seconds()*1000))
+			sizes = append(sizes, fmt.Sprint(size))
+			medians = append(medians, fmt.Sprintf("%.1f", median.Seconds()*1000))
 			allocations = append(allocations, fmt.Sprintf("%.0f", allocated/1000))
 		}
 		var refusal any = "no limit"

@@ -117,7 +117,8 @@ func (g *grower) action(grow func(*api.ActionFacts, int)) func(int) (timedCall, 
 }
 
 func (g *grower) sites(n int) (timedCall, error) {
-	employee, saved := g.d.Employee(g.hire()), &api.SiteList{}
+	employee := g.d.Employee(g.hire())
+	saved := &api.SiteList{}
 	return func(call int) error {
 		list := api.SiteList{Revision: saved.Revision}
 		for i := range n {

@@ -13,7 +13,8 @@ import (
 
 // feed gives a new employee a webhook whose rules match nothing.
 func (g *grower) feed(rules int) (agent *client.Client, deliver func(number, bytes int) error, err error) {
-	employee, work := g.d.Employee(g.hire()), []string{"work"}
+	employee := g.d.Employee(g.hire())
+	work := []string{"work"}
 	endpoint, err := client.Call(g.ctx, employee, api.VendEndpoint,
 		api.NewEndpoint{Slug: "agent", ScopeQueues: work, WebhookQueues: work, WebhookSourceTypes: []string{"generic"}, WebhookMax: 2})
 	if err != nil {
@@ -52,7 +53,8 @@ func (g *grower) rules(n int) (timedCall, error) {
 		return g.deliveries(10_000, n)
 	}
 	_, _, err := g.feed(0)
-	owner, again := g.d.Employee(g.hired), api.NewWebhook{Ref: "agent", SourceType: "generic", Queue: "work", Rules: idleRules(n)}
+	owner := g.d.Employee(g.hired)
+	again := api.NewWebhook{Ref: "agent", SourceType: "generic", Queue: "work", Rules: idleRules(n)}
 	return func(int) error { return do(g, owner, api.CreateWebhook, again) }, err
 }
 

@@ -158,7 +158,8 @@ func (b *bench) eachWay(ctx context.Context, ambit *deployment.Deployment, measu
 			return err
 		}
 		defer other.Stop()
-		other.Name, deployments = filepath.Base(program), append(deployments, other)
+		other.Name = filepath.Base(program)
+		deployments = append(deployments, other)
 	}
 	return measure(deployments)
 }

@@ -33,7 +33,8 @@ func (b *bench) overload(ctx context.Context, d *deployment.Deployment) error {
 	if err != nil {
 		return err
 	}
-	ask, large := questions(engine, employees), strings.Repeat("x", 1<<20)
+	ask := questions(engine, employees)
+	large := strings.Repeat("x", 1<<20)
 	var sent atomic.Int64
 	floods := []flood{
 		{"Evaluations", b.scaled(4096), engine.Path, func() (string, []byte, string) {

@@ -63,7 +63,9 @@ func (b *bench) queue(ctx context.Context, ambit *deployment.Deployment) error {
 				return err
 			}
 			defer stop()
-			s.request, s.settle, s.target = delivering("/"), riverSettler(db), river.target
+			s.request = delivering("/")
+			s.settle = riverSettler(db)
+			s.target = river.target
 			systems = append(systems, s)
 		}
 		return b.compare(ctx, "Signed delivery, claim, complete (latencies are the delivery's)", systems)

@@ -52,7 +52,8 @@ func (b *bench) spend(ctx context.Context, ambit *deployment.Deployment) error {
 			bare.settle = func(ctx context.Context, acknowledged int) (time.Time, error) {
 				return time.Time{}, expectCount(ctx, db, `select sum(used) from budgets`, acknowledged)
 			}
-			bare.target, systems = 2.5, append(systems, bare)
+			bare.target = 2.5
+			systems = append(systems, bare)
 		}
 		return b.compare(ctx, fmt.Sprintf("Spending a grant, across %d employees", b.scaled(baseline.Budgets)), systems)
 	})
@@ -78,7 +79,8 @@ func (b *bench) spendingOn(ctx context.Context, d *deployment.Deployment) (*syst
 		_, listErr := client.Call(ctx, d.Employee(n), api.PutSites, api.SiteList{Scopes: []api.Site{stockPages}})
 		token, err := client.Call(ctx, d.Employee(n), api.CreateToken, api.NewToken{Name: "agent", Permissions: []api.Permission{api.BrowserActionRequest}})
 		if err == nil {
-			s.agents[n], s.headers[n] = d.Client(token.Token), load.Bearer(token.Token)
+			s.agents[n] = d.Client(token.Token)
+			s.headers[n] = load.Bearer(token.Token)
 		}
 		return errors.Join(listErr, err)
 	})

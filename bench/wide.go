@@ -61,9 +61,11 @@ func printTours(small, large *tour.Tour, size string) {
 		return cmp.Or(cmp.Compare(a.Way, b.Way), cmp.Compare(a.Operation, b.Operation), cmp.Compare(a.Variant, b.Variant))
 	})
 	each := newTable("Every operation, one at a time, on a small store and on "+size, "Way", "Operation", "Samples", "Small p50 ms", "Large p50 ms", "Ratio", "Ratio of the fastest")
-	medians, slowed := map[tour.Way][2][]time.Duration{}, map[tour.Way][]string{}
+	medians := map[tour.Way][2][]time.Duration{}
+	slowed := map[tour.Way][]string{}
 	for _, stop := range stops {
-		before, after := load.Quantile(small.Times[stop], 0.5), load.Quantile(large.Times[stop], 0.5)
+		before := load.Quantile(small.Times[stop], 0.5)
+		after := load.Quantile(large.Times[stop], 0.5)
 		name := strings.TrimSuffix(stop.Operation+", "+stop.Variant, ", ")
 		// Noise only adds time, so the fastest calls tell it from a cost of the store.
 		floors := float64(slices.Min(large.Times[stop])) / float64(slices.Min(small.Times[stop]))

@@ -171,6 +171,7 @@ func (f *fleet) beat(w *deployment.Worker) {
 func (f *fleet) takeLatencies() (taken []time.Duration) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	taken, f.latencies = f.latencies, nil
+	taken = f.latencies
+	f.latencies = nil
 	return taken
 }

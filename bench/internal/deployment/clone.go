@@ -60,7 +60,9 @@ func (d *Deployment) clone(ctx context.Context, copies Copies) error {
 		var numbers []int
 		for n := first; n < min(first+rowsPerStatement, copies.Count); n++ {
 			at := start.Add(time.Duration(n) * step)
-			ids, times, numbers = append(ids, idAt(at, n)), append(times, at), append(numbers, n)
+			ids = append(ids, idAt(at, n))
+			times = append(times, at)
+			numbers = append(numbers, n)
 		}
 		arguments := []any{original, ids, times, numbers}
 		for _, secret := range secrets {
@@ -76,9 +78,11 @@ func (d *Deployment) cloningStatement(ctx context.Context, copies Copies, secret
 		where attrelid = $1::regclass and attnum > 0 and not attisdropped and attidentity = '' and attgenerated = ''`, copies.Table)
 	columns, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	own := map[string]string{"id": "c.id", "created_at": "c.at"}
-	arrays, names := "$2::uuid[], $3::timestamptz[], $4::int[]", "id, at, n"
+	arrays := "$2::uuid[], $3::timestamptz[], $4::int[]"
+	names := "id, at, n"
 	for i, secret := range secrets {
-		arrays, names = fmt.Sprintf("%s, $%d::bytea[]", arrays, i+5), names+", "+secret.column
+		arrays = fmt.Sprintf("%s, $%d::bytea[]", arrays, i+5)
+		names = names + ", " + secret.column
 		own[secret.column] = "c." + secret.column
 	}
 	values := make([]string, len(columns))

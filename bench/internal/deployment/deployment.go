@@ -78,7 +78,8 @@ func (d *Deployment) serve(ctx context.Context, address string, settings []strin
 	started := time.Now()
 	server, err := process.Start(ctx, d.Dir, process.Command(ctx, settings, d.Binary, append([]string{"serve"}, service...)...), process.Answers(address, "/readyz"))
 	if err == nil {
-		d.Processes, d.Startup = append(d.Processes, server), time.Since(started)
+		d.Processes = append(d.Processes, server)
+		d.Startup = time.Since(started)
 	}
 	return err
 }
@@ -125,7 +126,8 @@ func (d *Deployment) open(ctx context.Context, err error) (*Deployment, error) {
 		session, err = client.Call(ctx, d.Client(""), api.SignIn, api.Login{Username: "admin", Password: Password})
 	}
 	if err == nil {
-		d.Admin, err = d.Client(session.Token), d.requireDurability(ctx)
+		d.Admin = d.Client(session.Token)
+		err = d.requireDurability(ctx)
 	}
 	if err != nil {
 		d.Stop()

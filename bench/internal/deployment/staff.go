@@ -77,7 +77,8 @@ func (d *Deployment) Hire(ctx context.Context, count int) error {
 	if err != nil {
 		return err
 	}
-	id, name := EmployeeSQL("c.n"), `'employee-' || c.n`
+	id := EmployeeSQL("c.n")
+	name := `'employee-' || c.n`
 	err = d.Clone(ctx, Copies{Table: "authz.accounts", Of: "t.username = 'admin'", Count: count, Set: map[string]string{
 		"id": id, "role": "'user'", "username": name, "username_key": name, "erp_account": name, "erp_key": name,
 		"display_name": `'Employee ' || c.n`, "display_key": `'employee ' || c.n`,

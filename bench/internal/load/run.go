@@ -42,7 +42,8 @@ func Run(ctx context.Context, address string, connections int, duration time.Dur
 					return err
 				}
 				answered := time.Now()
-				latencies[i], sent = append(latencies[i], answered.Sub(sent)), answered
+				latencies[i] = append(latencies[i], answered.Sub(sent))
+				sent = answered
 			}
 			return ctx.Err()
 		})

@@ -120,7 +120,8 @@ func (s Setup) OPA(ctx context.Context, e *Engine) error {
 		grants[deployment.EmployeeID(n).String()] = held
 	}
 	const policy = "package routes\n\ndefault allow := false\n\nallow if data.grants[input.account][input.route]\n"
-	dataFile, policyFile := filepath.Join(s.Beside.Dir, "grants.json"), filepath.Join(s.Beside.Dir, "routes.rego")
+	dataFile := filepath.Join(s.Beside.Dir, "grants.json")
+	policyFile := filepath.Join(s.Beside.Dir, "routes.rego")
 	data, err := json.Marshal(map[string]any{"grants": grants})
 	if err := errors.Join(err, os.WriteFile(dataFile, data, 0o600), os.WriteFile(policyFile, []byte(policy), 0o600)); err != nil {
 		return err

@@ -51,7 +51,8 @@ func Start(ctx context.Context, dir string, command *exec.Cmd, ready func() bool
 		return nil, err
 	}
 	p := &Process{command: command, log: log, exited: make(chan struct{})}
-	command.Stdout, command.Stderr = log, log
+	command.Stdout = log
+	command.Stderr = log
 	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
 	command.WaitDelay = time.Minute
 	if err := command.Start(); err != nil {

@@ -40,7 +40,8 @@ func (g Group) memory(field string) (megabytes float64) {
 func (g Group) CPU() (own, descendants time.Duration) {
 	for _, p := range g {
 		itself, below := cpuOf(p.command.Process.Pid)
-		own, descendants = own+itself, descendants+below
+		own = own + itself
+		descendants = descendants + below
 	}
 	return own, descendants
 }
@@ -56,7 +57,8 @@ func cpuOf(pid int) (own, descendants time.Duration) {
 			times[i] = time.Duration(ticks) * tick
 		}
 	}
-	own, descendants = times[0]+times[1], times[2]+times[3]
+	own = times[0] + times[1]
+	descendants = times[2] + times[3]
 	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*", pid))
 	for _, thread := range threads {
 		for child := range strings.FieldsSeq(read(pid, "task/"+filepath.Base(thread)+"/children")) {

@@ -13,7 +13,9 @@ import (
 )
 
 func (t *Tour) accounts() {
-	name, key, password := t.name(), deployment.RouteKey(0), deployment.Password
+	name := t.name()
+	key := deployment.RouteKey(0)
+	password := deployment.Password
 	id := call(t, t.admin, api.CreateAccount, api.NewAccount{Username: name, Password: password, Role: api.RoleUser}, "account", "create", name).ID
 	call(t, t.admin, api.ListAccounts, api.AccountQuery{}, "account", "list")
 	call(t.with("by username"), t.admin, api.ListAccounts, api.AccountQuery{Username: name})
@@ -39,12 +41,13 @@ func (t *Tour) accounts() {
 	call(t, person, api.SignOut, api.Empty{})
 	call(t, t.admin, api.RevokeSessions, byID(id), "account", "sign-out", name)
 	call(t.with("deactivate"), t.admin, api.UpdateAccount, api.AccountChange{ID: id, Active: new(false)}, "account", "deactivate", name)
-	// Three services now tidy up after the account, and would be timed as part of the next calls.
+	// Three services now clean up after the account, and would be timed as part of the next calls.
 	time.Sleep(100 * time.Millisecond)
 }
 
 func (t *Tour) administration() {
-	name, key := t.name(), deployment.RouteKey(0)
+	name := t.name()
+	key := deployment.RouteKey(0)
 	call(t, t.admin, api.GetSettings, api.Empty{}, "settings", "show")
 	call(t, t.admin, api.UpdateSettings, api.SettingsChange{OrganizationName: &name}, "settings", "set", "--organization-name", name)
 

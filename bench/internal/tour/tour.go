@@ -80,6 +80,7 @@ func (t *Tour) Lap(way Way) error {
 	t.way = way
 	t.accounts()
 	t.administration()
+	t.apps()
 	t.tasks()
 	t.agents()
 	t.grants()
