@@ -82,7 +82,10 @@ func isLetIn(t *testing.T, c *client.Client, spec *api.Spec) bool {
 	}
 	request, err := c.NewRequest(t.Context(), spec, api.Input{Params: params})
 	must(t, err)
-	request.URL.RawQuery = "no_such_parameter=1"
+	// The gateway's own operations check their input first. They only read, so they can be called in earnest.
+	if spec.Service != api.Gateway {
+		request.URL.RawQuery = "no_such_parameter=1"
+	}
 	response, err := c.HTTP.Do(request)
 	must(t, err)
 	defer response.Body.Close()

@@ -53,9 +53,10 @@ func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`)
 	heading := regexp.MustCompile(`(?m)^#+ (.+)$`)
 	punctuation := regexp.MustCompile(`[^\pL\d -]`)
+	codeBlock := regexp.MustCompile("(?s)```.*?```")
 	pages := manual(t)
 	for path, text := range pages {
-		for _, match := range link.FindAllStringSubmatch(text, -1) {
+		for _, match := range link.FindAllStringSubmatch(codeBlock.ReplaceAllString(text, ""), -1) {
 			target := path
 			if match[1] != "" {
 				target = filepath.Join(filepath.Dir(path), match[1])

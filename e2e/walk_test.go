@@ -172,7 +172,8 @@ func everythingOf(t *testing.T, h *holdings) []byte {
 		}
 		params, _ := h.sample(spec, h.ID)
 		status, answer := send(t, h.Client, spec, api.Input{Params: params})
-		if status != http.StatusOK {
+		// A task has a picture only once it has run.
+		if status != http.StatusOK && spec != api.GetTaskScreenshot.Spec {
 			t.Fatalf("%s: %s", spec.Name, answer)
 		}
 		all = append(all, answer...)
