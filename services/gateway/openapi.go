@@ -33,7 +33,8 @@ func serveOpenAPI(publicURL string) http.HandlerFunc {
 }
 
 func describe(publicURL string) *huma.OpenAPI {
-	registry := apischema.NewRegistry("#/components/schemas/")
+	const refPrefix = "#/components/schemas/"
+	registry := apischema.NewRegistry(refPrefix)
 	document := &huma.OpenAPI{
 		OpenAPI: "3.1.0",
 		Info:    &huma.Info{Title: "Ambit", Version: "1", Description: "Refusals are RFC 9457 problems with a stable `code`."},
@@ -48,6 +49,7 @@ func describe(publicURL string) *huma.OpenAPI {
 			document.AddOperation(describeOperation(registry, spec))
 		}
 	}
+	apischema.AllowNulls(registry, refPrefix)
 	return document
 }
 
