@@ -28,7 +28,7 @@ demo: build
 	@scripts/need postgresql chromium
 	bin/ambit demo $(DEMO_FLAGS)
 
-# `make lint` runs go vet.
+# `make lint` runs go vet, as one of golangci-lint's linters.
 test:
 	@scripts/need $(if $(AMBIT_TEST_DATABASE_URL),,postgresql) chromium
 	go test -vet=off -p $(TEST_PACKAGES_AT_ONCE) $(TEST_FLAGS) ./...
@@ -39,9 +39,8 @@ test-full:
 
 lint: $(GOLANGCI_LINT) $(SQLC)
 	@scripts/need tsc eslint
-	go vet -tags $(TAGS) ./...
 	$(GOLANGCI_LINT) run --build-tags $(TAGS) ./...
-	cd bench && GOWORK=off go vet ./... && GOWORK=off ../$(GOLANGCI_LINT) run ./...
+	cd bench && GOWORK=off ../$(GOLANGCI_LINT) run ./...
 	@scripts/check-browser-scripts $(SCRIPTS)
 	$(SQLC) diff
 	go run ./internal/programs/reference -check
