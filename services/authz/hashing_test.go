@@ -12,11 +12,11 @@ import (
 func TestPasswordChecksPastTheQueueAreRefusedAndTheRestAllRun(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		hashing := newPasswords().hashing
-		atOnce := cap(hashing.turns)
+		atOnce := cap(hashing.slots)
 		release := make(chan struct{})
 		var started atomic.Int64
 		check := func() error {
-			return hashing.pass(t.Context(), func() error {
+			return hashing.do(t.Context(), func() error {
 				started.Add(1)
 				<-release
 				return nil
