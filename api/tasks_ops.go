@@ -100,7 +100,7 @@ var ConfirmTaskVersion = define[TaskConfirmation, Task](Spec{
 })
 
 // ConfirmTask is the same call without a version: it agrees to the task as it is now.
-var ConfirmTask = Op[ByID, Task]{Spec: ConfirmTaskVersion.Spec}
+var ConfirmTask = Op[ByID, Task](ConfirmTaskVersion)
 
 // What else an employee does with a task. Resuming runs it again, so it needs the same consent as confirming.
 var (

@@ -96,7 +96,7 @@ func TestOfTwoChangesAtOnceOnlyOneGetsAnOriginOrAName(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
 	noah := o.hire("noah")
-	for _, name := range strings.Fields("a b c d e f g h") {
+	for name := range strings.FieldsSeq("a b c d e f g h") {
 		rival := appAt(name)
 		rival.Key = "rival-" + name
 		equal(t, wins(t, byAdmin(o, api.SaveApp, appAt(name)), byAdmin(o, api.SaveApp, rival)), 1)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/programs/cli/clientcmd"
 	"github.com/ambitworks/ambit/internal/programs/cli/command"
 	"github.com/ambitworks/ambit/internal/programs/cli/servercmd"
@@ -53,7 +54,7 @@ func newRoot(a *command.App) *cobra.Command {
 	section(root, "Tasks", append(clientcmd.Tasks(a), route, worker))
 	section(root, "Browser grants", clientcmd.BrowserGrants(a))
 	section(root, "Endpoints and queues", clientcmd.Endpoints(a))
-	section(root, "Administration", clientcmd.Administration(a))
+	section(root, "Administration", clientcmd.Administration(a, eventTypeNames()))
 	root.AddCommand(servercmd.Diagnostics(a)...)
 	return root
 }
@@ -64,4 +65,12 @@ func section(root *cobra.Command, title string, commands []*cobra.Command) {
 		cmd.GroupID = title
 		root.AddCommand(cmd)
 	}
+}
+
+func eventTypeNames() []string {
+	var names []string
+	for _, event := range audit.EventTypes() {
+		names = append(names, event.Name)
+	}
+	return names
 }

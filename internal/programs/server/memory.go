@@ -37,7 +37,7 @@ func pace(struct{}) {
 	}
 	percent := 100 * garbageAllowance / total
 	percent = min(max(percent, minGrowthPercent), maxGrowthPercent)
-	debug.SetGCPercent(int(percent)) //nolint:gosec // At most maxGrowthPercent.
+	debug.SetGCPercent(int(percent))
 	// Nothing refers to this object, so the next collection frees it and runs the cleanup.
 	runtime.AddCleanup(new(*byte), pace, struct{}{})
 }

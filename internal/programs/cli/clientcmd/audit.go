@@ -8,11 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/programs/cli/command"
 )
 
-func (a *app) auditCommand() *cobra.Command {
+func (a *app) auditCommand(eventTypes []string) *cobra.Command {
 	var filter api.AuditQuery
 	var since, until string
 	query := func(context.Context, []string) (_ api.AuditQuery, err error) {
@@ -42,11 +41,7 @@ func (a *app) auditCommand() *cobra.Command {
 	flags.StringVar(&filter.Actor, "actor", "", "a username, an account id, or system")
 	flags.StringVar(&since, "since", "", "a time, a local day such as 2027-01-31, or how long ago, such as 2h")
 	flags.StringVar(&until, "until", "", "like --since; a day counts whole")
-	var types []string
-	for _, event := range audit.EventTypes() {
-		types = append(types, event.Name)
-	}
-	completeFlag(cmd, "type", types...)
+	completeFlag(cmd, "type", eventTypes...)
 	return cmd
 }
 

@@ -56,13 +56,13 @@ func Endpoints(base *command.App) []*cobra.Command {
 	}
 }
 
-// Administration returns the administrator's commands.
-func Administration(base *command.App) []*cobra.Command {
+// Administration returns the administrator's commands. eventTypes are offered as completions of `audit --type`.
+func Administration(base *command.App, eventTypes []string) []*cobra.Command {
 	a := &app{base}
 	return []*cobra.Command{
 		a.accountCommand(),
 		a.settingsCommand(),
-		a.auditCommand(),
+		a.auditCommand(eventTypes),
 	}
 }
 
