@@ -62,6 +62,9 @@ type Step struct {
 	// Unknown holds the JSON fields that this version does not know, such as those
 	// of a later one. A step that has any must not run, since they may change what it does.
 	Unknown map[string]jsontext.Value `json:"-" yaml:"-"`
+	// Null lists text and checked if a route gave them as null. Read as left out, they would
+	// clear a field or tick a box, so a route is refused whose step takes one.
+	Null []string `json:"-" yaml:"-"`
 }
 
 // knownFields is a Step without its JSON methods.
@@ -72,14 +75,31 @@ type stepJSON struct {
 	Unknown map[string]jsontext.Value `json:",embed"`
 }
 
-// UnmarshalJSONFrom keeps unknown fields, so that no reader can drop one unawares.
+// UnmarshalJSONFrom keeps unknown fields unless the decoder rejects them, so that no reader drops one silently.
 func (s *Step) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	if strict, _ := json.GetOption(decoder.Options(), json.RejectUnknownMembers); strict {
-		return json.UnmarshalDecode(decoder, (*knownFields)(s))
+		return s.unmarshalStrictly(decoder)
 	}
 	whole := stepJSON{Known: (*knownFields)(s)}
 	err := json.UnmarshalDecode(decoder, &whole)
 	s.Unknown = whole.Unknown
+	return err
+}
+
+func (s *Step) unmarshalStrictly(decoder *jsontext.Decoder) error {
+	// A value is stored through these pointers. Only a null sets them to nil.
+	written := struct {
+		Known   *knownFields `json:",embed"`
+		Text    *string      `json:"text"`
+		Checked **bool       `json:"checked"`
+	}{(*knownFields)(s), &s.Text, &s.Checked}
+	err := json.UnmarshalDecode(decoder, &written)
+	if written.Text == nil {
+		s.Null = append(s.Null, "text")
+	}
+	if written.Checked == nil {
+		s.Null = append(s.Null, "checked")
+	}
 	return err
 }
 

@@ -3,7 +3,6 @@ package document
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 
@@ -22,6 +21,10 @@ var yamlWords = []struct {
 	{regexp.MustCompile(`cannot unmarshal .* into \[\]\S+`), `expected a list, each item starting with "- "`},
 	{regexp.MustCompile(`cannot unmarshal .* into api\.\S+`), "expected fields, written as name: value"},
 	{regexp.MustCompile(`found unknown escape character`), `a backslash inside double quotes; put patterns in single quotes`},
+	{regexp.MustCompile(`unknown anchor '(.*)' referenced`), `*$1 names no anchor; put quotes around a value that starts with *`},
+	{regexp.MustCompile(`did not find expected (alphabetic or numeric character|tag URI|whitespace or line break|'!')|found undefined tag handle`),
+		`put quotes around a value that starts with &, * or !`},
+	{regexp.MustCompile(`mapping values are not allowed in this context`), `put quotes around a value that holds ": ", or mend the indentation`},
 	{regexp.MustCompile(`found character that cannot start any token`), `a tab or a value that needs quotes; indent with spaces`},
 }
 
@@ -51,29 +54,5 @@ func readYAML(text []byte, into any) error {
 	if err := yaml.Unmarshal(text, &document); err != nil {
 		return err
 	}
-	return refuseLostValues(&document)
-}
-
-// touchingComment is a # with no space after it, as in an order number or a selector.
-var touchingComment = regexp.MustCompile(`^#[^\s#]`)
-
-// refuseLostValues catches what YAML would silently drop: all of `text: #12`,
-// `- #qty` and `text: null`, and the end of `text: Order #12`.
-func refuseLostValues(node *yaml.Node) error {
-	switch {
-	case node.Kind != yaml.ScalarNode:
-	case node.Tag == "!!null":
-		return fmt.Errorf("line %d: a value is missing; put quotes around one that starts with # or is empty", node.Line)
-	case node.Style == 0 && node.Tag == "!!str" && touchingComment.MatchString(node.LineComment):
-		return fmt.Errorf("line %d: %s would be dropped as a comment; put quotes around the whole value, or a space after the #", node.Line, node.LineComment)
-	}
-	for i, child := range node.Content {
-		if isKey := node.Kind == yaml.MappingNode && i%2 == 0; isKey {
-			continue
-		}
-		if err := refuseLostValues(child); err != nil {
-			return err
-		}
-	}
-	return nil
+	return refuseLostText(&document, text, into)
 }

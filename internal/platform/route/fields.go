@@ -99,6 +99,20 @@ func checkKnown(path string, s api.Step) error {
 	return nil
 }
 
+// refuseNulls refuses a null that would change what a step does. In a field that
+// the step does not take it is harmless: some programs write every field that they know.
+func refuseNulls(steps []api.Step) error {
+	for _, step := range Flatten(steps) {
+		k := kindOf(step.Step)
+		for _, name := range step.Null {
+			if k != nil && k.takes(name) {
+				return fieldError(step.Path+"."+name, "is null; give it a value, or leave it out")
+			}
+		}
+	}
+	return nil
+}
+
 func kindList() string {
 	names := make([]string, len(kinds))
 	for i, k := range kinds {

@@ -19,4 +19,11 @@ func ReadFile(path string) (api.Route, error) {
 }
 
 // Read reads one route as JSON or YAML.
-func Read(source io.Reader) (api.Route, error) { return document.Read[api.Route](source) }
+func Read(source io.Reader) (api.Route, error) {
+	r, err := document.Read[api.Route](source)
+	if err != nil {
+		return r, err
+	}
+	// Compile checks this too, but a route that is sent on unchecked has lost its nulls by then.
+	return r, refuseNulls(r.Steps)
+}

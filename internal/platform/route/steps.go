@@ -24,6 +24,9 @@ func (r *Route) checkSteps() error {
 	case r.Kind == api.RoutePlaybook && (count == 0 || count > api.MaxRouteSteps):
 		return fieldError("steps", "a playbook needs 1 to %d steps, counting those inside others", api.MaxRouteSteps)
 	}
+	if err := refuseNulls(r.Steps); err != nil {
+		return err
+	}
 	ids := map[string]bool{}
 	for _, step := range Flatten(r.Steps) {
 		if step.Depth > api.MaxStepDepth {
