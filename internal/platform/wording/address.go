@@ -59,7 +59,7 @@ func resolve(base, reference string) string {
 	return whole.String()
 }
 
-var escapedParameter = regexp.MustCompile(`%7B%7B(?:%20)*(\w+)(?:%20)*%7D%7D`)
+var escapedParameter = regexp.MustCompile(`(?:\{\{|%7B%7B)(?:%20)*(\w+)(?:%20)*(?:\}\}|%7D%7D)`)
 
 // stepAddress is Address, but leaves a route's {{parameters}} readable.
 func stepAddress(address string) string {

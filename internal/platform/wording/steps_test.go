@@ -18,8 +18,8 @@ func TestStepsInBothLanguages(t *testing.T) {
 		step             api.Step
 		english, chinese string
 	}{
-		{api.Step{Do: api.StepNavigate, URL: "https://erp.example.com/stock/{{ item }}"},
-			`Open https://erp.example.com/stock/{{item}}`, `打开https://erp.example.com/stock/{{item}}`},
+		{api.Step{Do: api.StepNavigate, URL: "https://erp.example.com/{{ item }}?bin={{ bin }}"},
+			`Open https://erp.example.com/{{item}}?bin={{bin}}`, `打开https://erp.example.com/{{item}}?bin={{bin}}`},
 		{api.Step{Do: api.StepNavigate, URL: "https://erp.example.com@other.example.net/"},
 			`Open https://other.example.net/`, `打开https://other.example.net/`},
 		{api.Step{Do: api.StepClick, Role: "button", Name: "Save"}, `Click the "Save" button`, `点击"Save"按钮`},

@@ -37,11 +37,23 @@ func TestScripts(t *testing.T) {
 			env.Values[stackKey{}] = s
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"agent-clicks": agentClicks, "agent-opens": agentOpens, "capture": capture, "exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"agent-clicks": agentClicks,
+			"agent-opens":  agentOpens,
+			"capture":      capture,
+			"exits":        exits,
+			"sql":          sql,
+		},
 	})
 }
 
 type stackKey struct{}
+
+// sql FILE runs a file's statement on the deployment's database.
+func sql(ts *testscript.TestScript, _ bool, args []string) {
+	stack, _ := ts.Value(stackKey{}).(*ambittest.Stack)
+	stack.Exec(ts.ReadFile(args[0]))
+}
 
 // capture NAME PATTERN sets a variable to the pattern's first group in the last command's output.
 func capture(ts *testscript.TestScript, _ bool, args []string) {

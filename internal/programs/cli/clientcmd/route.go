@@ -21,7 +21,11 @@ func (a *app) routeCommand() *cobra.Command {
 		listCommand(a, "list", "List the routes, or as an employee those granted to you", api.ListRoutes, nil, command.Table[api.Route]{
 			Header: "KEY,TITLE,KIND,ENABLED,ORIGINS", Empty: "There is no route for you. An administrator adds one with `ambit route apply FILE`, and grants it.",
 			Row: func(r api.Route) []string {
-				return []string{r.Key, r.Title, string(r.Kind), yesNo(*r.Enabled), command.Commas(r.Origins)}
+				enabled := yesNo(*r.Enabled)
+				if r.Problem != "" {
+					enabled = "out of service"
+				}
+				return []string{r.Key, r.Title, string(r.Kind), enabled, command.Commas(r.Origins)}
 			},
 		}),
 		command.New("show KEY", "Show a route; with --json, as a file that apply reads", func(ctx context.Context, args []string) error {
@@ -90,6 +94,10 @@ func (a *app) routeSwitch(verb, short string, enabled bool) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if r.Problem != "" {
+			// Saving it back would drop whatever this version could not read, and put the rest in service.
+			return fmt.Errorf("route %s is out of service (%s): mend its file and run `ambit route apply`", r.Key, r.Problem)
+		}
 		r.Enabled = &enabled
 		return perform(ctx, a, api.SaveRoute, api.RouteChange{Key: r.Key, RouteDefinition: r.RouteDefinition}, says[api.Route](a, "Route %s is %sd.", r.Key, verb))
 	})
@@ -103,7 +111,7 @@ func (a *app) printRoute(r *api.Route) {
 	for _, param := range r.Params {
 		pairs = append(pairs, "Parameter", param.Name+" "+param.Pattern)
 	}
-	a.Fields(pairs...)
+	a.Fields(append(pairs, "Out of service", r.Problem)...)
 	a.printSteps(r.Steps)
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/sync/errgroup"
 
@@ -34,7 +36,10 @@ func sortRoutes(routes []api.Route) {
 
 // routeStatus is the status term of a route.
 func routeStatus(r api.Route) string {
-	if r.Enabled != nil && !*r.Enabled {
+	switch {
+	case r.Problem != "":
+		return "out_of_service"
+	case r.Enabled != nil && !*r.Enabled:
 		return "disabled"
 	}
 	return "enabled"
@@ -74,6 +79,11 @@ func showRoute(v *visit) error {
 
 // routeSource writes a route as YAML to edit.
 func routeSource(definition api.RouteDefinition) (string, error) {
+	if route.CheckKnown(definition.Steps) != nil {
+		// Only JSON carries the fields that this version does not know, and saving must not drop them unseen.
+		source, err := json.Marshal(definition, jsontext.WithIndent("  "))
+		return string(source), err
+	}
 	var document yaml.Node
 	if err := document.Encode(definition); err != nil {
 		return "", err
