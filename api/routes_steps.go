@@ -35,7 +35,7 @@ const (
 type Step struct {
 	ID string `json:"id,omitzero" yaml:"id" doc:"Unique within the route. In a task, a step that was given none has its number, counted from 1."`
 
-	Do       StepKind `json:"do" yaml:"do" enum:"navigate,click,type,select,check,press,expect,read"`
+	Do       StepKind `json:"do" yaml:"do" enum:"navigate,click,double_click,hover,type,select,check,press,expect,read,if"`
 	URL      string   `json:"url,omitzero" yaml:"url" doc:"navigate: the address."`
 	Role     string   `json:"role,omitzero" yaml:"role" doc:"The element's ARIA role."`
 	Name     string   `json:"name,omitzero" yaml:"name" doc:"The element's accessible name, compared trimmed."`

@@ -53,6 +53,18 @@ var kinds = []kind{
 		phrase:  always("Click {element}"),
 	},
 	{
+		name:    api.StepDoubleClick,
+		element: requiredElement,
+		write:   writeUnlessRepeatable,
+		phrase:  always("Double-click {element}"),
+	},
+	{
+		name:    api.StepHover,
+		element: requiredElement,
+		write:   neverWrite,
+		phrase:  always("Point at {element}"),
+	},
+	{
 		name:     api.StepType,
 		element:  requiredElement,
 		optional: []string{"text"},
@@ -121,6 +133,15 @@ var kinds = []kind{
 			return "Read {as} from {element}"
 		},
 	},
+	{
+		name:     api.StepIf,
+		element:  optionalElement,
+		required: []string{"then"},
+		optional: []string{"text", "exact", "absent", "param", "else"},
+		write:    neverWrite,
+		check:    checkIf,
+		phrase:   always("If {condition}"),
+	},
 }
 
 func always(phrase string) func(api.Step) string {
@@ -144,6 +165,8 @@ func (k *kind) takes(field string) bool {
 		return true
 	case "role", "name", "selector":
 		return k.element != noElement
+	case "given":
+		return k.takes("param")
 	case "write":
 		return k.write != neverWrite
 	}

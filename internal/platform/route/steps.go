@@ -98,6 +98,20 @@ func checkPageCondition(path string, s api.Step) error {
 	return nil
 }
 
+// checkIf checks that the step asks one thing: what the page shows, or whether a parameter has a value.
+func checkIf(path string, s api.Step) error {
+	asksPage := s.Text != "" || HasElement(s)
+	switch {
+	case s.Param == "" && !asksPage:
+		return fieldError(path, "an if step needs a param, or else a text, an element or both")
+	case s.Param == "":
+		return checkPageCondition(path, s)
+	case asksPage || s.Exact || s.Absent:
+		return fieldError(path+".param", "cannot be combined with a text, an element, exact or absent; put one if inside another")
+	}
+	return nil
+}
+
 // checkParamUses checks the steps against the route's parameters and origins.
 // tested lists the parameters that an if step around them has found not to be blank.
 func (r *Route) checkParamUses(list string, steps []api.Step, tested []string) error {
