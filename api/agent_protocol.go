@@ -32,6 +32,8 @@ type WorkerCommand struct {
 	Attempt  int         `json:"attempt"`
 	ActionID string      `json:"action_id,omitzero"`
 	Intent   AgentIntent `json:"intent,omitzero"`
+	// Outcome is set in a stop if the agent has finished the task. A result with that outcome adds the receipt.
+	Outcome TaskStatus `json:"outcome,omitzero"`
 }
 
 // AgentIntent is an action as the agent asked for it.

@@ -85,17 +85,16 @@ func (b bounds) judge(paused fetch.EventRequestPaused) error {
 	if paused.Request != nil {
 		address = paused.Request.URL
 	}
-	if outside := b.check(address); outside != nil {
+	isPage := paused.ResourceType == network.ResourceTypeDocument
+	if outside := b.check(address); outside != nil && (isPage || outside.Ambit) {
 		return outside
 	}
-	for _, header := range paused.ResponseHeaders {
-		switch {
-		case strings.EqualFold(header.Name, ambitHeader):
-			origin, _ := weburl.Origin(address)
-			return &OutsideError{Origin: origin, Ambit: true}
-		case strings.EqualFold(header.Name, "Content-Disposition") && strings.HasPrefix(strings.ToLower(header.Value), "attachment"):
-			return ErrDownload
-		}
+	switch {
+	case answerHeaderOf(paused, ambitHeader) != "":
+		origin, _ := weburl.Origin(address)
+		return &OutsideError{Origin: origin, Ambit: true}
+	case isPage && strings.HasPrefix(strings.ToLower(answerHeaderOf(paused, "Content-Disposition")), "attachment"):
+		return ErrDownload
 	}
 	return nil
 }

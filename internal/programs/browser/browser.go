@@ -1,7 +1,8 @@
 // Package browser drives a real Chromium for a worker.
 //
 // A Tab stays inside its origins, reads pages from an isolated world that their
-// scripts cannot reach, and acts through the browser's own input events.
+// scripts cannot reach, and acts through the browser's own input events. Its
+// ledger of requests tells when a page is ready and what became of a write.
 package browser
 
 import (
@@ -15,7 +16,9 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
+	"github.com/ambitworks/ambit/internal/platform/app"
 	"github.com/ambitworks/ambit/internal/programs/browser/devtools"
+	"github.com/ambitworks/ambit/internal/programs/browser/ledger"
 )
 
 // ErrClosed reports that the browser has gone.
@@ -26,6 +29,8 @@ type Browser struct {
 	conn             *devtools.Conn
 	root             devtools.Session
 	temporaryProfile string
+	connections      connections
+	polls            ledger.Polls
 
 	// opening keeps the browser-wide guards in step with the number of task tabs.
 	opening  sync.Mutex
@@ -38,6 +43,7 @@ type Browser struct {
 
 func newBrowser(conn *devtools.Conn, temporaryProfile string) *Browser {
 	b := &Browser{conn: conn, root: conn.Session(""), temporaryProfile: temporaryProfile}
+	b.connections.browser = b
 	b.root.Handle(b.onEvent)
 	return b
 }
@@ -65,34 +71,44 @@ func (b *Browser) Show(ctx context.Context, address string) error {
 }
 
 // OpenTab opens a blank tab for a task, which can visit only the given origins.
-func (b *Browser) OpenTab(ctx context.Context, origins []string) (*Tab, error) {
+// The apps say which of their requests only read.
+func (b *Browser) OpenTab(ctx context.Context, origins []string, apps ...*app.App) (*Tab, error) {
 	if err := b.countTaskTab(ctx, +1); err != nil {
 		return nil, err
 	}
-	tab, err := b.openTab(ctx, origins, false)
+	tab, err := b.openTab(ctx, origins, apps, false)
 	if err != nil {
 		_ = b.countTaskTab(context.WithoutCancel(ctx), -1)
 	}
 	return tab, err
 }
 
-func (b *Browser) openTab(ctx context.Context, origins []string, hidden bool) (*Tab, error) {
+// openTarget opens a blank page, and attaches to it.
+func (b *Browser) openTarget(ctx context.Context, hidden bool) (target.ID, devtools.Session, error) {
 	params := target.CreateTargetParams{URL: "about:blank", Focus: new(false)}
 	if hidden {
 		params = target.CreateTargetParams{URL: "about:blank", Background: new(true), Hidden: new(true)}
 	}
 	created, err := devtools.Call(ctx, b.root, target.CreateTarget, params)
 	if err != nil {
-		return nil, err
+		return "", devtools.Session{}, err
 	}
 	attached, err := devtools.Call(ctx, b.root, target.AttachToTarget, target.AttachToTargetParams{TargetID: created.TargetID, Flatten: new(true)})
 	if err != nil {
 		devtools.Send(b.root, target.CloseTarget, target.CloseTargetParams(created))
+		return "", devtools.Session{}, err
+	}
+	return created.TargetID, b.conn.Session(attached.SessionID), nil
+}
+
+func (b *Browser) openTab(ctx context.Context, origins []string, apps []*app.App, hidden bool) (*Tab, error) {
+	id, session, err := b.openTarget(ctx, hidden)
+	if err != nil {
 		return nil, err
 	}
 	b.mu.Lock()
-	tab := newTab(b, newBounds(origins, b.ambitOrigins), hidden)
-	tab.addWindow(created.TargetID, b.conn.Session(attached.SessionID))
+	tab := newTab(b, newBounds(origins, b.ambitOrigins), apps, hidden)
+	tab.addWindow(id, session)
 	b.tabs = append(b.tabs, tab)
 	b.mu.Unlock()
 	// Once the page answers, it has taken all of the set-up. Navigating sooner crashes it.
@@ -112,7 +128,7 @@ func (b *Browser) countTaskTab(ctx context.Context, change int) error {
 	attach := target.SetAutoAttachParams{AutoAttach: guarded, WaitForDebuggerOnStart: guarded, Flatten: new(true)}
 	downloads := cdpbrowser.SetDownloadBehaviorParams{Behavior: cdpbrowser.SetDownloadBehaviorBehaviorDefault}
 	if guarded {
-		attach.Filter = target.Filter{{Type: "page"}}
+		attach.Filter = target.Filter{{Type: "page"}, {Type: sharedWorker}}
 		downloads = cdpbrowser.SetDownloadBehaviorParams{Behavior: cdpbrowser.SetDownloadBehaviorBehaviorDeny, EventsEnabled: new(true)}
 	}
 	_, err := devtools.Call(ctx, b.root, target.SetAutoAttach, attach)
@@ -131,13 +147,19 @@ func (b *Browser) onEvent(event devtools.Event) {
 	switch event.Method {
 	case target.AttachedToTarget.Method:
 		attached := devtools.Decode[target.EventAttachedToTarget](event)
-		if !attached.WaitingForDebugger {
+		info := attached.TargetInfo
+		if info == nil || !attached.WaitingForDebugger && info.Type != sharedWorker {
 			return
 		}
 		session := b.conn.Session(attached.SessionID)
 		for _, tab := range b.tabs {
-			if info := attached.TargetInfo; info != nil && tab.owns(info.OpenerID) {
+			if tab.owns(info.OpenerID) {
 				tab.addWindow(info.TargetID, session)
+				return
+			}
+			// Nothing says which pages use a shared worker, so any of the task's origins counts as the task's.
+			if info.Type == sharedWorker && !tab.hidden && !isBlank(info.URL) && tab.bounds.readable(info.URL) {
+				tab.addWorker(session)
 				return
 			}
 		}
@@ -150,6 +172,7 @@ func (b *Browser) onEvent(event devtools.Event) {
 		detached := devtools.Decode[target.EventDetachedFromTarget](event)
 		for _, tab := range b.tabs {
 			tab.removeWindow(detached.SessionID)
+			tab.removeWorker(detached.SessionID)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -30,6 +31,10 @@ type Facts struct {
 	// Toggles says that it is a checkbox, radio button or switch, and Checked gives its state.
 	Toggles bool `json:"toggles"`
 	Checked bool `json:"checked"`
+	// Mixed says that it is a half-ticked box.
+	Mixed bool `json:"mixed"`
+	// InList says that it is part of a list or a menu.
+	InList bool `json:"inList"`
 	// Seal sums up all of the above but the page's title, with the element's row and its form's values.
 	Seal string `json:"seal"`
 }
@@ -41,6 +46,20 @@ type Reading struct {
 	element *Element
 	key     string
 }
+
+// Element returns the element that was read or, once it has been typed in, the one that took the text.
+func (r *Reading) Element() Element { return *r.element }
+
+// Address is that of the document that holds the element.
+func (f Facts) Address() string { return cmp.Or(f.FrameURL, f.Page.URL) }
+
+// isSecret is the twin of the function in js/facts.js.
+func isSecret(fieldKind string) bool {
+	return fieldKind == "password" || fieldKind == "one_time_code" || fieldKind == "payment"
+}
+
+// Secret reports whether the element is a field whose value is never read.
+func (f Facts) Secret() bool { return isSecret(f.FieldKind) }
 
 // Ref is the element's name in snapshots.
 func (e *Element) Ref() string { return fmt.Sprintf("d%de%d", e.frame.number, e.id) }

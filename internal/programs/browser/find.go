@@ -30,38 +30,63 @@ func (q Query) String() string {
 	return fmt.Sprintf("%s named %q", q.Role, q.Name)
 }
 
-// Find returns the one visible element that matches, in any frame or shadow root.
+// The ranks of matches: see rankOf in js/find.js.
+const (
+	rankUnseen      = 1
+	rankBehindModal = 2
+)
+
+// matches are the best of what a query finds.
+type matches struct {
+	First  int      `json:"first"`
+	Count  int      `json:"count"`
+	Rank   int      `json:"rank"`
+	Others []string `json:"others"`
+
+	frame *frame
+}
+
+// add takes in the matches of another frame.
+func (m *matches) add(f *frame, more matches) {
+	more.Rank |= f.rank
+	switch {
+	case more.Count == 0:
+		m.Others = append(m.Others, more.Others...)
+	case m.Count == 0 || more.Rank < m.Rank:
+		*m = more
+		m.frame = f
+	case more.Rank == m.Rank:
+		m.Count += more.Count
+	}
+}
+
+// Find returns the one visible element that matches, in any frame or shadow root. One that a person
+// can see wins over its twins that they cannot, and over those behind a modal dialog.
 // With none or several, the error is a PageError, since the page may still be changing.
 func (t *Tab) Find(ctx context.Context, query Query) (*Element, error) {
 	frames, err := t.visibleFrames(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var found *Element
-	var count int
-	var others []string
+	var found matches
 	for _, f := range frames {
-		matches, err := invoke[struct {
-			First  int      `json:"first"`
-			Count  int      `json:"count"`
-			Others []string `json:"others"`
-		}](ctx, f, "find", query)
+		more, err := invoke[matches](ctx, f, "find", query)
 		if err != nil {
 			return nil, err
 		}
-		if matches.Count > 0 {
-			found = &Element{f, matches.First}
-		}
-		count += matches.Count
-		others = append(others, matches.Others...)
+		found.add(f, more)
+	}
+	hopeless := found.Count == 0 || found.Rank >= rankBehindModal
+	if hopeless && query.Name != "" && (query != t.namesAskedFor || time.Since(t.namesAskedAt) > chromeNamesInterval) {
+		t.findAsChromeNames(ctx, frames, query, &found)
 	}
 	switch {
-	case count == 1:
-		return found, nil
-	case count > 1:
-		return nil, PageError(fmt.Sprintf("there is more than one %s (%d), so none was used", query, count))
-	case len(others) > 0:
-		return nil, PageError(fmt.Sprintf("there is no %s, only %s", query, strings.Join(others, ", ")))
+	case found.Count == 1:
+		return &Element{found.frame, found.First}, nil
+	case found.Count > 1:
+		return nil, PageError(fmt.Sprintf("there is more than one %s (%d), so none was used", query, found.Count))
+	case len(found.Others) > 0:
+		return nil, PageError(fmt.Sprintf("there is no %s, only %s", query, strings.Join(found.Others, ", ")))
 	}
 	return nil, PageError(fmt.Sprintf("there is no %s", query))
 }
@@ -80,20 +105,6 @@ func (t *Tab) Look(ctx context.Context, query Query, key string) (*Reading, erro
 		return nil, err
 	}
 	return element.Read(ctx, key)
-}
-
-// Shows reports whether text is visible anywhere on the page, however it is spaced.
-func (t *Tab) Shows(ctx context.Context, text string) (bool, error) {
-	frames, err := t.visibleFrames(ctx)
-	if err != nil {
-		return false, err
-	}
-	for _, f := range frames {
-		if shown, err := invoke[bool](ctx, f, "shows", text); shown || err != nil {
-			return shown, err
-		}
-	}
-	return false, nil
 }
 
 // Focused returns the element that a key press would reach, which may be a page's body.
@@ -128,9 +139,11 @@ func (t *Tab) visibleFrames(ctx context.Context) ([]*frame, error) {
 			if !shown[f.owner.frame] {
 				continue
 			}
-			if isVisible, _ := invoke[bool](ctx, f.owner.frame, "visible", f.owner.id); !isVisible {
+			rank, err := invoke[int](ctx, f.owner.frame, "rank", f.owner.id)
+			if err != nil || rank < 0 {
 				continue
 			}
+			f.rank = rank | f.owner.frame.rank
 		}
 		if err := f.openShadows(ctx); err != nil {
 			return nil, err

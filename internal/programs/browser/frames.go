@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"sync"
 
@@ -28,19 +29,25 @@ var (
 	ErrUnreadable = errors.New("the page could not be loaded")
 )
 
-//go:embed js/*.js
+//go:embed js/*.js probe/*.js
 var scripts embed.FS
 
-// library is all the scripts in one scope. It evaluates to their commands.
-var library = sync.OnceValue(func() string {
+// library runs in each document's isolated world. It evaluates to its commands.
+var library = sync.OnceValue(func() string { return bundle("js", "return commands;") })
+
+// probe runs in each document's own world, before the page's scripts.
+var probe = sync.OnceValue(func() string { return bundle("probe", "") })
+
+// bundle puts a folder's scripts into one scope. They run in the order of their names.
+func bundle(folder, ending string) string {
 	var source strings.Builder
-	names, _ := fs.Glob(scripts, "js/*.js")
+	names, _ := fs.Glob(scripts, folder+"/*.js")
 	for _, name := range names {
 		script, _ := scripts.ReadFile(name)
 		source.Write(script)
 	}
-	return "(() => {'use strict';\n" + source.String() + "\nreturn commands;})()"
-})
+	return "(() => {'use strict';\n" + source.String() + "\n" + ending + "})()"
+}
 
 // frame is one document, with the library loaded into its isolated world.
 type frame struct {
@@ -54,6 +61,8 @@ type frame struct {
 	// owner is the iframe element that holds the frame; nil at the top.
 	owner *Element
 	gone  bool
+	// rank is that of its owner, as of the last look: see rankOf in js/find.js.
+	rank int
 }
 
 // PageError is the page's reason for not taking an action, such as a disabled
@@ -70,20 +79,40 @@ type shownFrame struct {
 
 // readFrames returns the current window's readable frames, each after its parent.
 func (t *Tab) readFrames(ctx context.Context) ([]*frame, error) {
+	t.mu.Lock()
+	changes := t.frameChanges
+	t.mu.Unlock()
+	if t.listed != nil && t.listedAt == changes && !slices.ContainsFunc(t.listed, func(f *frame) bool { return f.gone }) {
+		return t.listed, nil
+	}
+	t.listed = nil
+	frames, whole, err := t.listFrames(ctx)
+	if err == nil && whole {
+		t.listed = frames
+		t.listedAt = changes
+	}
+	return frames, err
+}
+
+// listFrames asks the browser. whole says that asking again would give no more, until a frame changes.
+func (t *Tab) listFrames(ctx context.Context) (frames []*frame, whole bool, err error) {
+	whole = true
 	sessions, err := t.current()
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	children := map[cdp.FrameID][]shownFrame{}
 	for i, session := range sessions {
 		tree, err := call(ctx, t, session, page.GetFrameTree, cdp.Empty{})
-		if err == nil {
+		switch {
+		case err == nil:
 			collect(children, tree.FrameTree, session)
-		} else if i == 0 {
-			return nil, changedIfGone(err)
+		case i == 0:
+			return nil, false, changedIfGone(err)
+		default:
+			whole = false
 		}
 	}
-	var frames []*frame
 	var add func(shown shownFrame, parent *frame) error
 	add = func(shown shownFrame, parent *frame) error {
 		if !t.bounds.readable(shown.URL) || len(frames) == api.MaxPageFrames {
@@ -91,6 +120,7 @@ func (t *Tab) readFrames(ctx context.Context) ([]*frame, error) {
 		}
 		f, err := t.enter(ctx, shown, parent)
 		if err != nil {
+			whole = false
 			return changedIfGone(err)
 		}
 		frames = append(frames, f)
@@ -100,10 +130,10 @@ func (t *Tab) readFrames(ctx context.Context) ([]*frame, error) {
 		return nil
 	}
 	if len(children[""]) == 0 {
-		return nil, ErrUnreadable
+		return nil, false, ErrUnreadable
 	}
 	err = add(children[""][0], nil)
-	return frames, err
+	return frames, whole, err
 }
 
 func collect(children map[cdp.FrameID][]shownFrame, tree *page.FrameTree, session devtools.Session) {

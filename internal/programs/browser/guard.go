@@ -3,6 +3,8 @@ package browser
 import (
 	"errors"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
@@ -19,6 +21,8 @@ import (
 // ErrDownload reports an action that led to a download.
 var ErrDownload = errors.New("that is a download, and downloads are refused")
 
+const sharedWorker = "shared_worker"
+
 // errorPage is the address of the page that Chromium shows when one does not load.
 const errorPage = "chrome-error://chromewebdata/"
 
@@ -33,6 +37,7 @@ func (t *Tab) addWindow(id target.ID, session devtools.Session) {
 	defer t.mu.Unlock()
 	w := &window{target: id, shown: len(t.windows) == 0}
 	t.windows = append(t.windows, w)
+	t.frameChanges++
 	if !w.shown {
 		t.activity.expect(string(id), briefly)
 		t.activity.finish(popUp)
@@ -53,8 +58,39 @@ func (t *Tab) removeWindow(id target.SessionID) {
 	if t.dialog != nil && t.dialog.window == t.windows[i] {
 		t.clearDialog()
 	}
+	t.ledger.Left(string(t.windows[i].target), "", time.Now())
 	t.activity.finish(string(t.windows[i].target))
+	t.frameChanges++
 	t.windows = slices.Delete(t.windows, i, i+1)
+}
+
+func (t *Tab) addWorker(session devtools.Session) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.workers = append(t.workers, session)
+	devtools.Send(session, fetch.Enable, fetch.EnableParams{Patterns: t.patterns()})
+	t.follow(session)
+}
+
+func (t *Tab) removeWorker(id target.SessionID) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.workers = slices.DeleteFunc(t.workers, func(s devtools.Session) bool { return s.ID == id })
+	t.ledger.Left(string(id), "", time.Now())
+}
+
+// follow enters a worker's requests into the ledger, and lets it run.
+func (t *Tab) follow(worker devtools.Session) {
+	worker.Handle(func(event devtools.Event) {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if event.Method == fetch.RequestPaused.Method {
+			t.onRequest(nil, worker, devtools.Decode[fetch.EventRequestPaused](event))
+		}
+		t.record(worker, event)
+	})
+	devtools.Send(worker, network.Enable, network.EnableParams{})
+	devtools.Send(worker, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 }
 
 // guard sets up a new page or frame, and only then lets it run.
@@ -64,10 +100,14 @@ func (t *Tab) guard(w *window, session devtools.Session) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.enforce(w, session, event)
-		t.activity.track(w, event)
+		t.record(session, event)
+		if strings.HasPrefix(event.Method, "Page.") {
+			t.activity.track(w, event)
+		}
 	})
-	devtools.Send(session, fetch.Enable, fetch.EnableParams{Patterns: t.bounds.patterns()})
+	devtools.Send(session, fetch.Enable, fetch.EnableParams{Patterns: t.patterns()})
 	devtools.Send(session, page.Enable, page.EnableParams{})
+	devtools.Send(session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: probe()})
 	devtools.Send(session, network.Enable, network.EnableParams{})
 	// A service worker would answer a navigation without the guard seeing it.
 	devtools.Send(session, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true})
@@ -83,42 +123,68 @@ func (t *Tab) enforce(w *window, session devtools.Session, event devtools.Event)
 	switch event.Method {
 	case fetch.RequestPaused.Method:
 		t.onRequest(w, session, devtools.Decode[fetch.EventRequestPaused](event))
+	case page.FrameAttached.Method, page.FrameDetached.Method, page.DocumentOpened.Method:
+		t.frameChanges++
 	case page.FrameNavigated.Method:
+		t.frameChanges++
 		if shown := devtools.Decode[page.EventFrameNavigated](event).Frame; shown != nil {
 			t.onShown(w, session, shown)
 		}
 	case target.AttachedToTarget.Method:
 		attached := devtools.Decode[target.EventAttachedToTarget](event)
 		child := t.browser.conn.Session(attached.SessionID)
-		if attached.TargetInfo != nil && attached.TargetInfo.Type == "iframe" {
+		t.frameChanges++
+		switch info := attached.TargetInfo; {
+		case info != nil && info.Type == "iframe":
 			t.guard(w, child)
-		} else {
+		case info != nil && info.Type == "worker":
+			t.follow(child)
+		default:
 			devtools.Send(child, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 		}
 	case target.DetachedFromTarget.Method:
 		gone := devtools.Decode[target.EventDetachedFromTarget](event).SessionID
 		w.sessions = slices.DeleteFunc(w.sessions, func(s devtools.Session) bool { return s.ID == gone })
+		t.ledger.Left(string(gone), "", time.Now())
+		t.frameChanges++
 	case page.JavascriptDialogOpening.Method:
 		t.onDialog(w, session, devtools.Decode[page.EventJavascriptDialogOpening](event))
 	case page.JavascriptDialogClosed.Method:
 		t.clearDialog()
 	case inspector.TargetCrashed.Method: // It would answer nothing ever again.
 		t.note("The page crashed.")
+		t.crashed = true
 		devtools.Send(t.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: w.target})
 	case page.FileChooserOpened.Method:
 		t.note("The page asked for a file, and none was given.")
 	}
 }
 
+// onRequest decides about a request or an answer that the browser has paused. A worker's has no window.
 func (t *Tab) onRequest(w *window, session devtools.Session, paused fetch.EventRequestPaused) {
 	refusal := t.bounds.judge(paused)
-	if refusal == nil {
+	isAnswer := paused.ResponseStatusCode != 0 || paused.ResponseErrorReason != ""
+	switch {
+	case refusal != nil:
+		if isAnswer {
+			t.ledger.Answered(idOf(paused), int(paused.ResponseStatusCode), time.Now())
+		}
+		t.refuse(w, session, paused, refusal)
+	case isAnswer:
+		t.onAnswer(session, paused)
+	case t.parking:
+		devtools.Send(session, fetch.FulfillRequest, emptyPage(paused))
+	case t.guarding:
+		t.hold(session, paused)
+	default:
 		devtools.Send(session, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: paused.RequestID})
-		return
 	}
+}
+
+func (t *Tab) refuse(w *window, session devtools.Session, paused fetch.EventRequestPaused, refusal error) {
 	// An aborted navigation leaves the page as it was, where any other error replaces it.
 	devtools.Send(session, fetch.FailRequest, fetch.FailRequestParams{RequestID: paused.RequestID, ErrorReason: network.ErrorReasonAborted})
-	if paused.ResourceType != network.ResourceTypeDocument || string(paused.FrameID) != string(w.target) {
+	if w == nil || paused.ResourceType != network.ResourceTypeDocument || string(paused.FrameID) != string(w.target) {
 		t.note("Part of the page was not loaded: %v.", refusal)
 		return
 	}
@@ -141,6 +207,9 @@ func (t *Tab) onDownload(from cdp.FrameID) {
 // onShown is the second line of defence, for documents that arrive without a request.
 func (t *Tab) onShown(w *window, session devtools.Session, shown *cdp.Frame) {
 	top := string(shown.ID) == string(w.target)
+	if top && slices.Index(t.windows, w) == 0 {
+		t.lastEdit = edit{}
+	}
 	switch {
 	case isBlank(shown.URL) || shown.URL == errorPage:
 	case !t.bounds.readable(shown.URL):

@@ -3,6 +3,7 @@ package browser_test
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -14,6 +15,10 @@ import (
 	"github.com/ambitworks/ambit/internal/programs/sampleerp"
 )
 
+func identityOf(b *browser.Browser, address, selector string) *browser.Identity {
+	return b.Identity(browser.IdentityPage{URL: address, Selector: selector, Account: strings.TrimSpace})
+}
+
 func wantAccount(t *testing.T, read func(context.Context) (string, error), want string) {
 	t.Helper()
 	if got, err := read(t.Context()); got != want || err != nil {
@@ -22,7 +27,7 @@ func wantAccount(t *testing.T, read func(context.Context) (string, error), want 
 }
 
 func TestIdentityFollowsTheSignInAndLeavesTheTaskAlone(t *testing.T) {
-	identity := chromium.Identity(home+sampleerp.IdentityPath, sampleerp.IdentitySelector)
+	identity := identityOf(chromium, home+sampleerp.IdentityPath, sampleerp.IdentitySelector)
 	defer identity.Close()
 	must(t, site.SignIn(t.Context(), chromium, "first"))
 
@@ -32,16 +37,20 @@ func TestIdentityFollowsTheSignInAndLeavesTheTaskAlone(t *testing.T) {
 	v.wantText("input", "half done")
 
 	requests.Delete(home + sampleerp.IdentityPath)
-	wantAccount(t, identity.Recall, "first")
+	before, err := identity.SignIn(t.Context())
+	must(t, err)
 	if requested(home + sampleerp.IdentityPath) {
-		t.Error("Recall loaded the page although the session was the same")
+		t.Error("the site was asked for what the browser knows")
 	}
 	must(t, site.SignIn(t.Context(), chromium, "second"))
-	wantAccount(t, identity.Recall, "second")
+	if after, err := identity.SignIn(t.Context()); err != nil || maps.Equal(before, after) {
+		t.Errorf("the new sign-in cannot be told from the old: %v", err)
+	}
+	wantAccount(t, identity.Read, "second")
 }
 
 func TestIdentityPages(t *testing.T) {
-	late := chromium.Identity(publish(home+"/late", `<p id=who hidden></p><script>setTimeout(() => who.textContent = ' late ', 200)</script>`)+"#/me", "#who")
+	late := identityOf(chromium, publish(home+"/late", `<p id=who hidden></p><script>setTimeout(() => who.textContent = ' late ', 200)</script>`)+"#/me", "#who")
 	defer late.Close()
 	wantAccount(t, late.Read, "late")
 	publish(home+"/late", `<p id=who>other`)
@@ -75,7 +84,7 @@ func TestAProfileLastsAndCanBeAttachedTo(t *testing.T) {
 	}
 	attached, err := browser.Open(t.Context(), browser.Options{CDP: "http://127.0.0.1:" + port})
 	must(t, err)
-	wantAccount(t, attached.Identity(home+sampleerp.IdentityPath, sampleerp.IdentitySelector).Read, "lasting")
+	wantAccount(t, identityOf(attached, home+sampleerp.IdentityPath, sampleerp.IdentitySelector).Read, "lasting")
 	attached.Close()
-	wantAccount(t, second.Identity(home+sampleerp.IdentityPath, sampleerp.IdentitySelector).Read, "lasting")
+	wantAccount(t, identityOf(second, home+sampleerp.IdentityPath, sampleerp.IdentitySelector).Read, "lasting")
 }

@@ -24,7 +24,17 @@ type point struct {
 }
 
 // Click presses the mouse on a part of the element that nothing covers.
-func (r *Reading) Click(ctx context.Context, permit Permit) error {
+func (r *Reading) Click(ctx context.Context, permit Permit) error { return r.click(ctx, 1, permit) }
+
+// DoubleClick is two clicks in quick succession.
+func (r *Reading) DoubleClick(ctx context.Context, permit Permit) error {
+	return r.click(ctx, 2, permit)
+}
+
+// Hover moves the pointer onto the element.
+func (r *Reading) Hover(ctx context.Context, permit Permit) error { return r.click(ctx, 0, permit) }
+
+func (r *Reading) click(ctx context.Context, times int64, permit Permit) error {
 	f := r.element.frame
 	window, err := r.window(ctx)
 	if err != nil {
@@ -37,14 +47,26 @@ func (r *Reading) Click(ctx context.Context, permit Permit) error {
 	if err := f.tab.begin(permit); err != nil {
 		return err
 	}
-	// The three are sent together, so nothing can fall asleep between them. The library
+	if times > 0 && r.Role != "link" {
+		f.tab.noteEdit("", "")
+	}
+	events := []input.DispatchMouseEventParams{{Type: input.DispatchMouseEventTypeMouseMoved, X: at.X, Y: at.Y}}
+	for done := range times {
+		button := input.DispatchMouseEventParams{X: at.X, Y: at.Y, Button: input.MouseButtonLeft, ClickCount: done + 1}
+		down := button
+		down.Type = input.DispatchMouseEventTypeMousePressed
+		down.Buttons = 1
+		up := button
+		up.Type = input.DispatchMouseEventTypeMouseReleased
+		events = append(events, down, up)
+	}
+	// They are sent together, so nothing can fall asleep between them. The library
 	// looks at the element once more as the button goes down, and swallows a stray click.
-	mouse := input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseMoved, X: at.X, Y: at.Y}
-	devtools.Send(window, input.DispatchMouseEvent, mouse)
-	mouse.Type, mouse.Button, mouse.Buttons, mouse.ClickCount = input.DispatchMouseEventTypeMousePressed, input.MouseButtonLeft, 1, 1
-	devtools.Send(window, input.DispatchMouseEvent, mouse)
-	mouse.Type, mouse.Buttons = input.DispatchMouseEventTypeMouseReleased, 0
-	_, err = call(ctx, f.tab, window, input.DispatchMouseEvent, mouse)
+	last := len(events) - 1
+	for _, event := range events[:last] {
+		devtools.Send(window, input.DispatchMouseEvent, event)
+	}
+	_, err = call(ctx, f.tab, window, input.DispatchMouseEvent, events[last])
 	return f.finish(ctx, err)
 }
 
@@ -76,42 +98,6 @@ func (r *Reading) aim(ctx context.Context, window devtools.Session) (point, erro
 	return at, PageError("something else covers its frame")
 }
 
-// Type replaces the field's value. The text stays text: no part of it acts as a key.
-func (r *Reading) Type(ctx context.Context, text string, permit Permit) error {
-	f := r.element.frame
-	window, err := r.window(ctx)
-	if err != nil {
-		return err
-	}
-	plan, err := invoke[struct {
-		Text   string `json:"text"`
-		Picker bool   `json:"picker"`
-	}](ctx, f, "prepareTyping", r.sealed(), text)
-	if err != nil {
-		return err
-	}
-	if plan.Picker {
-		return r.set(ctx, "pick", text, permit)
-	}
-	if err := f.tab.begin(permit); err != nil {
-		return err
-	}
-	if plan.Text == "" {
-		return f.finish(ctx, f.tab.press(ctx, window, "Delete"))
-	}
-	// A nameless key comes up after the text, as on an on-screen keyboard, for pages that listen for keys.
-	key := input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyUp, Key: "Unidentified"}
-	if _, err = call(ctx, f.tab, window, input.InsertText, input.InsertTextParams{Text: plan.Text}); err == nil {
-		_, err = call(ctx, f.tab, window, input.DispatchKeyEvent, key)
-	}
-	if err == nil {
-		if rejected, _ := invoke[bool](ctx, f, "rejected", r.element.id, plan.Text); rejected {
-			return errors.New("the field did not accept the text")
-		}
-	}
-	return f.finish(ctx, err)
-}
-
 // Select chooses the option of a drop-down list that has the visible label.
 func (r *Reading) Select(ctx context.Context, label string, permit Permit) error {
 	if _, err := r.window(ctx); err != nil {
@@ -129,6 +115,7 @@ func (r *Reading) set(ctx context.Context, command, value string, permit Permit)
 	if err := f.tab.begin(permit); err != nil {
 		return err
 	}
+	f.tab.noteEdit("", "")
 	outcome, err := invoke[string](ctx, f, command, r.sealed(), value)
 	if outcome == changed {
 		return ErrChanged
@@ -170,7 +157,7 @@ func (t *Tab) Scroll(ctx context.Context, within *Element, right, down float64, 
 	if _, err := invoke[bool](ctx, within.frame, "scroll", within.id, right, down); err != nil {
 		return err
 	}
-	return t.settle(ctx)
+	return t.Settle(ctx)
 }
 
 // window returns the session that takes the element's input events.
@@ -182,8 +169,20 @@ func (r *Reading) window(ctx context.Context) (devtools.Session, error) {
 	return top.session, r.verify(ctx)
 }
 
-// changed is the library's word for an action that it stopped.
-const changed = "changed"
+// The library's words for an action of which it swallowed all the input, or only the end.
+const (
+	changed = "changed"
+	strayed = "strayed"
+)
+
+// ErrStrayed reports typing that the page cut short by moving the focus. The rest of the text went nowhere.
+var ErrStrayed = errors.New("the page moved the focus away while it was being typed in")
+
+// actionEnd is what the library says once an action's input has been sent.
+type actionEnd struct {
+	Stopped string `json:"stopped"`
+	Quiet   bool   `json:"quiet"`
+}
 
 // finish ends an action whose input was sent. That the document went away or opened
 // a dialog meanwhile is what many actions are for, and no failure.
@@ -191,24 +190,23 @@ func (f *frame) finish(ctx context.Context, sent error) error {
 	if sent != nil && !errors.Is(sent, ErrDialog) && !errors.Is(changedIfGone(sent), ErrChanged) {
 		return fmt.Errorf("the page did not answer: %s", sent.Error())
 	}
-	if outcome, _ := invoke[string](ctx, f, "acted"); outcome == changed {
+	end, _ := invoke[actionEnd](ctx, f, "acted")
+	switch end.Stopped {
+	case changed:
 		return ErrChanged
+	case strayed:
+		return ErrStrayed
 	}
-	return f.tab.settle(ctx)
+	return f.tab.settleUnless(ctx, end.Quiet)
 }
 
 func (t *Tab) press(ctx context.Context, window devtools.Session, name string) error {
 	key := namedKeys()[name]
-	event := input.DispatchKeyEventParams{
-		Type: input.DispatchKeyEventTypeKeyDown, Key: key.Key, Code: key.Code, WindowsVirtualKeyCode: key.Windows,
-	}
+	event := input.DispatchKeyEventParams{Key: key.Key, Code: key.Code, WindowsVirtualKeyCode: key.Windows}
 	if name == "Enter" || name == "Space" {
 		event.Text = key.Text
 	}
-	devtools.Send(window, input.DispatchKeyEvent, event)
-	event.Type, event.Text = input.DispatchKeyEventTypeKeyUp, ""
-	_, err := call(ctx, t, window, input.DispatchKeyEvent, event)
-	return err
+	return t.strike(ctx, window, event)
 }
 
 // namedKeys are the keys that have a name and not just a character.

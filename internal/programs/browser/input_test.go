@@ -120,20 +120,22 @@ func TestFactsAreOutOfThePagesReach(t *testing.T) {
 }
 
 func TestDialogs(t *testing.T) {
-	v := open(t, `<button onclick="alert('Careful'); prompt('Why?'); out.textContent = confirm('Really?')">Go</button><p id=out></p>`)
-	for want, accept := range map[string]bool{"true": true, "false": false} {
+	v := open(t, `<button onclick="alert('Careful'); out.textContent = prompt('Why?', 'Because') + ' ' + confirm('Really?')">Go</button><p id=out></p>`)
+	for want, accept := range map[string]bool{"Because true": true, "null false": false} {
 		must(t, v.click(button("Go")))
-		dialog := v.Dialog()
-		if dialog == nil || dialog.Message != "Really?" {
-			t.Fatalf("got dialog %+v", dialog)
+		for _, question := range []string{"Why?", "Really?"} {
+			dialog := v.Dialog()
+			if dialog == nil || dialog.Message != question {
+				t.Fatalf("got dialog %+v, want %q", dialog, question)
+			}
+			if _, err := v.Snapshot(v.ctx, 1000); !errors.Is(err, browser.ErrDialog) {
+				t.Fatalf("got %v, want ErrDialog", err)
+			}
+			must(t, v.Answer(v.ctx, dialog, accept, nil))
 		}
-		if _, err := v.Snapshot(v.ctx, 1000); !errors.Is(err, browser.ErrDialog) {
-			t.Fatalf("got %v, want ErrDialog", err)
-		}
-		must(t, v.Answer(v.ctx, dialog, accept, nil))
 		v.wantText("#out", want)
 	}
-	if notes := strings.Join(v.Notes(), " "); !strings.Contains(notes, "Careful") || !strings.Contains(notes, "Why?") {
+	if notes := strings.Join(v.Notes(), " "); !strings.Contains(notes, "Careful") {
 		t.Errorf("got notes %q", notes)
 	}
 }

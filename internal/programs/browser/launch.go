@@ -66,7 +66,8 @@ func (o Options) arguments() []string {
 		// Tasks go on at full speed while the employee works in another window.
 		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 		// An upgrade would turn a route's http origin into another, which is refused.
-		"--disable-features=HttpsUpgrades,Translate",
+		// Holding a page's timers back until the next frame helps people, and only delays a worker.
+		"--disable-features=HttpsUpgrades,Translate,DeferRendererTasksAfterInput",
 	}
 	if o.Headless {
 		arguments = append(arguments, "--headless", "--window-size=1280,900", "--mute-audio",

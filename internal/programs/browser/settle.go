@@ -2,136 +2,165 @@ package browser
 
 import (
 	"context"
+	"errors"
 	"time"
 
-	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/cdproto/page"
-
-	"github.com/ambitworks/ambit/internal/programs/browser/devtools"
+	"github.com/ambitworks/ambit/internal/programs/browser/ledger"
 )
 
-// How long the page is given for each thing that an action sets off.
 const (
-	briefly = 500 * time.Millisecond // something was announced, and may never start
-	aWhile  = 2 * time.Second        // images, frames and background requests, which may never end
-	inFull  = time.Hour              // a document: the caller's deadline is the limit
+	// restlessAfter is how long an action waits for reads and timers that keep coming.
+	restlessAfter = 10 * time.Second
+	// glanceInterval is how often a page that is not yet ready may be looked at.
+	glanceInterval = 100 * time.Millisecond
+	// longestTimer is the longest timer that the probe waits for.
+	longestTimer = 3 * time.Second
 )
-
-// popUp names an announced window in an activity.
-const popUp = "pop-up"
 
 // Permit is asked at the last moment before an action, and stops it by returning
 // an error. A nil Permit always allows.
 type Permit func() error
 
-// activity is what the page is still doing because of the last action.
-type activity struct {
-	began   time.Time
-	until   map[string]time.Time // by frame or request
-	changed chan struct{}        // closed and replaced when something finishes
-}
-
-func newActivity() activity {
-	return activity{until: map[string]time.Time{}, changed: make(chan struct{})}
-}
-
-func (a *activity) expect(key string, patience time.Duration) {
-	a.until[key] = time.Now().Add(patience)
-	a.signal()
-}
-
-func (a *activity) finish(key string) {
-	delete(a.until, key)
-	a.signal()
-}
-
-func (a *activity) signal() {
-	close(a.changed)
-	a.changed = make(chan struct{})
-}
-
-// remaining is how much longer it is worth waiting.
-func (a *activity) remaining() (longest time.Duration) {
-	for _, until := range a.until {
-		longest = max(longest, time.Until(until))
+// Intend says what the next actions are for. From the first that may write,
+// each write request leaves on a connection that the browser will not retry on.
+func (t *Tab) Intend(ctx context.Context, cause ledger.Cause) error {
+	t.cause = cause
+	if cause.Intent == ledger.Harmless {
+		return nil
 	}
-	return longest
+	return t.guardWrites(ctx)
 }
 
-func (a *activity) track(w *window, event devtools.Event) {
-	about := devtools.Decode[struct {
-		Frame       string `json:"frameId"`
-		Request     string `json:"requestId"`
-		Type        string `json:"type"`
-		Disposition string `json:"disposition"`
-	}](event)
-	top := string(w.target)
-	switch event.Method {
-	case page.FrameRequestedNavigation.Method:
-		if about.Disposition == "currentTab" {
-			a.expect(about.Frame, briefly)
-		}
-	case page.WindowOpen.Method:
-		a.expect(popUp, aWhile)
-	case page.FrameStartedLoading.Method, page.FrameStartedNavigating.Method:
-		if about.Frame == top {
-			a.expect(top, inFull)
-		} else {
-			a.expect(about.Frame, aWhile)
-		}
-	case page.DomContentEventFired.Method:
-		if _, loading := a.until[top]; loading {
-			a.began = time.Now()
-			a.expect(top, aWhile)
-		}
-	case page.FrameStoppedLoading.Method, page.FrameDetached.Method:
-		if about.Frame != top || w.shown {
-			a.finish(about.Frame)
-		} else {
-			a.expect(top, briefly) // An empty pop-up is about to be filled or closed.
-		}
-	case network.RequestWillBeSent.Method:
-		// A page that polls is never quiet, so only what starts soon after the action counts.
-		if (about.Type == "XHR" || about.Type == "Fetch") && time.Since(a.began) < briefly {
-			a.expect(about.Request, aWhile)
-		}
-	case network.LoadingFinished.Method, network.LoadingFailed.Method:
-		a.finish(about.Request)
-	}
-}
+// Meanwhile sets what is called now and then while an action's page is not yet ready and no write is
+// under way. A message may come and go in that time. It may read the tab, and must not act.
+// If it returns true, the page's timers are awaited no longer.
+func (t *Tab) Meanwhile(glance func(context.Context) bool) { t.glance = glance }
 
 // begin starts an action, if permit allows it.
 func (t *Tab) begin(permit Permit) error {
-	t.mu.Lock()
-	t.refusal = nil
-	t.activity.began = time.Now()
-	clear(t.activity.until)
-	t.mu.Unlock()
-	if permit == nil {
-		return nil
+	if permit != nil {
+		if err := permit(); err != nil {
+			return err
+		}
 	}
-	return permit()
+	t.beginAs(t.cause)
+	return nil
 }
 
-// settle waits for what the action set off, or for a dialog. It returns the
-// refusal, if the action led outside the origins or to a download.
-func (t *Tab) settle(ctx context.Context) error {
+func (t *Tab) beginAs(cause ledger.Cause) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.refusal = nil
+	t.earlierEdit = t.lastEdit
+	clear(t.activity.until)
+	for _, w := range t.windows {
+		w.submitting = false
+	}
+	t.ledger.Begin(cause, time.Now())
+	t.eventsAtBegin = t.activity.events
+}
+
+// pending is what the browser, as against the page's scripts, is still doing.
+type pending struct {
+	// remaining is how much longer its reads and frames are worth waiting for.
+	remaining time.Duration
+	// write and document are awaited for as long as the caller lets them be.
+	write, document bool
+	dialog          bool
+	changed         <-chan struct{}
+	events          int
+}
+
+func (t *Tab) pending() pending {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	requests := t.ledger.Pending(time.Now())
+	loading := t.activity.remaining()
+	return pending{
+		remaining: max(loading, time.Until(requests.Until)), write: requests.Write, document: loading > aWhile,
+		dialog: t.dialog != nil, changed: t.activity.changed, events: t.activity.events,
+	}
+}
+
+func (p pending) idle() bool { return p.remaining <= 0 && !p.write }
+
+// Restless reports whether the last action returned before its page was ready, because that took long.
+func (t *Tab) Restless() bool { return t.restless }
+
+// Settle waits until the page has finished what was started, or shows a dialog. Reads and
+// timers that keep coming end the wait without an error, and leave the tab Restless.
+// It returns the refusal, if the page was kept from leaving the origins or from a download.
+func (t *Tab) Settle(ctx context.Context) error {
+	t.restless = false
+	giveUp := time.Now().Add(restlessAfter)
+	nextGlance := time.Now()
 	for {
-		t.mu.Lock()
-		remaining, changed, blocked := t.activity.remaining(), t.activity.changed, t.dialog != nil
-		t.mu.Unlock()
-		if blocked || remaining <= 0 {
+		before := t.pending()
+		essential := before.write || before.document
+		switch {
+		case before.dialog:
 			return t.takeRefusal()
-		}
-		select {
-		case <-changed:
-		case <-time.After(remaining):
-		case <-t.browser.Done():
-			return ErrClosed
-		case <-ctx.Done():
+		case !essential && (errors.Is(ctx.Err(), context.DeadlineExceeded) || time.Now().After(giveUp)):
+			t.restless = true
+			return t.takeRefusal()
+		case ctx.Err() != nil:
 			return context.Cause(ctx)
+		case essential:
+			giveUp = time.Now().Add(restlessAfter)
+		}
+		if before.idle() {
+			// The scripts are asked last, since an answer's handlers run after the browser has reported it.
+			if t.scriptsAreQuiet(ctx) && t.pending().events == before.events {
+				return t.takeRefusal()
+			}
+		} else if err := t.awaitChange(ctx, before); err != nil {
+			return err
+		}
+		if now := t.pending(); t.glance != nil && !now.write && !now.document && time.Now().After(nextGlance) {
+			if t.glance(ctx) && t.pending().idle() {
+				return t.takeRefusal()
+			}
+			nextGlance = time.Now().Add(glanceInterval)
 		}
 	}
+}
+
+func (t *Tab) awaitChange(ctx context.Context, p pending) error {
+	patience := glanceInterval
+	if p.remaining > 0 {
+		patience = min(patience, p.remaining)
+	}
+	select {
+	case <-p.changed:
+	case <-time.After(patience):
+	case <-ctx.Done():
+	case <-t.browser.Done():
+		return ErrClosed
+	}
+	return nil
+}
+
+// scriptsAreQuiet waits a little for the timers and redraws of each frame, and reports whether they are over.
+func (t *Tab) scriptsAreQuiet(ctx context.Context) bool {
+	frames, err := t.readFrames(ctx)
+	for _, f := range frames {
+		var quiet bool
+		if quiet, err = invoke[bool](ctx, f, "quiet", glanceInterval.Milliseconds(), t.longestTimer.Milliseconds()); err == nil && !quiet {
+			return false
+		}
+	}
+	// A page that cannot be asked, such as the browser's error page, has nothing more to do.
+	// One that went away meanwhile has left events behind, which the caller sees.
+	return ctx.Err() == nil || err == nil
+}
+
+// settleUnless is Settle, with a short cut if the only frame has just said that it is quiet.
+func (t *Tab) settleUnless(ctx context.Context, quiet bool) error {
+	if now := t.pending(); quiet && now.idle() && now.events == t.eventsAtBegin && len(t.listed) == 1 {
+		t.restless = false
+		return t.takeRefusal()
+	}
+	return t.Settle(ctx)
 }
 
 // takeRefusal returns, once, why the page was kept from going somewhere.

@@ -5,15 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/app"
 	"github.com/ambitworks/ambit/internal/programs/browser/devtools"
+	"github.com/ambitworks/ambit/internal/programs/browser/ledger"
 )
 
 const (
@@ -32,19 +36,49 @@ type Tab struct {
 	bounds  bounds
 	hidden  bool
 
+	// life ends when the tab is closed.
+	life context.Context
+	end  context.CancelCauseFunc
+
 	frames    map[cdp.FrameID]*frame
 	documents int
+	// listed are the current window's frames, as they were when frameChanges was listedAt.
+	listed   []*frame
+	listedAt int
+	// The browser's own names last failed to find namesAskedFor at namesAskedAt.
+	namesAskedFor Query
+	namesAskedAt  time.Time
+
+	cause         ledger.Cause
+	glance        func(context.Context) bool
+	longestTimer  time.Duration
+	restless      bool
+	eventsAtBegin int
 
 	// mu guards what the browser's events change.
-	mu      sync.Mutex
-	windows []*window // the tab itself, then its pop-ups
-	dialog  *Dialog
+	mu           sync.Mutex
+	windows      []*window // the tab itself, then its pop-ups
+	workers      []devtools.Session
+	frameChanges int
+	dialog       *Dialog
 	// unblocked ends when a dialog opens, because the page then answers nothing.
 	unblocked context.Context
 	block     context.CancelFunc
 	notes     []string
 	refusal   error // why the last action's navigation went nowhere
 	activity  activity
+	// parking answers the next document with an empty page, without asking the site.
+	parking bool
+	crashed bool
+
+	ledger     *ledger.Ledger
+	secrets    secrets
+	guarding   bool // every request is held, because one may be a write
+	held       []heldRequest
+	allowWrite func(Write) error
+
+	// lastEdit is the latest change that was made in the page, and earlierEdit the latest before the present action.
+	lastEdit, earlierEdit edit
 }
 
 // window is a top-level page.
@@ -53,6 +87,8 @@ type window struct {
 	// sessions are the page's own, then one for each frame in another process.
 	sessions []devtools.Session
 	shown    bool // it has shown a page, so it is more than an empty pop-up
+	// submitting says that the navigation that it last asked for is a form's.
+	submitting bool
 }
 
 // Page says what a window shows.
@@ -60,10 +96,16 @@ type Page struct {
 	URL   string `json:"url"`
 	Title string `json:"title"`
 	Lang  string `json:"lang"`
+	// Charset is the document's encoding, such as UTF-8 or GBK.
+	Charset string `json:"charset"`
 }
 
-func newTab(b *Browser, within bounds, hidden bool) *Tab {
-	t := &Tab{browser: b, bounds: within, hidden: hidden, frames: map[cdp.FrameID]*frame{}, activity: newActivity()}
+func newTab(b *Browser, within bounds, apps []*app.App, hidden bool) *Tab {
+	t := &Tab{
+		browser: b, bounds: within, hidden: hidden, frames: map[cdp.FrameID]*frame{}, longestTimer: longestTimer,
+		activity: newActivity(), ledger: ledger.New(within.allowed, apps, &b.polls),
+	}
+	t.life, t.end = context.WithCancelCause(context.Background())
 	t.unblocked, t.block = context.WithCancel(context.Background())
 	return t
 }
@@ -79,18 +121,44 @@ func (t *Tab) Close() {
 func (t *Tab) discard() {
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
+	t.refuseHeld(ctx)
 	t.closeWindows(ctx, 0)
+	t.mu.Lock()
+	for _, worker := range t.workers {
+		devtools.Send(worker, fetch.Disable, cdp.Empty{}) // A shared one may go on serving the employee's own tabs.
+	}
+	t.mu.Unlock()
 	b := t.browser
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.tabs = slices.DeleteFunc(b.tabs, func(other *Tab) bool { return other == t })
 }
 
+// refuseHeld ends the tab's life, and waits until its held requests have been refused.
+// The browser would send any that are still held when their page closes.
+func (t *Tab) refuseHeld(ctx context.Context) {
+	t.end(ErrTabClosed)
+	for ctx.Err() == nil {
+		t.mu.Lock()
+		held := len(t.held)
+		changed := t.activity.changed
+		t.mu.Unlock()
+		if held == 0 {
+			return
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
+}
+
 // closeWindows closes all but the oldest keep windows, and waits until they are gone.
 func (t *Tab) closeWindows(ctx context.Context, keep int) {
 	for ctx.Err() == nil {
 		t.mu.Lock()
-		windows, changed := slices.Clone(t.windows), t.activity.changed
+		windows := slices.Clone(t.windows)
+		changed := t.activity.changed
 		t.mu.Unlock()
 		if len(windows) <= keep {
 			return
@@ -139,6 +207,9 @@ func (t *Tab) navigate(ctx context.Context, address string, permit Permit) error
 	if err != nil {
 		return err
 	}
+	if len(t.listed) > 0 && strings.Contains(address, "#") {
+		_, _ = invoke[bool](ctx, t.listed[0], "forget") // The document may stay.
+	}
 	if err := t.begin(permit); err != nil {
 		return err
 	}
@@ -149,7 +220,7 @@ func (t *Tab) navigate(ctx context.Context, address string, permit Permit) error
 	if result.IsDownload {
 		return ErrDownload
 	}
-	if err := t.settle(ctx); err != nil {
+	if err := t.Settle(ctx); err != nil {
 		return err
 	}
 	if result.ErrorText != "" {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
-	"github.com/ambitworks/ambit/internal/programs/worker"
+	"github.com/ambitworks/ambit/internal/programs/worker/link"
 )
 
 // clerk plays an employee of the made-up month, and a worker that speaks the protocol without a browser.
@@ -16,7 +16,7 @@ type clerk struct {
 	*person
 	channel    *client.Client
 	credential uuid.UUID
-	link       *worker.Link
+	link       *link.Link
 	lease      api.Lease
 }
 
@@ -39,7 +39,7 @@ func (d *demo) addClerks(ctx context.Context) ([]*clerk, error) {
 		if err != nil {
 			return nil, err
 		}
-		if c.link, err = worker.Dial(d.NATS, credential.Token, d.Log); err != nil {
+		if c.link, err = link.Dial(d.NATS, credential.Token, d.Log); err != nil {
 			return nil, err
 		}
 		d.onExit(c.link.Close)
@@ -74,12 +74,12 @@ func (c *clerk) play(ctx context.Context, past pastTask) (id uuid.UUID, err erro
 }
 
 func (c *clerk) work(ctx context.Context, task *api.Task, past pastTask) error {
-	beat, err := worker.Call(ctx, c.link, api.WorkerHeartbeat, api.HeartbeatRequest{InstanceID: c.lease.InstanceID, ERPAccount: c.ERPAccount})
+	beat, err := link.Call(ctx, c.link, api.WorkerHeartbeat, api.HeartbeatRequest{InstanceID: c.lease.InstanceID, ERPAccount: c.ERPAccount})
 	if err != nil {
 		return err
 	}
 	c.lease.Epoch = beat.Epoch
-	if _, err := worker.Call(ctx, c.link, api.WorkerClaim, api.ClaimRequest{Lease: c.lease}); err != nil {
+	if _, err := link.Call(ctx, c.link, api.WorkerClaim, api.ClaimRequest{Lease: c.lease}); err != nil {
 		return err
 	}
 	result := api.ResultRequest{Lease: c.lease, TaskID: task.ID, Outcome: api.TaskFailed}
@@ -96,18 +96,18 @@ func (c *clerk) work(ctx context.Context, task *api.Task, past pastTask) error {
 	}
 	for i, step := range task.Steps {
 		if step.Write && past.outcome != api.TaskFailed {
-			if _, err := worker.Call(ctx, c.link, api.WorkerStep, api.StepRequest{Lease: c.lease, TaskID: task.ID, Step: i}); err != nil {
+			if _, err := link.Call(ctx, c.link, api.WorkerStep, api.StepRequest{Lease: c.lease, TaskID: task.ID, Step: i}); err != nil {
 				return err
 			}
 		}
 	}
-	_, err = worker.Call(ctx, c.link, api.WorkerResult, result)
+	_, err = link.Call(ctx, c.link, api.WorkerResult, result)
 	return err
 }
 
 // leave frees the lease for a real worker, and leaves no credential behind.
 func (c *clerk) leave(ctx context.Context) error {
-	_, goodbyeErr := worker.Call(ctx, c.link, api.WorkerGoodbye, c.lease)
+	_, goodbyeErr := link.Call(ctx, c.link, api.WorkerGoodbye, c.lease)
 	c.link.Close()
 	_, err := client.Call(ctx, c.Client, api.RevokeWorkerCredential, api.ByID{ID: c.credential})
 	return errors.Join(goodbyeErr, err)

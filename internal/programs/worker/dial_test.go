@@ -10,6 +10,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
 	"github.com/ambitworks/ambit/internal/programs/worker"
+	"github.com/ambitworks/ambit/internal/programs/worker/link"
 )
 
 // watchWorker runs Mia's worker through the gateway, and lets the test wait for what it logs and how it ends.
@@ -52,7 +53,7 @@ func TestARevokedWorkerStops(t *testing.T) {
 			revoke(o)
 			select {
 			case err := <-ended:
-				if !errors.Is(err, worker.ErrRevoked) {
+				if !errors.Is(err, link.ErrRevoked) {
 					t.Errorf("it ended with: %v", err)
 				}
 			case <-time.After(ambittest.Patience):

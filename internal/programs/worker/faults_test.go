@@ -20,6 +20,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/config"
 	"github.com/ambitworks/ambit/internal/programs/sampleerp"
 	"github.com/ambitworks/ambit/internal/programs/worker"
+	"github.com/ambitworks/ambit/internal/programs/worker/link"
 )
 
 // ambit returns the command, as a process of its own.
@@ -83,7 +84,7 @@ func TestAReplacedWorkerWritesNothingAndStandsBy(t *testing.T) {
 	reached, release := o.hold(home + "/orders/new")
 	id := o.queue("order 5 for Acme")
 	<-reached
-	other, err := worker.Dial(o.URL, o.token, slog.New(slog.DiscardHandler))
+	other, err := link.Dial(o.URL, o.token, slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -91,14 +92,14 @@ func TestAReplacedWorkerWritesNothingAndStandsBy(t *testing.T) {
 	var taken *api.HeartbeatReply
 	ambittest.Eventually(t, "the other worker to take over", func() bool {
 		o.letLeaseLapse()
-		taken, err = worker.Call(t.Context(), other, api.WorkerHeartbeat, api.HeartbeatRequest{InstanceID: "other", ERPAccount: "mia"})
+		taken, err = link.Call(t.Context(), other, api.WorkerHeartbeat, api.HeartbeatRequest{InstanceID: "other", ERPAccount: "mia"})
 		return err == nil
 	})
 	release()
 	ambittest.Eventually(t, "the first worker to be refused", func() bool { return len(o.Events(audit.WorkerRefused)) > 0 })
 	o.wantOrders(0)
 
-	if _, err := worker.Call(t.Context(), other, api.WorkerGoodbye, api.Lease{InstanceID: "other", Epoch: taken.Epoch}); err != nil {
+	if _, err := link.Call(t.Context(), other, api.WorkerGoodbye, api.Lease{InstanceID: "other", Epoch: taken.Epoch}); err != nil {
 		t.Fatal(err)
 	}
 	o.await(id, api.TaskSucceeded)

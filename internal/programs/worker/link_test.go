@@ -13,7 +13,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
-	"github.com/ambitworks/ambit/internal/programs/worker"
+	"github.com/ambitworks/ambit/internal/programs/worker/link"
 )
 
 func TestAWorkerNeedsOnlyTheHTTPSPort(t *testing.T) {
@@ -27,17 +27,17 @@ func TestAWorkerNeedsOnlyTheHTTPSPort(t *testing.T) {
 	trust, quiet := nats.Secure(&tls.Config{RootCAs: roots}), slog.New(slog.DiscardHandler)
 
 	for _, address := range []string{proxy.URL, "wss://" + proxy.Listener.Addr().String() + "/nats"} {
-		link, err := worker.Dial(address, credential.Token, quiet, trust)
+		server, err := link.Dial(address, credential.Token, quiet, trust)
 		if err != nil {
 			t.Fatal(err)
 		}
-		_, err = worker.Call(t.Context(), link, api.WorkerHeartbeat, api.HeartbeatRequest{InstanceID: "one", ERPAccount: "mia"})
-		link.Close()
+		_, err = link.Call(t.Context(), server, api.WorkerHeartbeat, api.HeartbeatRequest{InstanceID: "one", ERPAccount: "mia"})
+		server.Close()
 		if err != nil {
 			t.Fatal(err)
 		}
 	}
-	_, err := worker.Dial(proxy.URL, credential.Token+"x", quiet, trust)
+	_, err := link.Dial(proxy.URL, credential.Token+"x", quiet, trust)
 	if err == nil {
 		t.Fatal("a wrong token was let in")
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
-	"github.com/ambitworks/ambit/internal/programs/worker"
+	"github.com/ambitworks/ambit/internal/programs/worker/link"
 )
 
 // roaming is a network whose connections go dead, without closing, each time it changes.
@@ -36,14 +36,14 @@ func (c roamingConn) Write(data []byte) (int, error) {
 
 func TestAWorkerReplacesAConnectionThatDiedSilently(t *testing.T) {
 	o, network := newOffice(t), &roaming{}
-	link, err := worker.Dial(o.Config.NATSURL, o.token, slog.New(slog.DiscardHandler), nats.SetCustomDialer(network))
+	server, err := link.Dial(o.Config.NATSURL, o.token, slog.New(slog.DiscardHandler), nats.SetCustomDialer(network))
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer link.Close()
+	defer server.Close()
 	network.changes.Add(1)
 	ambittest.Eventually(t, "a heartbeat to get through", func() bool {
-		_, err := worker.Call(t.Context(), link, api.WorkerHeartbeat, api.HeartbeatRequest{InstanceID: "one", ERPAccount: "mia"})
+		_, err := link.Call(t.Context(), server, api.WorkerHeartbeat, api.HeartbeatRequest{InstanceID: "one", ERPAccount: "mia"})
 		return err == nil
 	})
 }

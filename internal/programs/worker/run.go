@@ -3,17 +3,30 @@ package worker
 import (
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/app"
+	"github.com/ambitworks/ambit/internal/platform/route"
+	"github.com/ambitworks/ambit/internal/platform/weburl"
 	"github.com/ambitworks/ambit/internal/programs/browser"
+	"github.com/ambitworks/ambit/internal/programs/worker/agent"
+	"github.com/ambitworks/ambit/internal/programs/worker/link"
+	"github.com/ambitworks/ambit/internal/programs/worker/playbook"
 )
 
 const screenshotTimeout = 10 * time.Second
+
+// errSignInChanged ends a run before its first step. The task then waits for the right account.
+var errSignInChanged = errors.New("the sign-in has changed since the task was claimed")
+
+// finishedByAgent ends a run whose agent has told Ambit the outcome.
+type finishedByAgent struct{ outcome api.TaskStatus }
+
+func (finishedByAgent) Error() string { return api.TaskNotRunning.Error() }
+func (finishedByAgent) Unwrap() error { return api.TaskNotRunning }
 
 // run is one attempt at one task.
 type run struct {
@@ -23,8 +36,8 @@ type run struct {
 	tab   *browser.Tab
 	// drop ends the run because Ambit has taken the task away.
 	drop context.CancelCauseFunc
-	// announced says that a write may have been stored.
-	announced bool
+	// writes are the steps whose writes may have been announced, in order.
+	writes []int
 }
 
 func (w *worker) run(ctx context.Context, lease api.Lease, task *api.Task) {
@@ -37,75 +50,119 @@ func (w *worker) run(ctx context.Context, lease api.Lease, task *api.Task) {
 	w.setRunning(nil)
 	if r.tab != nil {
 		defer r.tab.Close()
+		result.Receipt = app.CutReceipt(r.tab.Receipt(), api.MaxReceiptBytes)
 	}
 
+	finished, byAgent := errors.AsType[finishedByAgent](context.Cause(kept))
 	switch {
 	case err == nil:
 		result.Outcome = api.TaskSucceeded
 	case ctx.Err() != nil || errors.Is(err, browser.ErrClosed):
 		w.stop(err) // The goodbye gives the task back.
 		return
-	case (kept.Err() != nil || takenAway(err)) && (!r.announced || task.Kind == api.RouteAgent):
+	case errors.Is(err, errSignInChanged):
+		w.giveBack(ctx, lease)
+		return
+	case byAgent && len(result.Receipt) > 0:
+		result.Outcome = finished.outcome
+	case (kept.Err() != nil || link.TakenAway(err)) && len(r.writes)+len(result.Receipt) == 0:
 		w.Log.Info("task ended by Ambit", "task", task.Number)
 		return
 	default:
-		result.Outcome, result.Error, result.Screenshot = api.TaskFailed, sentence(err), Evidence(ctx, r.tab)
+		result.Outcome = api.TaskFailed
+		result.Error = link.Sentence(err)
 	}
-	result.Lease, result.TaskID = lease, task.ID
+	if result.Outcome == api.TaskFailed || len(r.writes)+len(result.Receipt) > 0 {
+		result.Screenshot = Picture(ctx, r.tab)
+	}
+	result.Lease = lease
+	result.TaskID = task.ID
 	r.report(ctx, result)
 }
 
 func (w *worker) setRunning(r *run) {
+	w.identities.Pause(r != nil)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.running = r
 }
 
-// takenAway reports a refusal with which Ambit has moved the task itself.
-func takenAway(err error) bool {
-	return errors.Is(err, api.TaskNotRunning) || errors.Is(err, api.StaleWorker) || errors.Is(err, api.WorkerConflict) ||
-		errors.Is(err, api.RouteDenied) || errors.Is(err, api.WorkPaused) || errors.Is(err, api.Unauthenticated)
+// onStop hears that Ambit has ended a run.
+func (w *worker) onStop(command api.WorkerCommand) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch r := w.running; {
+	case r == nil || command.TaskID != r.task.ID || command.Attempt != r.task.Attempt:
+	case command.Outcome != "":
+		r.drop(finishedByAgent{command.Outcome})
+	default:
+		r.drop(api.TaskNotRunning)
+	}
 }
 
 func (r *run) perform(ctx context.Context) (result api.ResultRequest, err error) {
 	// Ambit keeps the deadline. This one only ends a run that can no longer reach it.
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(r.task.TimeoutSeconds)*time.Second+time.Minute, errors.New("the task ran out of time"))
 	defer cancel()
-	if err := r.insist(ctx, func() error { return r.checkIdentity(ctx, r.identity.Recall) }); err != nil {
+	if err := route.CheckKnown(r.task.Steps); err != nil {
 		return result, err
 	}
-	if r.tab, err = r.Browser.OpenTab(ctx, r.task.Origins); err != nil {
+	claimedAs := r.identities.Accounts(r.task.Origins)
+	unread := r.identities.Check(ctx, r.task.Origins, false)
+	if ctx.Err() != nil || errors.Is(unread, browser.ErrClosed) {
+		return result, errors.Join(unread, context.Cause(ctx))
+	}
+	if unread != nil || !slices.Equal(claimedAs, r.identities.Accounts(r.task.Origins)) {
+		return result, errSignInChanged
+	}
+	if r.tab, err = r.Browser.OpenTab(ctx, r.task.Origins, r.identities.Apps(r.task.Origins)...); err != nil {
 		return result, err
 	}
 	if r.task.Kind == api.RouteAgent {
-		return result, r.serveAgent(ctx)
+		return result, agent.Serve(ctx, agent.Run{
+			Task: r.task, Lease: r.lease, Link: r.link, Tab: r.tab, Inbox: r.inbox, IdleTimeout: r.AgentIdleTimeout,
+			AsEmployee: r.asEmployee, Covers: r.identities.Covers,
+		})
 	}
-	player := player{tab: r.tab, announce: r.announce}
-	result.Output, err = player.play(ctx, r.task.Steps)
-	if failure, inStep := errors.AsType[*StepError](err); inStep {
+	result.Output, err = playbook.Play(ctx, r.tab, r.task.Steps, r.announce)
+	if failure, inStep := errors.AsType[*playbook.StepError](err); inStep {
 		result.FailedStep = &failure.Index
 	}
 	return result, err
 }
 
-// announce checks who is signed in, and has Ambit store that the step is about to write.
-func (r *run) announce(ctx context.Context, step int) (ack acknowledgement, err error) {
-	err = r.insist(ctx, func() error {
-		if err := r.checkIdentity(ctx, r.identity.Read); err != nil {
-			return err
+// announce checks who is signed in to a page's site, and has Ambit store that the step is about to write there.
+func (r *run) announce(ctx context.Context, step int, address string) (browser.Permit, error) {
+	origin, err := weburl.Origin(strings.TrimPrefix(address, "blob:"))
+	if err != nil {
+		return nil, errors.New("the page belongs to no site, so nobody's identity can be checked there")
+	}
+	number := slices.Index(r.writes, step)
+	if number < 0 {
+		number = len(r.writes)
+	}
+	request := api.StepRequest{Lease: r.lease, TaskID: r.task.ID, Step: step, Write: &number, Origin: origin}
+	var permit link.WritePermit
+	err = r.asEmployee(ctx, []string{origin}, true, func() error {
+		permit = link.StartPermit()
+		_, err := link.Call(ctx, r.link, api.WorkerStep, request)
+		// An answer that was lost may have been a yes.
+		if number == len(r.writes) && !link.TakenAway(err) && !errors.Is(err, api.ERPMismatch) {
+			r.writes = append(r.writes, step)
 		}
-		ack = startAcknowledgement()
-		_, err := Call(ctx, r.link, api.WorkerStep, api.StepRequest{Lease: r.lease, TaskID: r.task.ID, Step: step})
-		r.announced = r.announced || !takenAway(err)
 		return err
 	})
-	return ack, err
+	return permit.Check, err
 }
 
-// insist repeats a call through an outage, and after renewing a lease that had only lapsed.
-func (r *run) insist(ctx context.Context, call func() error) error {
+// asEmployee makes a call to Ambit once that knows who is signed in at the origins. It tries again
+// through an outage, and after renewing a lease that had only lapsed. With fresh, the pages are loaded anew.
+func (r *run) asEmployee(ctx context.Context, origins []string, fresh bool, call func() error) error {
 	for {
-		err := call()
+		err := r.reportIdentity(ctx, origins, fresh)
+		if err == nil {
+			err = call()
+		}
 		if errors.Is(err, api.StaleWorker) {
 			if renewal := r.beat(ctx); renewal != nil {
 				err = renewal
@@ -114,25 +171,52 @@ func (r *run) insist(ctx context.Context, call func() error) error {
 			}
 		}
 		if !errors.Is(err, api.Unavailable) {
-			return err
+			return r.explainMismatch(err, origins)
 		}
-		if !pause(ctx, retryPause) {
+		if !link.Pause(ctx, link.RetryPause) {
 			return context.Cause(ctx)
 		}
 	}
 }
 
+// reportIdentity reads who is signed in, and sends a heartbeat unless Ambit has accepted just that.
+func (r *run) reportIdentity(ctx context.Context, origins []string, fresh bool) error {
+	unread := r.identities.Check(ctx, origins, fresh)
+	if ctx.Err() != nil || errors.Is(unread, browser.ErrClosed) {
+		return unread
+	}
+	var err error
+	if !r.isAccepted(r.identities.Report()) {
+		err = r.beat(ctx)
+	}
+	if unread != nil {
+		return api.ERPMismatch.Errorf("%v", unread)
+	}
+	return err
+}
+
+// explainMismatch adds who is signed in instead, which Ambit does not store.
+func (r *run) explainMismatch(err error, origins []string) error {
+	accounts := r.identities.Accounts(origins)
+	if !errors.Is(err, api.ERPMismatch) || len(accounts) == 0 || slices.Contains(accounts, "") {
+		return err
+	}
+	return api.ERPMismatch.Errorf("%s, but it is signed in as %q", api.AsError(err).Detail, strings.Join(accounts, ", "))
+}
+
 // report sends the result until it is answered. Ambit keeps a late one as evidence.
 func (r *run) report(ctx context.Context, result api.ResultRequest) {
 	// A worker that is being stopped still tries once, since the work has been done.
-	for again := true; again; again = pause(ctx, retryPause) {
-		reply, err := Call(context.WithoutCancel(ctx), r.link, api.WorkerResult, result)
+	for again := true; again; again = link.Pause(ctx, link.RetryPause) {
+		reply, err := link.Call(context.WithoutCancel(ctx), r.link, api.WorkerResult, result)
 		switch {
 		case err == nil:
 			r.Log.Info("task ended", "task", r.task.Number, "status", reply.Status)
 			return
 		case errors.Is(err, api.TooLarge) && result.Output != nil:
-			result.Outcome, result.Error, result.Output = api.TaskFailed, sentence(err), nil
+			result.Outcome = api.TaskFailed
+			result.Error = link.Sentence(err)
+			result.Output = nil
 		case !errors.Is(err, api.Unavailable):
 			r.Log.Warn("the result was refused", "task", r.task.Number, "reason", err)
 			return
@@ -140,35 +224,22 @@ func (r *run) report(ctx context.Context, result api.ResultRequest) {
 	}
 }
 
-// Evidence returns a screenshot of the tab, or nil if there can be none. It cancels an open dialog.
-func Evidence(ctx context.Context, tab *browser.Tab) []byte {
+// Picture returns a screenshot of the tab, or nil if there can be none. It cancels an open dialog.
+func Picture(ctx context.Context, tab *browser.Tab) []byte {
 	if tab == nil {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, screenshotTimeout)
 	defer cancel()
 	if dialog := tab.Dialog(); dialog != nil {
+		// Some pages go on to write even after Cancel.
+		if tab.RefuseWrites(ctx, errors.New("the task has ended")) != nil {
+			return nil
+		}
 		_ = tab.Answer(ctx, dialog, false, nil)
 	}
 	if shot, err := tab.Screenshot(ctx); err == nil && len(shot) <= api.MaxScreenshotBytes {
 		return shot
 	}
 	return nil
-}
-
-// plain is an error's text for a person, without the code of a refusal.
-func plain(err error) string {
-	if refusal, direct := err.(*api.Error); direct { //nolint:errorlint // What wraps a refusal has its own words.
-		return refusal.Detail
-	}
-	if code, direct := err.(api.Code); direct { //nolint:errorlint // As above.
-		return strings.TrimSuffix(code.Info().Meaning, ".")
-	}
-	return err.Error()
-}
-
-func sentence(err error) string {
-	text := strings.TrimSuffix(plain(err), ".")
-	first, size := utf8.DecodeRuneInString(text)
-	return fmt.Sprintf("%c%s.", unicode.ToUpper(first), text[size:])
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -14,11 +13,17 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/platform/weburl"
 	"github.com/ambitworks/ambit/internal/programs/browser"
+	"github.com/ambitworks/ambit/internal/programs/worker/agent"
+	"github.com/ambitworks/ambit/internal/programs/worker/identity"
+	"github.com/ambitworks/ambit/internal/programs/worker/link"
 )
 
-const goodbyeTimeout = 3 * time.Second
+const (
+	goodbyeTimeout = 3 * time.Second
+	// startPatience is how long the first heartbeat waits for the identity pages.
+	startPatience = 10 * time.Second
+)
 
 var errClaimLost = errors.New("a task waits, and the claim has not brought it")
 
@@ -32,7 +37,10 @@ type Options struct {
 	// Browser is left open when Run returns.
 	Browser *browser.Browser
 	// IdentityURL is a page of the ERP that shows the signed-in account in IdentitySelector.
+	// It counts for its own origin. Other sites' identity pages, or all of them, come from the apps.
 	IdentityURL, IdentitySelector string
+	// ShowSignIn opens a site in the browser's window when nobody is signed in to it.
+	ShowSignIn bool
 	// AgentIdleTimeout ends a task whose agent is silent. The default is api.AgentIdleTimeout.
 	AgentIdleTimeout time.Duration
 	// Log never receives a task's content. The default is slog's.
@@ -41,27 +49,28 @@ type Options struct {
 
 type worker struct {
 	Options
-	link     *Link
-	identity *browser.Identity
-	instance string
+	link       *link.Link
+	identities *identity.Watcher
+	inbox      *agent.Inbox
+	instance   string
 	// stop ends the worker, for a reason that trying again would not cure.
 	stop context.CancelCauseFunc
-	// commands are what the agent of the running task asks for.
-	commands chan command
 	// leased is signalled by each heartbeat that is accepted.
 	leased chan struct{}
 
 	// beating keeps heartbeats in order.
 	beating sync.Mutex
 
-	mu       sync.Mutex
-	account  string // who the browser was last seen signed in as
-	accepted string // the account of the last heartbeat, if Ambit took it
-	trouble  string // what was last logged as keeping the worker from work
-	lease    api.Lease
-	interval time.Duration
-	listener *nats.Subscription
-	running  *run
+	mu sync.Mutex
+	// accepted is what the last heartbeat reported, or nil if Ambit refused it.
+	accepted *identity.Report
+	// knownApps is the version of the apps that the worker has, and offeredApps that of Ambit's.
+	knownApps, offeredApps string
+	trouble                string // what was last logged as keeping the worker from work
+	lease                  api.Lease
+	interval               time.Duration
+	listener               *nats.Subscription
+	running                *run
 	// abandonClaim ends the latest claim.
 	abandonClaim context.CancelCauseFunc
 }
@@ -71,35 +80,37 @@ type worker struct {
 func Run(ctx context.Context, options Options) error {
 	options.Log = cmp.Or(options.Log, slog.Default())
 	options.AgentIdleTimeout = cmp.Or(options.AgentIdleTimeout, api.AgentIdleTimeout)
-	if _, err := weburl.Origin(options.IdentityURL); err != nil {
-		return fmt.Errorf("the identity page: %w", err)
+	identities, err := identity.New(identity.Options{
+		Browser: options.Browser, URL: options.IdentityURL, Selector: options.IdentitySelector, ShowSignIn: options.ShowSignIn, Log: options.Log,
+	})
+	if err != nil {
+		return err
 	}
-	link, err := dialPatiently(ctx, options)
+	defer identities.Close()
+	server, err := link.DialPatiently(ctx, options.NATS, options.Token, options.Log, options.Transport...)
 	if err != nil {
 		return unlessStopped(ctx, err)
 	}
-	defer link.Close()
-	w := &worker{
-		Options: options, link: link, instance: rand.Text(), interval: firstInterval,
-		identity: options.Browser.Identity(options.IdentityURL, options.IdentitySelector),
-		commands: make(chan command, api.MaxWaitingAgentCalls), leased: make(chan struct{}, 1),
-	}
-	defer w.identity.Close()
-	w.Browser.Forbid([]string{link.origin})
+	defer server.Close()
+	options.Browser.Forbid([]string{server.Origin()})
 
 	working, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	w.stop = stop
+	w := &worker{
+		Options: options, link: server, identities: identities, instance: rand.Text(),
+		interval: firstInterval, stop: stop, leased: make(chan struct{}, 1),
+	}
+	w.inbox = agent.NewInbox(w.onStop)
+	w.start(working)
 	var background sync.WaitGroup
-	_ = w.readIdentity(working, w.identity.Read)
-	background.Go(func() { w.watchIdentity(working) })
+	background.Go(func() { identities.Watch(working) })
 	background.Go(func() { w.keepLease(working) })
 	background.Go(func() {
 		select {
 		case <-w.Browser.Done():
 			stop(browser.ErrClosed)
-		case <-link.revoked:
-			stop(ErrRevoked)
+		case <-server.Revoked():
+			stop(link.ErrRevoked)
 		case <-working.Done():
 		}
 	})
@@ -108,7 +119,7 @@ func Run(ctx context.Context, options Options) error {
 
 	parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), goodbyeTimeout)
 	defer cancel()
-	_, _ = Call(parting, link, api.WorkerGoodbye, w.currentLease())
+	_, _ = link.Call(parting, server, api.WorkerGoodbye, w.currentLease())
 	return unlessStopped(ctx, context.Cause(working))
 }
 
@@ -131,13 +142,15 @@ func (w *worker) work(ctx context.Context) {
 			}
 		}
 		lease, claimed, err := w.claim(ctx)
-		switch ready = true; {
+		ready = true
+		switch {
 		case errors.Is(err, errClaimLost):
 		case errors.Is(err, api.StaleWorker), errors.Is(err, api.ERPMismatch), errors.Is(err, api.Unauthenticated):
 			ready = false // A heartbeat will tell what to do.
 		case err != nil:
-			pause(ctx, retryPause)
+			link.Pause(ctx, link.RetryPause)
 		case claimed.Task != nil:
+			w.identities.SetApps(claimed.Apps, false)
 			w.run(ctx, lease, claimed.Task)
 		}
 	}
@@ -151,6 +164,6 @@ func (w *worker) claim(ctx context.Context) (api.Lease, *api.ClaimReply, error) 
 	lease := w.lease
 	w.abandonClaim = abandon
 	w.mu.Unlock()
-	claimed, err := Call(ctx, w.link, api.WorkerClaim, api.ClaimRequest{Lease: lease, WaitSeconds: int(api.MaxWait.Seconds())})
+	claimed, err := link.Call(ctx, w.link, api.WorkerClaim, api.ClaimRequest{Lease: lease, WaitSeconds: int(api.MaxWait.Seconds())})
 	return lease, claimed, err
 }

@@ -1,8 +1,8 @@
 // @ts-check
 // The facts on which an action is judged.
-/* global attributeOf, closestOf, contentName, drawnText, everyElement, isChecked, isControl, isVisible, labelsFor, nameOf,
+/* global attributeOf, closestOf, contentName, drawnText, everyElement, isChecked, isControl, isMixed, isVisible, labelsFor, nameOf,
    recall, referencedBy, roleOf, squeeze */
-/* exported essenceOf, factsOf, isSecret, pageFacts, unchanged */
+/* exported essenceOf, factsOf, fieldKindOf, isSecret, pageFacts, unchanged */
 
 /** @typedef {{id: number, key: string, seal: string}} Sealed */
 
@@ -21,7 +21,7 @@ const passwordFields = new WeakSet();
 
 function pageFacts() {
   const root = document.documentElement;
-  return { url: location.href, title: document.title, lang: root ? attributeOf(root, 'lang') : '' };
+  return { url: location.href, title: document.title, charset: document.characterSet, lang: root ? attributeOf(root, 'lang') : '' };
 }
 
 /** @param {Element} element */
@@ -134,6 +134,7 @@ function factsOf(element, key) {
     dialog: dialog ? squeeze(`${nameOf(dialog)} ${drawnText(dialog, MAX_TEXT)}`) : '',
     toggles: /^(checkbox|radio|switch|menuitemcheckbox|menuitemradio)$/.test(role),
     checked: isChecked(element),
+    mixed: isMixed(element),
   };
   // A list that redraws often keeps its buttons and changes the records beside them.
   const row = closestOf(element, (e) => /^(row|listitem)$/.test(roleOf(e)));
@@ -141,7 +142,8 @@ function factsOf(element, key) {
   const seal = JSON.stringify([facts, location.href, isVisible(element), row && drawnText(row, MAX_TEXT),
     fields.map((field) => (isSecret(field) ? null : [field.name, field.value, field.checked]))]);
   const marked = closestOf(element, (e) => attributeOf(e, 'lang') !== '');
-  return { ...facts, seal, page: { ...pageFacts(), lang: marked ? attributeOf(marked, 'lang') : '' } };
+  const inList = closestOf(element, (e) => /^(option|listbox|menu|menuitem|listitem)$/.test(roleOf(e))) !== null;
+  return { ...facts, seal, inList, page: { ...pageFacts(), lang: marked ? attributeOf(marked, 'lang') : '' } };
 }
 
 /**

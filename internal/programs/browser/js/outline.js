@@ -1,6 +1,6 @@
 // @ts-check
 // A compact outline of the page for a model to read. The page's own words are always quoted.
-/* global attributeOf, childrenOf, isChecked, isClickable, isDisabled, isDrawn, isSecret, isVisible, nameOf, remember, roleOf,
+/* global attributeOf, childrenOf, isChecked, isClickable, isDisabled, isDrawn, isMixed, isSecret, isVisible, nameOf, remember, roleOf,
    squeeze, NAMED_BY_CONTENT */
 /* exported outlinePage */
 
@@ -114,7 +114,8 @@ function outlineRow(row, ref, outlining) {
 /** @param {Element} element @param {string} role */
 function stateOf(element, role) {
   const states = ['expanded', 'selected', 'pressed', 'invalid'].filter((state) => attributeOf(element, `aria-${state}`) === 'true');
-  if (isChecked(element)) states.push('checked');
+  if (isMixed(element)) states.push('mixed');
+  else if (isChecked(element)) states.push('checked');
   if (isDisabled(element)) states.push('disabled');
   if (isSecret(element)) {
     states.push('(value withheld)');

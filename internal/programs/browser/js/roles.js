@@ -1,7 +1,7 @@
 // @ts-check
 // Roles and accessible names, after HTML-AAM and Accessible Name Computation 1.2.
 /* global attributeOf, childrenOf, closestOf, isDrawn, labelsOf, squeeze */
-/* exported isChecked, isControl, isDisabled, isClickable, labelsFor, nameOf, referencedBy, roleOf, contentName, NAMED_BY_CONTENT */
+/* exported isChecked, isControl, isDisabled, isClickable, isMixed, labelsFor, nameOf, referencedBy, roleOf, contentName, NAMED_BY_CONTENT */
 
 /** @type {Map<string, string>} */
 const TAG_ROLES = new Map(Object.entries({
@@ -69,6 +69,15 @@ function isDisabled(element) {
 /** @param {Element} element */
 function isChecked(element) {
   return element instanceof HTMLInputElement ? element.checked : attributeOf(element, 'aria-checked') === 'true';
+}
+
+/**
+ * Reports whether a box stands for a group of which only some are ticked.
+ * @param {Element} element
+ */
+function isMixed(element) {
+  return (element instanceof HTMLInputElement && element.type === 'checkbox' && element.indeterminate) ||
+    attributeOf(element, 'aria-checked') === 'mixed';
 }
 
 /** @param {Element} element @param {string} attribute a list of ids */

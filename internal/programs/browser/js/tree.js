@@ -2,7 +2,7 @@
 // The page as it is drawn: shadow roots in place, and elements known by number.
 // All files here share one scope, in an isolated world that the page cannot reach.
 /* exported attributeOf, childrenOf, closestOf, everyElement, elementAt, focusedElement, isDrawn,
-   isVisible, labelsOf, nextHost, openShadow, recall, remember, squeeze, drawnText */
+   indexed, isVisible, labelsOf, nextHost, openShadow, parentOf, recall, remember, squeeze, drawnText */
 
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
@@ -41,10 +41,10 @@ function remember(element) {
   return id;
 }
 
-/** @param {number} id */
-function recall(id) {
+/** @param {number} id @param {boolean} [evenIfGone] */
+function recall(id, evenIfGone = false) {
   const element = elementsById[id - 1];
-  if (!element || !element.isConnected) throw new Error('changed');
+  if (!element || !(element.isConnected || evenIfGone)) throw new Error('changed');
   return element;
 }
 

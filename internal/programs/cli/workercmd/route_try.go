@@ -15,6 +15,7 @@ import (
 	"github.com/ambitworks/ambit/internal/programs/browser"
 	"github.com/ambitworks/ambit/internal/programs/cli/command"
 	"github.com/ambitworks/ambit/internal/programs/worker"
+	"github.com/ambitworks/ambit/internal/programs/worker/playbook"
 )
 
 // trial is how far `route try` came.
@@ -61,7 +62,7 @@ func (a *app) routeTry() *cobra.Command {
 		defer tab.Close()
 		err = a.playTrial(ctx, tab, steps)
 		if screenshot != "" {
-			err = errors.Join(err, saveEvidence(ctx, tab, screenshot))
+			err = errors.Join(err, savePicture(ctx, tab, screenshot))
 		}
 		return err
 	})
@@ -105,12 +106,14 @@ func (a *app) playTrial(ctx context.Context, tab *browser.Tab, steps []api.Step)
 		}
 	}
 	var failure error
-	result.Output, failure = worker.Try(ctx, tab, steps, func(index int) {
+	result.Output, failure = playbook.Try(ctx, tab, steps, func(index int) {
 		result.Passed++
 		progress("ok", index)
 	})
-	if result.StoppedAtWrite = errors.Is(failure, worker.ErrBeforeWrite); result.StoppedAtWrite {
-		progress("ready", result.Passed)
+	result.StoppedAtWrite = errors.Is(failure, playbook.ErrBeforeWrite)
+	stopped, _ := errors.AsType[*playbook.StepError](failure)
+	if result.StoppedAtWrite {
+		progress("ready", stopped.Index)
 		failure = nil
 	} else if failure != nil {
 		result.Error = failure.Error()
@@ -119,7 +122,7 @@ func (a *app) playTrial(ctx context.Context, tab *browser.Tab, steps []api.Step)
 		a.Fields(command.Labelled("Output ", result.Output)...)
 		switch {
 		case result.StoppedAtWrite:
-			a.Say("Stopped before step %d, the first write.", result.Passed+1)
+			a.Say("Stopped before step %d, the first write.", stopped.Index+1)
 		case failure == nil:
 			a.Say("Every step passed, and none is a write.")
 		default:
@@ -130,8 +133,8 @@ func (a *app) playTrial(ctx context.Context, tab *browser.Tab, steps []api.Step)
 	}))
 }
 
-func saveEvidence(ctx context.Context, tab *browser.Tab, path string) error {
-	shot := worker.Evidence(ctx, tab)
+func savePicture(ctx context.Context, tab *browser.Tab, path string) error {
+	shot := worker.Picture(ctx, tab)
 	if shot == nil {
 		return errors.New("the page gave no screenshot")
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/ambitworks/ambit/internal/programs/browser"
 	"github.com/ambitworks/ambit/internal/programs/cli/command"
 	"github.com/ambitworks/ambit/internal/programs/worker"
+	"github.com/ambitworks/ambit/internal/programs/worker/link"
 )
 
 func (a *app) workerCommand() *cobra.Command {
@@ -31,25 +32,20 @@ func (a *app) workerCommand() *cobra.Command {
 			return err
 		}
 		defer b.Close()
-		if chromium.CDP == "" && !chromium.Headless {
-			if err := b.Show(ctx, options.IdentityURL); err != nil {
-				return err
-			}
-		}
-		options.Browser, options.Log = b, a.Logger(slog.LevelInfo)
+		options.Browser = b
+		options.ShowSignIn = chromium.CDP == "" && !chromium.Headless
+		options.Log = a.Logger(slog.LevelInfo)
 		return worker.Run(ctx, options)
 	})
-	cmd.Long = "Run your tasks in a browser in which you are signed in to the ERP.\n" +
+	cmd.Long = "Run your tasks in a browser in which you are signed in to your apps.\n" +
 		"It reads its token from AMBIT_WORKER_TOKEN; `ambit worker create NAME` mints one."
-	cmd.Example = "  ambit worker --identity-url https://erp.example.com/whoami --identity-selector '#whoami'"
+	cmd.Example = "  ambit worker\n  ambit worker --identity-url https://erp.example.com/whoami --identity-selector '#whoami'"
 	flags := cmd.Flags()
 	flags.StringVar(&options.NATS, "nats", "", "the `URL` of Ambit (https://, wss://) or of its NATS (nats://, tls://) (default: AMBIT_URL, or where you signed in)")
-	flags.StringVar(&options.IdentityURL, "identity-url", "", "the `URL` of an ERP page that shows who is signed in")
+	flags.StringVar(&options.IdentityURL, "identity-url", "", "the `URL` of an ERP page that shows who is signed in, for a site that no app describes")
 	flags.StringVar(&options.IdentitySelector, "identity-selector", "", "the `CSS` selector of the account's name on that page")
 	flags.DurationVar(&options.AgentIdleTimeout, "agent-idle-timeout", api.AgentIdleTimeout, "how long an agent may be silent before its task ends")
-	for _, required := range []string{"identity-url", "identity-selector"} {
-		_ = cmd.MarkFlagRequired(required)
-	}
+	cmd.MarkFlagsRequiredTogether("identity-url", "identity-selector")
 	browserFlags(cmd, &chromium)
 	return cmd
 }
@@ -60,7 +56,7 @@ func completeWorkerOptions(options *worker.Options) error {
 	if _, wellFormed := api.WorkerID(options.Token); !wellFormed {
 		return command.Usagef("set AMBIT_WORKER_TOKEN to a worker token; `ambit worker create NAME` mints one")
 	}
-	if _, err := weburl.Origin(options.IdentityURL); err != nil {
+	if _, err := weburl.Origin(options.IdentityURL); err != nil && options.IdentityURL != "" {
 		return command.Usagef("--identity-url: %v", err)
 	}
 	if options.AgentIdleTimeout <= api.MaxApprovalWait {
@@ -73,7 +69,7 @@ func completeWorkerOptions(options *worker.Options) error {
 		}
 		options.NATS = c.URL
 	}
-	address, err := worker.Address(options.NATS)
+	address, err := link.Address(options.NATS)
 	if err != nil {
 		return command.Usagef("--nats: %v", err)
 	}

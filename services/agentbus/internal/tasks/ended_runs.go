@@ -42,7 +42,8 @@ func (s *Service) stopWorker(ctx context.Context, run store.Task) {
 	if err != nil || held.WorkerLease.CredentialID == nil {
 		return
 	}
-	if body, err := api.Marshal(api.WorkerCommand{Kind: api.CommandStop, TaskID: run.ID, Attempt: int(run.Attempt)}); err == nil {
+	stop := api.WorkerCommand{Kind: api.CommandStop, TaskID: run.ID, Attempt: int(run.Attempt), Outcome: api.TaskStatus(run.Reported)}
+	if body, err := api.Marshal(stop); err == nil {
 		_ = s.Bus.NATS.Publish(api.CommandSubject(*held.WorkerLease.CredentialID, run.Epoch), body)
 	}
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
 	"github.com/ambitworks/ambit/internal/platform/config"
-	"github.com/ambitworks/ambit/internal/programs/worker"
+	"github.com/ambitworks/ambit/internal/programs/worker/link"
 	"github.com/ambitworks/ambit/services/gateway/internal/web"
 )
 
@@ -117,7 +117,7 @@ func (o *office) approval(id uuid.UUID) *api.Approval {
 // laptop speaks the worker protocol, with no browser behind it.
 type laptop struct {
 	t     testing.TB
-	link  *worker.Link
+	link  *link.Link
 	lease api.Lease
 }
 
@@ -129,19 +129,19 @@ func (o *office) worker(person *ambittest.Person) *laptop {
 
 func (o *office) connect(address, token, erpAccount string) *laptop {
 	o.t.Helper()
-	link, err := worker.Dial(address, token, slog.New(slog.DiscardHandler))
+	server, err := link.Dial(address, token, slog.New(slog.DiscardHandler))
 	if err != nil {
 		o.t.Fatal(err)
 	}
-	o.t.Cleanup(link.Close)
-	w := &laptop{o.t, link, api.Lease{InstanceID: "test"}}
+	o.t.Cleanup(server.Close)
+	w := &laptop{o.t, server, api.Lease{InstanceID: "test"}}
 	w.lease.Epoch = send(w, api.WorkerHeartbeat, api.HeartbeatRequest{InstanceID: "test", ERPAccount: erpAccount}).Epoch
 	return w
 }
 
 func send[In, Out any](w *laptop, op api.Op[In, Out], in In) *Out {
 	w.t.Helper()
-	out, err := worker.Call(w.t.Context(), w.link, op, in)
+	out, err := link.Call(w.t.Context(), w.link, op, in)
 	if err != nil {
 		w.t.Fatalf("%s: %v", op.Name, err)
 	}

@@ -1,4 +1,4 @@
-package worker
+package link
 
 import (
 	"context"
@@ -37,7 +37,8 @@ func Address(given string) (string, error) {
 	if err != nil || address.Host == "" || address.User != nil {
 		return "", errors.New("the address of Ambit looks like wss://ambit.example.com/nats or nats://127.0.0.1:14222")
 	}
-	address.Scheme, address.Path = strings.Replace(address.Scheme, "http", "ws", 1), strings.TrimSuffix(address.Path, "/")
+	address.Scheme = strings.Replace(address.Scheme, "http", "ws", 1)
+	address.Path = strings.TrimSuffix(address.Path, "/")
 	if strings.HasPrefix(address.Scheme, "ws") {
 		address.Path = strings.TrimSuffix(address.Path, gatewayPath) + gatewayPath
 	}
@@ -61,7 +62,8 @@ func Dial(given, token string, log *slog.Logger, options ...nats.Option) (*Link,
 	})}
 	if parsed, _ := url.Parse(address); strings.HasPrefix(parsed.Scheme, "ws") {
 		l.origin = strings.Replace(parsed.Scheme, "ws", "http", 1) + "://" + parsed.Host
-		server.URL, server.NATS = parsed.Scheme+"://"+parsed.Host, append(server.NATS, nats.ProxyPath(parsed.Path))
+		server.URL = parsed.Scheme + "://" + parsed.Host
+		server.NATS = append(server.NATS, nats.ProxyPath(parsed.Path))
 	}
 	var asking sync.Mutex
 	l.nats, err = bus.Dial("worker", server,
@@ -99,7 +101,7 @@ func Dial(given, token string, log *slog.Logger, options ...nats.Option) (*Link,
 }
 
 func retryDelay(attempts int) time.Duration {
-	return min(time.Duration(attempts)*retryPause, longestRetryPause)
+	return min(time.Duration(attempts)*RetryPause, longestRetryPause)
 }
 
 // refusesForGood tells a dead token from an outage, which NATS may refuse in the same
@@ -112,20 +114,20 @@ func refusesForGood(server bus.Options) bool {
 		conn.Close()
 		return errors.Is(err, nats.ErrAuthorization) && asked.within(api.WorkerAdmissionTimeout)
 	}
-	return refusesEarly() && pause(context.Background(), 2*retryPause) && refusesEarly()
+	return refusesEarly() && Pause(context.Background(), 2*RetryPause) && refusesEarly()
 }
 
-// dialPatiently waits for an Ambit that is out of reach, as it is when a laptop starts before its network.
-func dialPatiently(ctx context.Context, options Options) (*Link, error) {
+// DialPatiently waits for an Ambit that is out of reach, as it is when a laptop starts before its network.
+func DialPatiently(ctx context.Context, given, token string, log *slog.Logger, options ...nats.Option) (*Link, error) {
 	for attempts := 1; ; attempts++ {
-		link, err := Dial(options.NATS, options.Token, options.Log, options.Transport...)
+		link, err := Dial(given, token, log, options...)
 		if !errors.Is(err, errUnreachable) {
 			return link, err
 		}
 		if attempts == 1 {
-			options.Log.Warn("waiting for Ambit, which is down or not at that address", "reason", err)
+			log.Warn("waiting for Ambit, which is down or not at that address", "reason", err)
 		}
-		if !pause(ctx, retryDelay(attempts)) {
+		if !Pause(ctx, retryDelay(attempts)) {
 			return nil, context.Cause(ctx)
 		}
 	}

@@ -1,4 +1,5 @@
-package worker
+// Package link is a worker's connection to Ambit.
+package link
 
 import (
 	"context"
@@ -18,20 +19,20 @@ import (
 const (
 	// callTimeout is how long an answer is awaited, beyond what a claim is asked to wait.
 	callTimeout = 10 * time.Second
-	retryPause  = 500 * time.Millisecond
+	// RetryPause is the time between tries of a call that got no answer.
+	RetryPause = 500 * time.Millisecond
 	// A call that is silent for suspectAfter has NATS pinged, which must answer within pongTimeout.
-	suspectAfter, pongTimeout = 2 * time.Second, 4 * time.Second
+	suspectAfter = 2 * time.Second
+	pongTimeout  = 4 * time.Second
 )
 
 // Link is a worker's connection to Ambit. It reconnects for as long as it is open.
 type Link struct {
 	nats       *nats.Conn
 	credential uuid.UUID
-	// origin is the gateway's, if the link goes through it.
-	origin string
-	// revoked is closed once Ambit has refused the token for good.
-	revoked chan struct{}
-	probing sync.Mutex
+	origin     string
+	revoked    chan struct{}
+	probing    sync.Mutex
 
 	mu sync.Mutex
 	// connected ends when the connection drops, and with it the calls whose answers are lost.
@@ -41,6 +42,17 @@ type Link struct {
 
 // Close disconnects.
 func (l *Link) Close() { l.nats.Close() }
+
+// Origin is the gateway's, if the link goes through it.
+func (l *Link) Origin() string { return l.origin }
+
+// Revoked is closed once Ambit has refused the token for good.
+func (l *Link) Revoked() <-chan struct{} { return l.revoked }
+
+// Listen subscribes to the commands for the lease of that epoch.
+func (l *Link) Listen(epoch int64, receive nats.MsgHandler) (*nats.Subscription, error) {
+	return l.nats.Subscribe(api.CommandSubject(l.credential, epoch), receive)
+}
 
 func (l *Link) abandonCalls() {
 	l.mu.Lock()
@@ -91,8 +103,8 @@ func Call[In, Out any](ctx context.Context, l *Link, op api.Op[In, Out], in In) 
 	return out, json.Unmarshal(answer.Data, out)
 }
 
-// pause waits for that long, and reports false if ctx ends first.
-func pause(ctx context.Context, length time.Duration) bool {
+// Pause waits for that long, and reports false if ctx ends first.
+func Pause(ctx context.Context, length time.Duration) bool {
 	select {
 	case <-ctx.Done():
 		return false

@@ -1,10 +1,11 @@
-package worker
+package agent
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"unicode/utf8"
 
 	"github.com/ambitworks/ambit/api"
@@ -45,8 +46,8 @@ func (a *agent) plan(ctx context.Context, intent api.AgentIntent) (*plan, error)
 
 // page returns where the tab is. After a page that did not load, it is nowhere.
 func (a *agent) page(ctx context.Context) (page browser.Page, err error) {
-	err = a.tab.Await(ctx, func() error {
-		page, err = a.tab.Page(ctx)
+	err = a.Tab.Await(ctx, func() error {
+		page, err = a.Tab.Page(ctx)
 		return err
 	})
 	if errors.Is(err, browser.ErrUnreadable) {
@@ -62,7 +63,7 @@ func (a *agent) planNavigation(ctx context.Context, reference string) (*plan, er
 	}
 	base, err := weburl.Parse(page.URL)
 	if err != nil || !base.IsWeb() {
-		if base, err = weburl.Parse(a.task.Origins[0]); err != nil {
+		if base, err = weburl.Parse(a.Task.Origins[0]); err != nil {
 			return nil, err
 		}
 	}
@@ -71,12 +72,12 @@ func (a *agent) planNavigation(ctx context.Context, reference string) (*plan, er
 		return nil, err
 	}
 	address := target.String()
-	if err := a.tab.Allows(address); err != nil {
+	if err := a.Tab.Allows(address); err != nil {
 		return nil, err
 	}
 	return &plan{
 		facts: api.ActionFacts{Action: api.BrowserAction{Kind: api.ActionNavigate, URL: address}, Page: pageFacts(page)},
-		run:   func(ctx context.Context, permit browser.Permit) error { return a.tab.Navigate(ctx, address, permit) },
+		run:   func(ctx context.Context, permit browser.Permit) error { return a.Tab.Navigate(ctx, address, permit) },
 	}, nil
 }
 
@@ -84,12 +85,12 @@ func (a *agent) planScroll(ctx context.Context, intent api.AgentIntent) (*plan, 
 	page, err := a.page(ctx)
 	var within *browser.Element
 	if err == nil && intent.Ref != "" {
-		within, err = a.tab.ByRef(ctx, intent.Ref)
+		within, err = a.Tab.ByRef(ctx, intent.Ref)
 	}
 	return &plan{
 		facts: api.ActionFacts{Action: intent.BrowserAction, Page: pageFacts(page)},
 		run: func(ctx context.Context, permit browser.Permit) error {
-			return a.tab.Scroll(ctx, within, intent.Right, intent.Down, permit)
+			return a.Tab.Scroll(ctx, within, intent.Right, intent.Down, permit)
 		},
 	}, err
 }
@@ -106,7 +107,8 @@ func (a *agent) planInput(ctx context.Context, intent api.AgentIntent) (*plan, e
 	p := &plan{facts: api.ActionFacts{Action: intent.BrowserAction, Page: pageFacts(reading.Page), Element: element}}
 	switch intent.Kind {
 	case api.ActionClick:
-		if p.run = reading.Click; reading.Toggles {
+		p.run = reading.Click
+		if reading.Toggles {
 			p.facts.Action.Kind = api.ActionCheck
 		}
 	case api.ActionType:
@@ -125,7 +127,7 @@ func (a *agent) planInput(ctx context.Context, intent api.AgentIntent) (*plan, e
 		if _, notWeb := weburl.Origin(reading.TargetURL); reading.Download {
 			return nil, browser.ErrDownload
 		} else if notWeb == nil {
-			return p, a.tab.Allows(reading.TargetURL)
+			return p, a.Tab.Allows(reading.TargetURL)
 		}
 	}
 	return p, nil
@@ -133,9 +135,9 @@ func (a *agent) planInput(ctx context.Context, intent api.AgentIntent) (*plan, e
 
 func (a *agent) read(ctx context.Context, intent api.AgentIntent) (*browser.Reading, error) {
 	if intent.Kind == api.ActionPress {
-		return a.tab.Look(ctx, browser.Query{}, intent.Key)
+		return a.Tab.Look(ctx, browser.Query{}, intent.Key)
 	}
-	element, err := a.tab.ByRef(ctx, intent.Ref)
+	element, err := a.Tab.ByRef(ctx, intent.Ref)
 	if err != nil {
 		return nil, err
 	}
@@ -143,14 +145,18 @@ func (a *agent) read(ctx context.Context, intent api.AgentIntent) (*browser.Read
 }
 
 func (a *agent) planDialog(dialog *browser.Dialog) *plan {
+	question := dialog.Message
+	if dialog.Prompt {
+		question += " " + strconv.Quote(dialog.Text) // OK sends this, so the employee must see it.
+	}
 	return &plan{
 		dialog: dialog,
 		facts: api.ActionFacts{
 			Action:  api.BrowserAction{Kind: api.ActionAcceptDialog},
 			Page:    pageFacts(browser.Page{URL: dialog.URL}),
-			Element: &api.BrowserElement{Role: "button", Labels: []string{"OK"}, Dialog: cut(dialog.Message, api.MaxLabelLength)},
+			Element: &api.BrowserElement{Role: "button", Labels: []string{"OK"}, Dialog: cut(question, api.MaxLabelLength)},
 		},
-		run: func(ctx context.Context, permit browser.Permit) error { return a.tab.Answer(ctx, dialog, true, permit) },
+		run: func(ctx context.Context, permit browser.Permit) error { return a.Tab.Answer(ctx, dialog, true, permit) },
 	}
 }
 

@@ -1,4 +1,4 @@
-package worker
+package agent
 
 import (
 	"context"
@@ -7,6 +7,8 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/programs/browser"
+	"github.com/ambitworks/ambit/internal/programs/browser/ledger"
+	"github.com/ambitworks/ambit/internal/programs/worker/link"
 )
 
 // action is one of an agent's actions, from its first question to its result.
@@ -19,8 +21,10 @@ type action struct {
 }
 
 func (act *action) end(status api.AgentStatus, detail string) {
-	act.plan, act.question = nil, api.WorkerQuestion{}
-	act.result.Status, act.result.Detail = status, detail
+	act.plan = nil
+	act.question = api.WorkerQuestion{}
+	act.result.Status = status
+	act.result.Detail = detail
 }
 
 func (act *action) answer() api.WorkerAnswer {
@@ -46,13 +50,14 @@ func (a *agent) start(ctx context.Context, id string, intent api.AgentIntent) (a
 		return api.WorkerAnswer{}, err
 	}
 	act := a.remember(id)
-	if act.intent = intent; err != nil {
+	act.intent = intent
+	if err != nil {
 		// Even a refusal tells something of the page.
 		act.conclude(err)
 		return act.answer(), a.mayLook(ctx)
 	}
 	a.adopt(act, planned)
-	err = a.advance(ctx, act, a.identity.Recall)
+	err = a.advance(ctx, act, false)
 	return act.answer(), err
 }
 
@@ -65,7 +70,7 @@ func (a *agent) resume(ctx context.Context, id string) (_ api.WorkerAnswer, err 
 		return act.answer(), a.mayLook(ctx)
 	default:
 		// What needs a card may commit a record, so the identity page is loaded anew.
-		err = a.advance(ctx, act, a.identity.Read)
+		err = a.advance(ctx, act, true)
 		return act.answer(), err
 	}
 }
@@ -81,67 +86,80 @@ func (a *agent) remember(id string) *action {
 // adopt gives the action a question that has not been asked before.
 func (a *agent) adopt(act *action, planned *plan) {
 	a.asked++
-	act.plan, act.question = planned, api.WorkerQuestion{ID: strconv.Itoa(a.asked), ActionFacts: planned.facts}
+	act.plan = planned
+	act.question = api.WorkerQuestion{ID: strconv.Itoa(a.asked), ActionFacts: planned.facts}
 }
 
 // advance asks Ambit about the action and runs it if it is allowed. It returns
 // with the action ended or pending, or with an error and the action as it was.
-func (a *agent) advance(ctx context.Context, act *action, identity func(context.Context) (string, error)) error {
+func (a *agent) advance(ctx context.Context, act *action, freshIdentity bool) error {
 	for act.plan != nil {
-		if act.plan.dialog == nil && a.tab.Dialog() != nil {
+		if act.plan.dialog == nil && a.Tab.Dialog() != nil {
 			return browser.ErrDialog
 		}
-		decision, ack, err := a.authorize(ctx, act.question, identity)
+		decision, permit, err := a.authorize(ctx, act.question, freshIdentity)
 		if err != nil {
 			return err
 		}
-		act.result.Reason, act.result.Note, act.result.Via = decision.Reason, decision.Note, decision.Via
+		act.result.Reason = decision.Reason
+		act.result.Note = decision.Note
+		act.result.Via = decision.Via
 		if decision.Approval != nil {
 			act.result.ApprovalID = &decision.Approval.ID
 		}
 		switch decision.Decision {
 		case api.ActionAsk:
-			act.result.Status, act.result.Detail = api.AgentPending, decision.Detail
+			act.result.Status = api.AgentPending
+			act.result.Detail = decision.Detail
 			return nil
 		case api.ActionAllow:
-			if err := act.plan.run(ctx, ack.permit); !errors.Is(err, errUnannounced) {
+			if err := a.perform(ctx, act, permit); !errors.Is(err, link.ErrLapsed) {
 				act.conclude(err)
 			}
 		default:
 			if act.plan.dialog != nil {
-				_ = a.tab.Answer(ctx, act.plan.dialog, false, nil)
+				_ = a.Tab.Answer(ctx, act.plan.dialog, false, nil)
 			}
 			act.end(api.AgentDenied, decision.Detail)
 		}
 		// The dialog that an action opens is its next part, and needs a card of its own.
-		if dialog := a.tab.Dialog(); dialog != nil && act.result.Status == api.AgentDone {
+		if dialog := a.Tab.Dialog(); dialog != nil && act.result.Status == api.AgentDone {
 			a.adopt(act, a.planDialog(dialog))
 			a.dialog = act
 		}
 	}
-	act.result.Notices = append(act.result.Notices, a.tab.Notes()...)
-	if page, err := a.tab.Page(ctx); err == nil {
+	act.result.Notices = append(act.result.Notices, a.Tab.Notes()...)
+	if page, err := a.Tab.Page(ctx); err == nil {
 		act.result.Page = new(pageFacts(page))
 	}
 	return nil
 }
 
-func (a *agent) authorize(ctx context.Context, question api.WorkerQuestion, identity func(context.Context) (string, error),
-) (decision *api.ActionDecision, ack acknowledgement, err error) {
+// perform runs an action that Ambit has allowed, and tells the agent if the site then refused a write.
+func (a *agent) perform(ctx context.Context, act *action, permit link.WritePermit) error {
+	if err := a.Tab.Intend(ctx, ledger.Cause{Step: a.asked, Intent: ledger.MayWrite}); err != nil {
+		return err
+	}
+	err := act.plan.run(ctx, permit.Check)
+	if refusal := a.Tab.Outcome().Refusal; err == nil && refusal != nil {
+		act.result.Notices = append(act.result.Notices, "A request failed: "+refusal.Error()+".")
+	}
+	return err
+}
+
+func (a *agent) authorize(ctx context.Context, question api.WorkerQuestion, freshIdentity bool,
+) (decision *api.ActionDecision, permit link.WritePermit, err error) {
 	a.asked++
-	request := api.WorkerActionRequest{StepRequest: api.StepRequest{Lease: a.lease, TaskID: a.task.ID, Step: a.asked}, Question: question}
-	err = a.insist(ctx, func() error {
-		if err := a.checkIdentity(ctx, identity); err != nil {
-			return err
-		}
-		ack = startAcknowledgement()
-		decision, err = Call(context.WithoutCancel(ctx), a.link, api.WorkerAuthorize, request)
+	request := api.WorkerActionRequest{StepRequest: api.StepRequest{Lease: a.Lease, TaskID: a.Task.ID, Step: a.asked}, Question: question}
+	err = a.AsEmployee(ctx, a.Task.Origins, freshIdentity, func() error {
+		permit = link.StartPermit()
+		decision, err = link.Call(context.WithoutCancel(ctx), a.Link, api.WorkerAuthorize, request)
 		return err
 	})
 	if errors.Is(err, errPageSilent) {
 		err = api.Unavailable.Errorf("the action could not be decided in time, so nothing was done")
 	}
-	return decision, ack, err
+	return decision, permit, err
 }
 
 // conclude ends the action with what the browser made of it.
@@ -155,20 +173,20 @@ func (act *action) conclude(err error) {
 	case outside || errors.Is(err, browser.ErrDownload):
 		act.end(api.AgentDenied, "The browser stayed where it was: "+err.Error()+".")
 	default:
-		act.end(api.AgentFailed, sentence(err))
+		act.end(api.AgentFailed, link.Sentence(err))
 	}
 }
 
 // explainDialog tells the agent which action to await. A dialog that no action opened gets one of its own.
 func (a *agent) explainDialog(ctx context.Context) error {
-	dialog := a.tab.Dialog()
+	dialog := a.Tab.Dialog()
 	if dialog == nil {
 		return api.PageFailed.Errorf("the page showed a dialog for a moment; try again")
 	}
 	if a.dialog == nil || a.dialog.plan == nil || a.dialog.plan.dialog != dialog {
 		a.dialog = a.remember("")
 		a.adopt(a.dialog, a.planDialog(dialog))
-		if err := a.advance(ctx, a.dialog, a.identity.Recall); err != nil {
+		if err := a.advance(ctx, a.dialog, false); err != nil {
 			return err
 		}
 	}

@@ -1,4 +1,4 @@
-package worker
+package link
 
 import (
 	"testing"
@@ -7,7 +7,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 )
 
-func TestAnAcknowledgementLapsesByEitherClock(t *testing.T) {
+func TestAPermitLapsesByEitherClock(t *testing.T) {
 	const life = api.WriteAcknowledgementLife
 	for name, c := range map[string]struct {
 		monotonic, wall time.Duration
@@ -18,13 +18,14 @@ func TestAnAcknowledgementLapsesByEitherClock(t *testing.T) {
 		"the wall clock was set back": {monotonic: life},
 		"it was set far back":         {wall: -time.Hour},
 	} {
-		ack := startAcknowledgement()
-		ack.monotonic, ack.wall = ack.monotonic.Add(-c.monotonic), ack.wall.Add(-c.wall)
-		if good := ack.permit() == nil; good != c.good {
+		permit := StartPermit()
+		permit.monotonic = permit.monotonic.Add(-c.monotonic)
+		permit.wall = permit.wall.Add(-c.wall)
+		if good := permit.Check() == nil; good != c.good {
 			t.Errorf("%s: permitted is %v", name, good)
 		}
 	}
-	if (acknowledgement{}).permit() == nil {
-		t.Error("no acknowledgement permits a write")
+	if (WritePermit{}).Check() == nil {
+		t.Error("the zero permit allows a write")
 	}
 }

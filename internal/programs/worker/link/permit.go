@@ -1,4 +1,4 @@
-package worker
+package link
 
 import (
 	"errors"
@@ -7,19 +7,20 @@ import (
 	"github.com/ambitworks/ambit/api"
 )
 
-// errUnannounced holds back a write that has no acknowledgement, or one that has lapsed.
-var errUnannounced = errors.New("the write was not acknowledged in time")
+// ErrLapsed holds back a write whose permit is too old.
+var ErrLapsed = errors.New("the write was not acknowledged in time")
 
-// acknowledgement is leave for one write, counted from just before it was asked for.
+// WritePermit is the server's permission to make one write, good for five seconds.
 // The zero value has lapsed.
-type acknowledgement struct{ stopwatch }
+type WritePermit struct{ stopwatch }
 
-func startAcknowledgement() acknowledgement { return acknowledgement{startStopwatch()} }
+// StartPermit must be called just before the server is asked, so that the time of the answer counts too.
+func StartPermit() WritePermit { return WritePermit{startStopwatch()} }
 
-// permit is the browser.Permit for the write.
-func (a acknowledgement) permit() error {
-	if !a.within(api.WriteAcknowledgementLife) {
-		return errUnannounced
+// Check is the browser.Permit for the write.
+func (p WritePermit) Check() error {
+	if !p.within(api.WriteAcknowledgementLife) {
+		return ErrLapsed
 	}
 	return nil
 }

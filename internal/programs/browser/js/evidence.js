@@ -1,0 +1,194 @@
+// @ts-check
+// What the page shows of its fields, its messages and its errors.
+/* global attributeOf, childrenOf, closestOf, drawnText, editorOf, everyElement, fieldKindOf, frontModal, isChecked, isMixed, isSecret, isSeen,
+   isVisible, matchElements, nameOf, parentOf, recall, remember, roleOf, seenText, squeeze */
+/* exported fieldState, openCombobox, overview, sightings, sight, textOf */
+
+const MAX_SIGHTINGS = 200;
+/** How far out from an emptied field, in elements, and in how much text, its value is looked for. */
+const AROUND_DEPTH = 4;
+const AROUND_LENGTH = 300;
+/** A longer text is a part of the page, and no message. */
+const MAX_MESSAGE = 600;
+const ERROR_NAMES = /(^|[^a-z])(error|invalid-feedback|(alert|toast|flash|message|notif[a-z]*)[-_ ]+(is-)?(danger|fail))/i;
+const MESSAGE_NAMES = /(^|[^a-z])(flash|toast|snackbar|notice|notification|alert|success|message|msg)/i;
+
+/** @param {Element} element */
+function textOf(element) {
+  if (isSecret(element)) throw new Error('it holds a secret, which is never read');
+  return heldBy(element);
+}
+
+/** @param {Element} element */
+function heldBy(element) {
+  if (element instanceof HTMLSelectElement) return Array.from(element.selectedOptions, (option) => squeeze(option.label)).join(', ');
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value.trim();
+  return squeeze(drawnText(element));
+}
+
+/** @param {Element} element */
+function namesOf(element) {
+  return `${attributeOf(element, 'class')} ${attributeOf(element, 'id')}`.replace(/([a-z])([A-Z])/g, '$1 $2');
+}
+
+/** @param {Element} element */
+function isMessage(element) {
+  return closestOf(element, (e) => /^(status|alert)$/.test(roleOf(e)) || /polite|assertive/.test(attributeOf(e, 'aria-live')) ||
+    (MESSAGE_NAMES.test(namesOf(e)) && (e.textContent || '').length < MAX_MESSAGE)) !== null;
+}
+
+/** @type {WeakMap<Node, number>} A text gets a new stamp whenever the page writes it. */
+const stamps = new WeakMap();
+let lastStamp = 0;
+const rewrites = new MutationObserver((changes) => changes.forEach((change) => stamps.delete(change.target)));
+
+/**
+ * Returns the stamp of the text with which an element begins to show what is wanted.
+ * @param {Element} element
+ * @param {string} wanted
+ * @returns {number}
+ */
+function stampOf(element, wanted) {
+  for (const child of childrenOf(element)) {
+    if (child instanceof Text && child.data.trim() !== '' && child.data.includes(wanted.split(' ')[0])) {
+      if (!stamps.has(child)) stamps.set(child, ++lastStamp);
+      rewrites.observe(child, { characterData: true });
+      return stamps.get(child) || 0;
+    }
+    const inner = child instanceof Element ? stampOf(child, wanted) : 0;
+    if (inner) return inner;
+  }
+  return 0;
+}
+
+/** @param {Element} element @param {string} text @param {string} wanted */
+function sightingOf(element, text, wanted) {
+  return { id: remember(element), text, stamp: stampOf(element, wanted), message: isMessage(element) };
+}
+
+/** @param {Element} element @param {string} wanted */
+function shownBy(element, wanted) {
+  if (element.matches('input, textarea, select')) return wanted ? textOf(element) : '';
+  const plain = seenText(element);
+  return squeeze(plain).normalize().includes(wanted) ? plain : seenText(element, { styled: true });
+}
+
+/**
+ * Returns the elements that match the query and can be seen. With an empty
+ * query, it returns the innermost blocks that hold the wanted text.
+ * @param {Query} query @param {string} text
+ */
+function sightings(query, text) {
+  const wanted = squeeze(text).normalize();
+  if (query.selector || query.role || query.name) {
+    return matchElements(query).filter(isSeen).slice(0, MAX_SIGHTINGS).map((e) => sightingOf(e, shownBy(e, wanted), wanted));
+  }
+  /** @type {ReturnType<typeof sightingOf>[]} */
+  const found = [];
+  /** @param {Element} block @param {string} shown */
+  const onBlock = (block, shown) => {
+    if (found.length >= MAX_SIGHTINGS || !squeeze(shown).normalize().includes(wanted)) return shown;
+    found.push(sightingOf(block, shown, wanted));
+    return '';
+  };
+  const root = document.documentElement;
+  const rest = root ? seenText(root, { onBlock }) : '';
+  if (found.length === 0 && squeeze(rest).toLowerCase().includes(wanted.toLowerCase())) seenText(root, { onBlock, styled: true });
+  return found;
+}
+
+/**
+ * Returns what an element shows, if it can be seen.
+ * @param {number} id
+ * @param {string} text is looked for
+ */
+function sight(id, text) {
+  const element = recall(id);
+  const wanted = squeeze(text).normalize();
+  return isSeen(element) ? sightingOf(element, shownBy(element, wanted), wanted) : null;
+}
+
+/**
+ * Returns the text beside a field, where a widget shows what was taken out of it.
+ * @param {Element} field
+ */
+function textAround(field) {
+  let text = '';
+  let outer = parentOf(field);
+  for (let depth = 0; outer && outer !== document.body && depth < AROUND_DEPTH; depth++) {
+    if (outer.querySelectorAll('input:not([type=hidden]), textarea').length > 1) break;
+    const wider = seenText(outer, { onBlock: (block, shown) => (/^(listbox|option|menu)$/.test(roleOf(block)) ? '' : shown) });
+    if (wider.length > AROUND_LENGTH) break;
+    text = wider;
+    outer = parentOf(outer);
+  }
+  return text;
+}
+
+/**
+ * Returns what a field holds now, or null if it has gone. A secret is compared here, and never leaves.
+ * @param {number} id @param {string} entered
+ */
+function fieldState(id, entered) {
+  const field = recall(id, true);
+  if (!field.isConnected) return null;
+  const editor = editorOf(field);
+  let values = [editor ? seenText(editor) : heldBy(field)];
+  if (field instanceof HTMLSelectElement) values = Array.from(field.selectedOptions, (option) => squeeze(option.label));
+  if (isSecret(field)) {
+    const bare = (/** @type {string} */ text) => text.replace(/[\s/-]/g, '').toLowerCase();
+    values = [values.map(bare).includes(bare(entered)) ? entered : 'something else'];
+  }
+  return {
+    values,
+    visible: isVisible(field),
+    checked: isChecked(field),
+    mixed: isMixed(field),
+    group: field instanceof HTMLInputElement && field.type === 'radio' ? field.name : '',
+    editor: editor !== null,
+    multiple: field instanceof HTMLSelectElement && field.multiple,
+    search: fieldKindOf(field) === 'search',
+    lookUp: roleOf(field) === 'combobox' || /list|both|inline/.test(attributeOf(field, 'aria-autocomplete')),
+    around: values.join('') === '' ? textAround(field) : '',
+  };
+}
+
+/** Returns the drop-down that is open, if there is just one. */
+function openCombobox() {
+  const open = everyElement('[role=combobox][aria-expanded=true], [aria-haspopup=listbox][aria-expanded=true]')
+    .filter((box) => isSeen(box) && !box.querySelector('[role=option]'));
+  return open.length === 1 ? { id: remember(open[0]), name: nameOf(open[0]) } : { id: 0, name: '' };
+}
+
+/** Returns what the page says is wrong: its error messages, and the fields that the browser would not submit. */
+function complaints() {
+  const marked = everyElement('[class], [id]').filter((e) => ERROR_NAMES.test(namesOf(e)) && (e.textContent || '').length < MAX_MESSAGE &&
+    !e.matches('a, button, input, select, textarea, label, [role=button], tr, td, td *') && !e.querySelector('input, select, textarea') && isSeen(e));
+  const messages = marked.filter((e) => !marked.some((outer) => outer !== e && outer.contains(e))).map((e) => squeeze(seenText(e)));
+  const fields = everyElement('input:user-invalid, select:user-invalid, textarea:user-invalid, [aria-invalid=true]').filter(isSeen)
+    .map((field) => `${nameOf(field)}: ${Reflect.get(field, 'validationMessage') || 'not valid'}`);
+  return messages.concat(fields).filter((text) => /\p{L}/u.test(text));
+}
+
+/**
+ * The worker can tell by this whether a request carries a secret, without reading it.
+ * @param {string} text
+ */
+function fingerprint(text) {
+  return new TextEncoder().encode(text).reduce((sum, byte) => Math.imul(sum ^ byte, 16777619), 2166136261) >>> 0;
+}
+
+/** Sums up the document, so that it can be compared with itself after an action. */
+function overview() {
+  const fields = /** @type {HTMLInputElement[]} */ (everyElement('input, textarea'));
+  const secrets = fields.filter(isSecret);
+  return {
+    text: document.documentElement ? seenText(document.documentElement).replace(/\s*\n\s*/g, '\n').trim() : '',
+    values: fields.filter((field) => !secrets.includes(field) && field.value !== '' && isVisible(field)).map((field) => field.value),
+    complaints: complaints(),
+    modal: frontModal() !== null,
+    asksPassword: secrets.some((field) => fieldKindOf(field) === 'password' && isSeen(field)),
+    secretNames: secrets.map((field) => field.name).filter(Boolean),
+    secretPrints: secrets.filter((field) => field.value !== '').flatMap((field) => [field.value, field.value.replace(/[\s-]/g, '')].map(fingerprint)),
+  };
+}

@@ -1,0 +1,166 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"hash/fnv"
+	"slices"
+	"strings"
+)
+
+// Sighting is an element that a person can see, with its text.
+type Sighting struct {
+	Element Element `json:"-"`
+	ID      int     `json:"id"`
+	// Text has a line for each block.
+	Text string `json:"text"`
+	// Stamp changes when the page writes the text anew, even with the same words.
+	Stamp int `json:"stamp"`
+	// Message says that it is a notice to the person, such as a toast.
+	Message bool `json:"message"`
+}
+
+// Sightings returns all that a person can see of what the query names. With an
+// empty query, it returns the innermost blocks of the page that hold text.
+func (t *Tab) Sightings(ctx context.Context, query Query, text string) ([]Sighting, error) {
+	frames, err := t.visibleFrames(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var all []Sighting
+	for _, f := range frames {
+		if f.rank%rankBehindModal == rankUnseen {
+			continue
+		}
+		found, err := invoke[[]Sighting](ctx, f, "sightings", query, text)
+		if err != nil {
+			return nil, err
+		}
+		for _, sighting := range found {
+			sighting.Element = Element{f, sighting.ID}
+			all = append(all, sighting)
+		}
+	}
+	return all, nil
+}
+
+// Sight returns what a person sees of the element, or nil if it is gone or cannot be seen.
+// A field's value is read only if there is a text to look for.
+func (e Element) Sight(ctx context.Context, text string) (*Sighting, error) {
+	sighting, err := invoke[*Sighting](ctx, e.frame, "sight", e.id, text)
+	if errors.Is(err, ErrChanged) {
+		return nil, nil
+	}
+	if sighting != nil {
+		sighting.Element = e
+	}
+	return sighting, err
+}
+
+// Overview sums up the current window, so that it can be compared with itself after an action.
+type Overview struct {
+	// Text is what a person can read, a line for each block, and Values what the fields hold.
+	Text   string   `json:"text"`
+	Values []string `json:"values"`
+	// Complaints are the texts that the page marks as errors.
+	Complaints []string `json:"complaints"`
+	// Modal says that a dialog of the page's own making is in front.
+	Modal        bool `json:"modal"`
+	AsksPassword bool `json:"asksPassword"`
+}
+
+// Overview reads all the frames that a person can see.
+func (t *Tab) Overview(ctx context.Context) (all Overview, err error) {
+	frames, err := t.visibleFrames(ctx)
+	if err != nil {
+		return all, err
+	}
+	var texts []string
+	for _, f := range frames {
+		one, err := invoke[struct {
+			Overview
+			SecretNames  []string `json:"secretNames"`
+			SecretPrints []uint32 `json:"secretPrints"`
+		}](ctx, f, "overview")
+		if err != nil {
+			return all, err
+		}
+		texts = append(texts, one.Text)
+		all.Values = append(all.Values, one.Values...)
+		all.Complaints = append(all.Complaints, one.Complaints...)
+		all.Modal = all.Modal || one.Modal
+		all.AsksPassword = all.AsksPassword || one.AsksPassword
+		t.mu.Lock()
+		t.secrets.add(one.SecretNames, one.SecretPrints)
+		t.mu.Unlock()
+	}
+	all.Text = strings.Join(texts, "\n")
+	return all, nil
+}
+
+// secrets are the names of a page's secret fields and fingerprints of their values,
+// by which a receipt leaves them out under whatever name they are sent.
+type secrets struct {
+	names  []string
+	prints []uint32
+}
+
+func (s *secrets) add(names []string, prints []uint32) {
+	s.names = append(s.names, names...)
+	s.prints = append(s.prints, prints...)
+	slices.Sort(s.names)
+	slices.Sort(s.prints)
+	s.names = slices.Compact(s.names)
+	s.prints = slices.Compact(s.prints)
+}
+
+func (s *secrets) has(name, value string) bool {
+	return slices.Contains(s.names, name) || slices.Contains(s.prints, fingerprint(value))
+}
+
+// fingerprint is the twin of the function in js/evidence.js.
+func fingerprint(value string) uint32 {
+	hash := fnv.New32a()
+	_, _ = hash.Write([]byte(value))
+	return hash.Sum32()
+}
+
+// FieldState is what a field, a list or a box holds.
+type FieldState struct {
+	// Values has one text, or one for each choice in a list. A secret's is the text that was asked about, if it is that.
+	Values  []string `json:"values"`
+	Visible bool     `json:"visible"`
+	Checked bool     `json:"checked"`
+	Mixed   bool     `json:"mixed"`
+	// Group is the name that a radio button shares with its alternatives.
+	Group string `json:"group"`
+	// Editor says that the value is all that a code editor draws, line numbers included.
+	Editor   bool `json:"editor"`
+	Multiple bool `json:"multiple"`
+	Search   bool `json:"search"`
+	// LookUp says that the page declares that the field suggests entries.
+	LookUp bool `json:"lookUp"`
+	// Around is the text beside a field that is empty.
+	Around string `json:"around"`
+}
+
+// State returns what a field holds, or nil if it is gone. entered is what was put into it.
+func (e Element) State(ctx context.Context, entered string) (*FieldState, error) {
+	state, err := invoke[*FieldState](ctx, e.frame, "fieldState", e.id, entered)
+	if errors.Is(err, ErrChanged) {
+		return nil, nil
+	}
+	return state, err
+}
+
+// OpenDropDown returns the drop-down whose options are showing beside this one, and its name. There may be none.
+func (r *Reading) OpenDropDown(ctx context.Context) (*Element, string, error) {
+	open, err := invoke[struct {
+		ID   int    `json:"id"`
+		Name string `json:"name"`
+	}](ctx, r.element.frame, "openCombobox")
+	if err != nil || open.ID == 0 {
+		return nil, "", err
+	}
+	return &Element{r.element.frame, open.ID}, open.Name, nil
+}

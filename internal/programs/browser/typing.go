@@ -1,0 +1,186 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"runtime"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/ambitworks/ambit/internal/programs/browser/devtools"
+	"github.com/ambitworks/ambit/internal/programs/browser/ledger"
+)
+
+const (
+	// focusAttempts is how often a field is given the focus, if the page takes it away again.
+	focusAttempts = 3
+	// maxKeys is how many characters at the end of a text are typed. The rest is put in at once, as a person would paste it.
+	maxKeys = 200
+)
+
+// The protocol's bits for modifier keys.
+const (
+	controlKey = 2
+	metaKey    = 4
+	shiftKey   = 8
+)
+
+// plainProse is what an editor of rich text leaves alone. It answers other keys with lists, emphasis and closing brackets.
+var plainProse = regexp.MustCompile(`^\pL[\pL\pN ,.]*$`)
+
+// selection is a field whose whole value is selected.
+type selection struct {
+	// Lost says that the page has moved the focus, so nothing is selected.
+	Lost bool   `json:"lost"`
+	ID   int    `json:"id"`
+	Text string `json:"text"` // as this field takes it
+	// Editor and Rich say that the text lives in a code editor, or in an editor of rich text.
+	Editor bool `json:"editor"`
+	Rich   bool `json:"rich"`
+}
+
+// Type replaces the field's value, key by key. The text stays text: a line break or a tab in it is no key.
+func (r *Reading) Type(ctx context.Context, text string, permit Permit) error {
+	f := r.element.frame
+	window, err := r.window(ctx)
+	if err != nil {
+		return err
+	}
+	field := selection{Lost: true}
+	for attempt := 0; field.Lost; attempt++ {
+		if attempt == focusAttempts {
+			return PageError("the page keeps taking the focus away from it")
+		}
+		picker, err := r.enter(ctx, text)
+		if err != nil {
+			return err
+		}
+		if picker {
+			return r.set(ctx, "pick", text, permit)
+		}
+		if field, err = invoke[selection](ctx, f, "selectValue", r.element.id, r.FieldKind, text); err != nil {
+			return err
+		}
+	}
+	if err := f.tab.begin(permit); err != nil {
+		return err
+	}
+	f.tab.noteEdit(r.FieldKind, text)
+	r.element = &Element{f, field.ID}
+	err = f.tab.typeOver(ctx, window, field)
+	if err == nil {
+		if rejected, _ := invoke[bool](ctx, f, "rejected", field.ID, field.Text); rejected {
+			_, _ = invoke[actionEnd](ctx, f, "acted")
+			return errors.New("the field did not accept the text")
+		}
+	}
+	return f.finish(ctx, err)
+}
+
+// enter gives the field the focus, and lets the page answer that: many redraw a field, or
+// replace it. It reports whether the field is one whose value is picked and not typed.
+func (r *Reading) enter(ctx context.Context, text string) (picker bool, err error) {
+	t := r.element.frame.tab
+	t.beginAs(ledger.Cause{Step: t.cause.Step})
+	entered, err := invoke[struct {
+		Picker bool `json:"picker"`
+		Quiet  bool `json:"quiet"`
+	}](ctx, r.element.frame, "enterField", r.sealed(), text)
+	if err != nil || entered.Picker {
+		return entered.Picker, err
+	}
+	return false, t.settleUnless(ctx, entered.Quiet)
+}
+
+// LeaveField moves the focus from a field to this button, as a click on it is about to,
+// and waits for what the page then makes of the field's value.
+func (r *Reading) LeaveField(ctx context.Context) error {
+	t := r.element.frame.tab
+	t.beginAs(ledger.Cause{Step: t.cause.Step, Intent: min(t.cause.Intent, ledger.MayWrite)})
+	left, err := invoke[struct {
+		Quiet bool `json:"quiet"`
+	}](ctx, r.element.frame, "leaveField", r.sealed())
+	if err != nil {
+		return err
+	}
+	return t.settleUnless(ctx, left.Quiet)
+}
+
+func (t *Tab) typeOver(ctx context.Context, window devtools.Session, field selection) error {
+	if field.Editor || field.Rich {
+		// An editor keeps a selection of its own, which only the keys reach.
+		if err := t.selectAll(ctx, window); err != nil {
+			return err
+		}
+	}
+	if field.Text == "" || field.Editor {
+		if err := t.press(ctx, window, "Backspace"); err != nil || field.Text == "" {
+			return err
+		}
+	}
+	characters := []rune(strings.ReplaceAll(field.Text, "\r\n", "\n"))
+	pasted := max(0, len(characters)-maxKeys)
+	if field.Editor || field.Rich && !plainProse.MatchString(field.Text) {
+		pasted = len(characters)
+	}
+	if pasted > 0 {
+		if err := t.insert(ctx, window, string(characters[:pasted])); err != nil {
+			return err
+		}
+	}
+	for _, character := range characters[pasted:] {
+		if err := t.typeCharacter(ctx, window, character); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Tab) typeCharacter(ctx context.Context, window devtools.Session, character rune) error {
+	// As keys, these would submit a form, move the focus or be cut in two.
+	if unicode.IsControl(character) || utf16.RuneLen(character) != 1 {
+		return t.insert(ctx, window, string(character))
+	}
+	event := input.DispatchKeyEventParams{Key: string(character), Text: string(character)}
+	if key, known := kb.Keys[character]; known && character <= unicode.MaxASCII {
+		event.Code = key.Code
+		event.WindowsVirtualKeyCode = key.Windows
+		if key.Shift {
+			event.Modifiers = shiftKey
+		}
+	}
+	return t.strike(ctx, window, event)
+}
+
+// insert puts text in as an on-screen keyboard does: with a nameless key after it, for pages that listen for keys.
+func (t *Tab) insert(ctx context.Context, window devtools.Session, text string) error {
+	if _, err := call(ctx, t, window, input.InsertText, input.InsertTextParams{Text: text}); err != nil {
+		return err
+	}
+	_, err := call(ctx, t, window, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyUp, Key: "Unidentified"})
+	return err
+}
+
+func (t *Tab) selectAll(ctx context.Context, window devtools.Session) error {
+	event := input.DispatchKeyEventParams{Key: "a", Code: "KeyA", WindowsVirtualKeyCode: 'A', Modifiers: controlKey, Commands: []string{"selectAll"}}
+	if runtime.GOOS == "darwin" {
+		event.Modifiers = metaKey
+	}
+	return t.strike(ctx, window, event)
+}
+
+// strike presses a key and lets it up.
+func (t *Tab) strike(ctx context.Context, window devtools.Session, event input.DispatchKeyEventParams) error {
+	event.Type = input.DispatchKeyEventTypeKeyDown
+	devtools.Send(window, input.DispatchKeyEvent, event)
+	event.Type = input.DispatchKeyEventTypeKeyUp
+	event.Text = ""
+	event.Commands = nil
+	_, err := call(ctx, t, window, input.DispatchKeyEvent, event)
+	return err
+}

@@ -1,0 +1,144 @@
+// Package agent carries out an AI agent's calls in a task's tab, each after Ambit has allowed it.
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/weburl"
+	"github.com/ambitworks/ambit/internal/programs/browser"
+	"github.com/ambitworks/ambit/internal/programs/worker/link"
+)
+
+var errPageSilent = fmt.Errorf("the page did not finish within %v", api.AgentActionTimeout)
+
+// Run is one attempt at an agent's task.
+type Run struct {
+	Task  *api.Task
+	Lease api.Lease
+	Link  *link.Link
+	Tab   *browser.Tab
+	Inbox *Inbox
+	// IdleTimeout ends the task if its agent makes no call.
+	IdleTimeout time.Duration
+	// AsEmployee makes a call to Ambit once that knows who is signed in at the origins.
+	// With fresh, their identity pages are loaded anew.
+	AsEmployee func(ctx context.Context, origins []string, fresh bool, call func() error) error
+	// Covers reports whether an origin's identity is checked, or it has no sign-in.
+	Covers func(origin string) bool
+}
+
+type agent struct {
+	Run
+	actions map[string]*action
+	// dialog is the action that waits to answer the page's open dialog.
+	dialog *action
+	// asked counts the questions to Ambit, and numbers the writes.
+	asked int
+}
+
+// Serve answers commands, one at a time, until Ambit ends the task or the agent falls silent.
+func Serve(ctx context.Context, run Run) error {
+	a := &agent{Run: run, actions: map[string]*action{}}
+	defer a.Inbox.refuseWaiting()
+	a.Tab.AskBeforeWrites(a.allowWrite)
+	for {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(a.IdleTimeout):
+			return fmt.Errorf("the agent made no call for %v, and did not finish the task", a.IdleTimeout)
+		case c := <-a.Inbox.commands:
+			if err := a.serve(ctx, c); link.TakenAway(err) || errors.Is(err, browser.ErrClosed) || errors.Is(err, browser.ErrTabClosed) {
+				return err
+			}
+		}
+	}
+}
+
+// allowWrite refuses a write on a site where nobody knows who is signed in. A checked page may
+// call its API elsewhere, and a sign-on page may post its answer to a checked site.
+func (a *agent) allowWrite(write browser.Write) error {
+	to, _ := weburl.Origin(write.URL)
+	if a.Covers(write.From) || a.Covers(to) || !slices.Contains(a.Task.Origins, to) && !slices.Contains(a.Task.Origins, write.From) {
+		return nil
+	}
+	return fmt.Errorf("nobody has checked who is signed in to %s; an administrator must describe it as an app", to)
+}
+
+func (a *agent) serve(ctx context.Context, c command) error {
+	if c.TaskID != a.Task.ID || c.Attempt != a.Task.Attempt {
+		c.refuse(api.TaskNotRunning)
+		return nil
+	}
+	if time.Since(c.arrived) > api.AgentActionTimeout {
+		c.refuse(api.Unavailable.Errorf("the browser was busy for too long, so nothing was done"))
+		return nil
+	}
+	patience, cancel := context.WithTimeoutCause(ctx, api.AgentActionTimeout, errPageSilent)
+	defer cancel()
+	answer, err := a.carryOut(patience, c.WorkerCommand)
+	if errors.Is(err, browser.ErrDialog) {
+		err = a.explainDialog(patience)
+	}
+	if err != nil {
+		answer = api.WorkerAnswer{Error: refusalOf(err)}
+	}
+	c.answer(answer)
+	return err
+}
+
+func (a *agent) carryOut(ctx context.Context, c api.WorkerCommand) (answer api.WorkerAnswer, err error) {
+	switch c.Kind {
+	case api.CommandAct:
+		return a.start(ctx, c.ActionID, c.Intent)
+	case api.CommandResume:
+		return a.resume(ctx, c.ActionID)
+	case api.CommandSnapshot:
+		err = a.look(ctx, func() (err error) {
+			answer.Snapshot, err = a.snapshot(ctx)
+			return err
+		})
+	case api.CommandScreenshot:
+		err = a.look(ctx, func() (err error) {
+			if answer.Screenshot, err = a.Tab.Screenshot(ctx); len(answer.Screenshot) > api.MaxScreenshotBytes {
+				return errors.New("the screenshot is too large; take a snapshot")
+			}
+			return err
+		})
+	default:
+		err = api.Conflict.Errorf("the employee's worker is too old for this call")
+	}
+	return answer, err
+}
+
+// look reads the page, if the browser is still the employee's and the task still runs.
+func (a *agent) look(ctx context.Context, read func() error) error {
+	if err := a.mayLook(ctx); err != nil {
+		return err
+	}
+	return a.Tab.Await(ctx, read)
+}
+
+func (a *agent) mayLook(ctx context.Context) error {
+	return a.AsEmployee(ctx, a.Task.Origins, false, func() error {
+		// A refusal that ends the run is heard out, because it says why.
+		_, err := link.Call(context.WithoutCancel(ctx), a.Link, api.WorkerLook, api.LookRequest{Lease: a.Lease, TaskID: a.Task.ID})
+		return err
+	})
+}
+
+func (a *agent) snapshot(ctx context.Context) (*api.AgentSnapshot, error) {
+	snapshot, err := a.Tab.Snapshot(ctx, api.MaxSnapshotBytes)
+	if err != nil {
+		return nil, err
+	}
+	return &api.AgentSnapshot{
+		Page: pageFacts(snapshot.Page), Snapshot: snapshot.Outline, Partial: snapshot.Partial,
+		Origins: a.Task.Origins, Notices: a.Tab.Notes(),
+	}, nil
+}

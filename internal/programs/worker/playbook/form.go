@@ -1,0 +1,269 @@
+package playbook
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/route"
+	"github.com/ambitworks/ambit/internal/programs/browser"
+	"github.com/ambitworks/ambit/internal/programs/worker/playbook/meaning"
+)
+
+// form holds the values that steps have entered and the page has not yet taken.
+//
+// A value that has changed stops the run at the next write. It also does so when its field goes
+// away, with its dialog or its page, since the page has then kept it where it cannot be read.
+type form struct {
+	tab     *browser.Tab
+	entries []*entry
+	// action is the one whose effect on the entries has not been looked at yet.
+	action *action
+}
+
+func (f *form) hasText() bool {
+	return slices.ContainsFunc(f.entries, func(e *entry) bool { return e.kind == typed })
+}
+
+func (f *form) values() []string {
+	var values []string
+	for _, e := range f.entries {
+		values = append(values, e.confirmed)
+	}
+	return values
+}
+
+// fault returns the first value that was wrong when it was last seen, or nil.
+func (f *form) fault() error {
+	for _, e := range f.entries {
+		if !e.right {
+			return e.fault()
+		}
+	}
+	return nil
+}
+
+func (f *form) drop(e *entry) {
+	f.entries = slices.DeleteFunc(slices.Clone(f.entries), func(other *entry) bool { return other == e })
+}
+
+// add takes in a new value. It is not held against the page yet, because a later step may complete it.
+func (f *form) add(ctx context.Context, e *entry) error {
+	if f.tab.Dialog() == nil {
+		if _, err := f.refresh(ctx, e); err != nil {
+			return err
+		}
+	}
+	switch {
+	case e.right:
+	case e.kind == typed && e.state.LookUp && meaning.Mentions(e.shown(), e.want) > 0,
+		e.kind == picked && e.shown() != "" && (e.shown() != e.earlier || resembles(e.shown(), e.want)):
+		e.adopt() // A list may show its entry in other words than it offers it in.
+	}
+	for _, old := range f.entries {
+		if old.isReplacedBy(e) || old.query == e.query && f.isRedrawn(ctx, old) {
+			f.drop(old)
+		}
+	}
+	f.entries = append(f.entries, e)
+	return nil
+}
+
+func (f *form) isRedrawn(ctx context.Context, e *entry) bool {
+	state, err := e.element.State(ctx, e.want)
+	return err == nil && (state == nil || !state.Visible)
+}
+
+// refresh reads a field again, or the one that the page has drawn in its place. It reports whether there is one.
+func (f *form) refresh(ctx context.Context, e *entry) (bool, error) {
+	state, err := e.element.State(ctx, e.want)
+	if err != nil {
+		return false, err
+	}
+	if state == nil && e.query != (browser.Query{}) {
+		redrawn, err := f.tab.Look(ctx, e.query, "")
+		if _, missing := errors.AsType[browser.PageError](err); missing || err == nil && (redrawn.Dialog != "") != e.inDialog {
+			return false, nil
+		}
+		if err != nil {
+			return false, err
+		}
+		e.element = redrawn.Element()
+		if state, err = e.element.State(ctx, e.want); err != nil {
+			return false, err
+		}
+	}
+	if state == nil {
+		return false, nil
+	}
+	e.see(*state)
+	return true, nil
+}
+
+// review reads every value back.
+func (f *form) review(ctx context.Context) error {
+	for _, e := range f.entries {
+		wasRight := e.right
+		present, err := f.refresh(ctx, e)
+		switch {
+		case err != nil:
+			return err
+		case !present && !e.right:
+			return e.fault()
+		case !present:
+			f.drop(e)
+		case wasRight && !e.right && e.state.LookUp && meaning.Mentions(e.shown(), e.want) > 0:
+			e.adopt() // A look-up completes its text when it loses the focus.
+		}
+	}
+	return nil
+}
+
+// leavePage ends all entries, for a step that opens another page.
+func (f *form) leavePage() error {
+	fault := f.fault()
+	f.entries = nil
+	f.action = nil
+	return fault
+}
+
+// follow sorts out what an action has done to the entries. If carried is set, it has sent them to the site.
+func (f *form) follow(ctx context.Context, carried bool) error {
+	a := f.action
+	if a == nil || f.tab.Dialog() != nil {
+		return nil
+	}
+	operates := a.step.Do != api.StepSelect && a.step.Do != api.StepCheck
+	var changed []*entry
+	for _, e := range f.entries {
+		before := *e
+		present, err := f.refresh(ctx, e)
+		if err != nil {
+			*e = before
+			return err
+		}
+		hidden := before.state.Visible && !e.state.Visible
+		gone := !present || hidden && (e.inDialog || !e.right)
+		e.sent = e.sent || carried && operates
+		switch {
+		case gone && !before.right:
+			return before.fault()
+		case gone, operates && before.right && (e.state.Search || e.sent && !e.right):
+			f.drop(e)
+		case operates && before.right && !e.right:
+			changed = append(changed, e)
+		}
+	}
+	f.action = nil
+	if len(changed) == 0 {
+		return nil
+	}
+	after, err := f.tab.Overview(ctx)
+	if err == nil {
+		f.explain(a, changed, after)
+	}
+	return err
+}
+
+// explain lets off the changed entries that the action accounts for.
+func (f *form) explain(a *action, changed []*entry, after browser.Overview) {
+	var lineAdded bool
+	for _, e := range changed {
+		switch {
+		case a.chose(e, after) && e.shown() != "":
+			e.adopt()
+		case a.chose(e, after):
+			f.drop(e)
+		case a.moved(e, after):
+			lineAdded = true
+			f.drop(e)
+		}
+	}
+	// A box leaves no words behind, so it goes with the rest of its line.
+	for _, e := range changed {
+		if lineAdded && e.kind == ticked {
+			f.drop(e)
+		}
+	}
+}
+
+// readBack looks at the entries before an action, and stops a write if one of them is wrong.
+func (t *turn) readBack(ctx context.Context, target *browser.Reading) error {
+	f := &t.form
+	if t.tab.Dialog() != nil {
+		if t.isWrite {
+			return f.fault()
+		}
+		return nil
+	}
+	f.action = nil
+	enters := t.step.Do == api.StepType || t.step.Do == api.StepSelect || t.step.Do == api.StepCheck
+	if t.step.Do == api.StepType && !t.isWrite {
+		return nil
+	}
+	if err := f.review(ctx); err != nil {
+		return err
+	}
+	for _, e := range f.entries {
+		corrects := enters && e.element == target.Element()
+		if t.isWrite && !e.right && !corrects {
+			return e.fault()
+		}
+	}
+	f.action = &action{step: t.step.Step, target: target}
+	if enters || len(f.entries) == 0 || t.isWrite && !t.writesAgain() {
+		return nil
+	}
+	var err error
+	f.action.before, err = t.tab.Overview(ctx)
+	return err
+}
+
+func (t *turn) writesAgain() bool {
+	return slices.ContainsFunc(t.after(t.step), func(step route.Numbered) bool { return route.IsWrite(step.Step) })
+}
+
+// followAction updates the entries after the step's action. own is the value that it entered, or nil.
+func (t *turn) followAction(ctx context.Context, own *entry) error {
+	f := &t.form
+	if t.isWrite && !t.writesAgain() {
+		f.entries = nil // They were right when it counted.
+	}
+	if own != nil {
+		// Its field's earlier value is not to be held against it.
+		f.entries = slices.DeleteFunc(f.entries, func(e *entry) bool { return e.element == own.element && !e.state.Multiple && e.kind != typed })
+	}
+	carried := t.written != nil && !t.written.movedOn && t.written.sent() > 0
+	if err := f.follow(ctx, carried); err != nil || own == nil {
+		return err
+	}
+	if own.kind == picked && slices.ContainsFunc(f.entries, func(e *entry) bool { return e.element == own.element }) {
+		return nil // It is a look-up, whose text is being followed already.
+	}
+	return f.add(ctx, own)
+}
+
+// choiceBy returns the value that a click on the target will enter, or nil if it enters none.
+func (t *turn) choiceBy(ctx context.Context, target *browser.Reading) (*entry, error) {
+	if target.Toggles && !target.Mixed {
+		return newEntry(ticked, t.step.Step, target, tickWord(!target.Checked || target.Role == "radio" || target.Role == "menuitemradio")), nil
+	}
+	if target.Role != "option" || len(target.Labels) == 0 {
+		return nil, nil
+	}
+	dropDown, name, err := target.OpenDropDown(ctx)
+	if dropDown == nil {
+		return nil, err
+	}
+	chosen := newEntry(picked, api.Step{Name: name}, target, target.Labels[0])
+	chosen.element = *dropDown
+	chosen.query = browser.Query{}
+	state, err := dropDown.State(ctx, "")
+	if state == nil {
+		return nil, err
+	}
+	chosen.state = *state
+	chosen.earlier = chosen.shown()
+	return chosen, nil
+}
