@@ -103,6 +103,9 @@ func (r *Reading) Select(ctx context.Context, label string, permit Permit) error
 	if _, err := r.window(ctx); err != nil {
 		return err
 	}
+	if _, err := r.enter(ctx, "enterList", label); err != nil {
+		return err
+	}
 	if _, err := invoke[int](ctx, r.element.frame, "optionIndex", r.sealed(), label); err != nil {
 		return err
 	}
@@ -112,6 +115,9 @@ func (r *Reading) Select(ctx context.Context, label string, permit Permit) error
 // set has the library set a value, for the controls whose pop-ups take no input events.
 func (r *Reading) set(ctx context.Context, command, value string, permit Permit) error {
 	f := r.element.frame
+	if _, err := invoke[bool](ctx, f, "isUsable", r.sealed()); err != nil {
+		return err
+	}
 	if err := f.tab.begin(permit); err != nil {
 		return err
 	}

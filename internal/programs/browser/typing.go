@@ -56,7 +56,7 @@ func (r *Reading) Type(ctx context.Context, text string, permit Permit) error {
 		if attempt == focusAttempts {
 			return PageError("the page keeps taking the focus away from it")
 		}
-		picker, err := r.enter(ctx, text)
+		picker, err := r.enter(ctx, "enterField", text)
 		if err != nil {
 			return err
 		}
@@ -84,17 +84,17 @@ func (r *Reading) Type(ctx context.Context, text string, permit Permit) error {
 
 // enter gives the field the focus, and lets the page answer that: many redraw a field, or
 // replace it. It reports whether the field is one whose value is picked and not typed.
-func (r *Reading) enter(ctx context.Context, text string) (picker bool, err error) {
+func (r *Reading) enter(ctx context.Context, command, text string) (picker bool, err error) {
 	t := r.element.frame.tab
 	t.beginAs(ledger.Cause{Step: t.cause.Step})
 	entered, err := invoke[struct {
 		Picker bool `json:"picker"`
 		Quiet  bool `json:"quiet"`
-	}](ctx, r.element.frame, "enterField", r.sealed(), text)
-	if err != nil || entered.Picker {
-		return entered.Picker, err
+	}](ctx, r.element.frame, command, r.sealed(), text)
+	if err != nil {
+		return false, err
 	}
-	return false, t.settleUnless(ctx, entered.Quiet)
+	return entered.Picker, t.settleUnless(ctx, entered.Quiet)
 }
 
 // LeaveField moves the focus from a field to this button, as a click on it is about to,

@@ -1,8 +1,9 @@
 // @ts-check
 // What the worker can ask of a document. A thrown Error is a plain reason for doing nothing.
-/* global acted, aim, aimThrough, attributeOf, enterField, everyElement, factsOf, feltPointer, fieldState, findElements,
+/* global acted, aim, aimThrough, attributeOf, enterField, enterList, everyElement, factsOf, feltPointer, fieldState, findElements,
    focusedElement, isVisible, leaveField, nextHost, openCombobox, openShadow, optionIndex, outlinePage, overview, pageFacts, pick,
-   prepareKey, quiet, rankOf, recall, remember, scrollAround, selectOption, selectValue, sightings, squeeze, sight, summarise, textOf */
+   prepareKey, quiet, rankOf, recall, remember, scrollAround, selectOption, selectValue, sightings, squeeze, sight, summarise, textOf,
+   usable */
 /* exported commands */
 
 const commands = {
@@ -28,6 +29,8 @@ const commands = {
     const field = recall(id);
     return field instanceof HTMLInputElement && field === focusedElement() && field.value === '' && text.trim() !== '';
   },
+  /** @param {Sealed} sealed */
+  isUsable: (sealed) => Boolean(usable(sealed)),
   document: () => document,
   focused: () => remember(focusedElement()),
   /**
@@ -43,6 +46,6 @@ const commands = {
   page: pageFacts,
   scroll: scrollAround,
   select: selectOption,
-  acted, aim, aimThrough, enterField, feltPointer, fieldState, leaveField, nextHost, openCombobox, openShadow,
+  acted, aim, aimThrough, enterField, enterList, feltPointer, fieldState, leaveField, nextHost, openCombobox, openShadow,
   optionIndex, overview, pick, prepareKey, quiet, remember, selectValue, sightings, sight,
 };

@@ -2,7 +2,7 @@
 // Getting a field ready to take a new value.
 /* global KEY_EVENTS, announceInput, askProbe, attributeOf, bringIntoReach, closestOf, elementAt, fieldKindOf, focusedElement,
    isBehindModal, isSeen, labelsFor, recall, remember, squeeze, succeeds, usable, watchInput */
-/* exported editorOf, enterField, leaveField, optionIndex, pick, selectOption, selectValue */
+/* exported editorOf, enterField, enterList, leaveField, optionIndex, pick, selectOption, selectValue */
 
 const PICKER_TYPES = /^(date|time|datetime-local|month|week|color|range)$/;
 /** A field no larger than this, in pixels, only catches the keys for a widget that is drawn elsewhere. */
@@ -101,12 +101,30 @@ async function enterField(sealed, text) {
     const trial = /** @type {HTMLInputElement} */ (field.cloneNode());
     trial.value = text;
     if (trial.value !== text) throw new Error(`it is a ${field.type} field, which takes only its standard form, such as 2030-01-31 or 14:30`);
-    return { picker: true, quiet: true };
+    return { picker: true, quiet: await takeFocus(element) };
   }
   fitted(element, text);
+  return { picker: false, quiet: await takeFocus(element) };
+}
+
+/**
+ * Gives an element the focus, and reports whether the page is at rest after that.
+ * @param {HTMLElement} element
+ */
+function takeFocus(element) {
   announceInput();
   element.focus();
-  return { picker: false, quiet: await askProbe(Infinity) };
+  return askProbe(Infinity);
+}
+
+/**
+ * Checks that a list has the option, and gives it the focus.
+ * @param {Sealed} sealed
+ * @param {string} label
+ */
+async function enterList(sealed, label) {
+  optionIndex(sealed, label);
+  return { quiet: await takeFocus(/** @type {HTMLElement} */ (recall(sealed.id))) };
 }
 
 /**
@@ -201,7 +219,6 @@ function setValue(sealed, set) {
   if (!succeeds(() => Boolean(set(/** @type {HTMLElement} */ (usable(sealed)))))) return 'changed';
   const field = /** @type {HTMLElement} */ (recall(sealed.id));
   announceInput();
-  field.focus();
   field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   field.dispatchEvent(new Event('change', { bubbles: true }));
   return '';
