@@ -40,8 +40,8 @@ func (g Group) memory(field string) (megabytes float64) {
 func (g Group) CPU() (own, descendants time.Duration) {
 	for _, p := range g {
 		itself, below := cpuOf(p.command.Process.Pid)
-		own = own + itself
-		descendants = descendants + below
+		own += itself
+		descendants += below
 	}
 	return own, descendants
 }
