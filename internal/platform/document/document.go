@@ -60,7 +60,7 @@ func Read[T any](source io.Reader) (value T, err error) {
 
 var startsAsJSON = regexp.MustCompile(`^\s*(\{|\[\s*\{\s*")`)
 
-// pastedIn is what comes along from a chat or a web page, and what the parsers' messages do not name.
+// pastedIn lists what is often copied along from a chat or a web page. The parsers' own messages do not name it.
 var pastedIn = []struct {
 	pattern *regexp.Regexp
 	name    string
@@ -74,9 +74,14 @@ func lineAt(text []byte, offset int64) int {
 	return 1 + bytes.Count(text[:min(offset, int64(len(text)))], []byte("\n"))
 }
 
+var trailingComma = regexp.MustCompile(`^,\s*[}\]]`)
+
 func readJSON(text []byte, into any) error {
 	err := json.Unmarshal(text, into, json.RejectUnknownMembers(true))
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		if trailingComma.Match(text[min(syntax.ByteOffset, int64(len(text))):]) {
+			return fmt.Errorf("line %d: not valid JSON: remove the comma before the closing bracket", lineAt(text, syntax.ByteOffset))
+		}
 		return fmt.Errorf("line %d: not valid JSON: %w", lineAt(text, syntax.ByteOffset), syntax.Err)
 	}
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {

@@ -71,7 +71,7 @@ func Needs(steps []api.Step) (kinds []api.StepKind, fields []string) {
 	return slices.Compact(kinds), slices.Compact(fields)
 }
 
-// CheckKnown refuses steps of which this version would pass over any part: an
+// CheckKnown refuses steps of which this version would ignore any part: an
 // unknown kind or field, or a field that the kind does not take. Call it before
 // the first step of a task, which another version may have made. Its errors are *FieldError.
 func CheckKnown(steps []api.Step) error {
@@ -86,7 +86,7 @@ func CheckKnown(steps []api.Step) error {
 func checkKnown(path string, s api.Step) error {
 	k := kindOf(s)
 	if k == nil {
-		return fieldError(path+".do", "must be one of %s", kindList())
+		return fieldError(path+".do", "must be one of %s, not %.40q", kindList(), s.Do)
 	}
 	if len(s.Unknown) > 0 {
 		return fieldError(path+"."+unknownFields(s)[0], "is not a field that this version of Ambit knows")

@@ -114,7 +114,7 @@ func TestReadNamesTheCause(t *testing.T) {
 		"steps:\n  - {text: 1,250}":                     "250 is not a field here",
 		`{"steps": [{"do": "type", "text": null}]}`:     "steps[0].text: is null",
 		`{"steps": [{"do": "check", "checked": null}]}`: "steps[0].checked: is null",
-		"{\n\"title\": \"a\",\n}":                       "line 2: not valid JSON",
+		"{\n\"title\": \"a\",\n}":                       "line 2: not valid JSON: remove the comma",
 		`{"steps": [{"selecter": "a"}]}`:                "steps/0/selecter is not a field",
 		`{"steps": [{"text": 5}]}`:                      "steps/0/text has the wrong type",
 	} {

@@ -26,9 +26,9 @@ type filler struct {
 	size int
 }
 
-// fillSteps returns a filled copy. Steps that the parameters have ruled out are
-// skipped: they stay, so that the task is numbered as its route is, but are not
-// filled in, since the blank value that ruled them out might not fit them.
+// fillSteps returns a filled copy. Steps that the parameters have ruled out stay in
+// it, so that the task is numbered as its route is. They are not filled in, because
+// the blank value that ruled them out would be refused there.
 func (f *filler) fillSteps(list string, templateSteps []api.Step, skipped bool) ([]api.Step, error) {
 	if len(templateSteps) == 0 {
 		return nil, nil
@@ -70,7 +70,7 @@ func (f *filler) fillFields(path string, step *api.Step) error {
 			f.size += len(value)
 			return value
 		})
-		clearsField := field.name == "text" && step.Do == api.StepType
+		mayBeBlank := field.name == kindOf(*step).mayBeBlank
 		switch {
 		case f.size > api.MaxFilledStepsBytes:
 			return fieldError("params", "must fill at most %d bytes into the steps", api.MaxFilledStepsBytes)
@@ -78,7 +78,7 @@ func (f *filler) fillFields(path string, step *api.Step) error {
 			// The field has no parameter, and was checked with the route.
 		case field.name == "url" && reshapesPath(source, step.URL):
 			return fieldError("params", "a value in the address of %s must not be empty, . or ..", path)
-		case isBlank(*field.value) && !clearsField:
+		case isBlank(*field.value) && !mayBeBlank:
 			// An empty name or expectation would match anything.
 			return fieldError("params."+lastParam, "must not be empty, because %s.%s needs it", path, field.name)
 		}

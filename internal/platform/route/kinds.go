@@ -14,7 +14,9 @@ type kind struct {
 	// fields of the element and of the write rule follow from those.
 	required []string
 	optional []string
-	write    writeRule
+	// mayBeBlank names the one field, if any, that a blank parameter may leave empty.
+	mayBeBlank string
+	write      writeRule
 	// check, if there is one, holds the rules that tie fields together.
 	check func(path string, s api.Step) error
 	// phrase returns the English from which package wording makes a sentence in
@@ -65,10 +67,11 @@ var kinds = []kind{
 		phrase:  always("Point at {element}"),
 	},
 	{
-		name:     api.StepType,
-		element:  requiredElement,
-		optional: []string{"text"},
-		write:    writeUnlessRepeatable,
+		name:       api.StepType,
+		element:    requiredElement,
+		optional:   []string{"text"},
+		mayBeBlank: "text",
+		write:      writeUnlessRepeatable,
 		phrase: func(s api.Step) string {
 			if s.Text == "" {
 				return "Clear {element}"

@@ -78,7 +78,8 @@ func (r *Route) captures(m Message) map[string]string {
 func (m Message) groups(pattern *regexp.Regexp, spelling string, spans []int) map[string]string {
 	values := map[string]string{}
 	for i, name := range pattern.SubexpNames() {
-		start, end := spans[2*i], spans[2*i+1]
+		start := spans[2*i]
+		end := spans[2*i+1]
 		if name == "" || start == end {
 			continue
 		}

@@ -1,6 +1,6 @@
 // Package route holds the rules of task types: what may be saved, which requests
-// match, and how parameters are read and filled into steps. It is pure, so the
-// server and `ambit route try` share it.
+// match, and how parameters are read and filled into steps. It needs no database
+// or network, so the server and `ambit route try` share it.
 package route
 
 import (
@@ -77,10 +77,12 @@ func (r *Route) checkHeader() error {
 	switch {
 	case !keyPattern.MatchString(r.Key):
 		return fieldError("key", "%q must be 1 to 64 letters, digits, dots, dashes or underscores, such as sales-order", r.Key)
-	case r.Title == "" || utf8.RuneCountInString(r.Title) > api.MaxRouteTitle || strings.ContainsFunc(r.Title, unicode.IsControl):
-		return fieldError("title", "must be one line of 1 to %d characters", api.MaxRouteTitle)
+	case r.Title == "":
+		return fieldError("title", "is required")
+	case utf8.RuneCountInString(r.Title) > api.MaxRouteTitle || strings.ContainsFunc(r.Title, unicode.IsControl):
+		return fieldError("title", "must be one line of 1 to %d characters, with no tab or other control character", api.MaxRouteTitle)
 	case r.Kind != api.RoutePlaybook && r.Kind != api.RouteAgent:
-		return fieldError("kind", "must be playbook or agent")
+		return fieldError("kind", "must be playbook or agent, not %.40q", r.Kind)
 	}
 	return checkSeconds("timeout_seconds", r.TimeoutSeconds, api.MaxTaskTimeout)
 }
@@ -132,7 +134,7 @@ func compilePattern(field, source string) (*regexp.Regexp, error) {
 	if strings.ContainsAny(source, "\b\x00") {
 		return nil, fieldError(field, `holds a control character; inside double quotes, write \b as \\b`)
 	}
-	// Requests have only plain spaces, so one that came along from a web page would never match.
+	// Requests are matched with plain spaces only, so a no-break space pasted into a pattern would never match.
 	pattern, err := regexp.Compile(oddSpace.ReplaceAllString(source, " "))
 	if err != nil {
 		return nil, fieldError(field, "is not an RE2 pattern: %s", strings.TrimPrefix(err.Error(), "error parsing regexp: "))

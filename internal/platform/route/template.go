@@ -17,9 +17,9 @@ type template struct {
 	value *string
 	// escape keeps a value from being read as the field's syntax.
 	escape func(string) string
-	// checkPlace is given the text before a parameter. If no escaping is safe there, it
-	// says why. Otherwise it returns a short stand-in for that text and the value, which
-	// starts the text before the next parameter. That keeps the check linear in the field's length.
+	// checkPlace is given the text before a parameter, and returns a problem if no escaping
+	// is safe there. Otherwise it returns a short stand-in for that text and the value. The next
+	// call gets the stand-in in their place, which keeps the check linear in the field's length.
 	checkPlace func(before string) (problem, standIn string)
 }
 
@@ -35,7 +35,8 @@ func templates(s *api.Step) []template {
 	}
 }
 
-// checkTemplate also makes each parameter that the field uses required, unless it is among the tested ones.
+// checkTemplate checks the parameters in one field, and makes each of them required.
+// Those in tested stay optional: an if step around the field has found that they have a value.
 func (r *Route) checkTemplate(path string, field template, tested []string) error {
 	source := *field.value
 	if utf8.RuneCountInString(source) > api.MaxStepFieldLength || strings.ContainsRune(source, 0) {

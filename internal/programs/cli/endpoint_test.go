@@ -29,7 +29,8 @@ func TestEndpointScripts(t *testing.T) {
 			t, _ := env.T().(testing.TB)
 			s := ambittest.Start(t)
 			gateway, err := url.Parse(s.URL)
-			calls, forward := new(atomic.Int32), httputil.NewSingleHostReverseProxy(gateway)
+			calls := new(atomic.Int32)
+			forward := httputil.NewSingleHostReverseProxy(gateway)
 			proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				calls.Add(1)
 				forward.ServeHTTP(w, r)

@@ -84,7 +84,8 @@ func (a *app) approvalResolve() *cobra.Command {
 	return cmd
 }
 
-// approvalWatch takes no answers itself: a key pressed early would approve a card that nobody had read.
+// approvalWatch only prints cards. It takes no answers, because a key
+// pressed early would approve a card that nobody had read.
 func (a *app) approvalWatch() *cobra.Command {
 	var once bool
 	cmd := command.New("watch", "Print each pending card as it arrives; with --json, one to a line", func(ctx context.Context, _ []string) error {
@@ -103,7 +104,7 @@ func (a *app) approvalWatch() *cobra.Command {
 			case <-time.After(time.Second):
 			}
 			shown, err = a.printNewCards(ctx, c, shown)
-			// A server that restarts is waited for; a refusal ends the watch.
+			// Keep watching while the server restarts. Any other refusal ends the watch.
 			if api.AsError(err) == nil || errors.Is(err, api.Unavailable) {
 				err = nil
 			}
@@ -114,7 +115,7 @@ func (a *app) approvalWatch() *cobra.Command {
 	return cmd
 }
 
-// printNewCards prints the pending cards that were not shown, oldest first, and returns all that are pending.
+// printNewCards prints the pending cards that are not in shown, oldest first, and returns the ids of all pending ones.
 func (a *app) printNewCards(ctx context.Context, c *client.Client, shown map[uuid.UUID]bool) (map[uuid.UUID]bool, error) {
 	var cards []api.Approval
 	for card, err := range client.All(ctx, c, api.ListApprovals, api.ApprovalQuery{Status: string(api.ApprovalPending)}) {
@@ -125,8 +126,10 @@ func (a *app) printNewCards(ctx context.Context, c *client.Client, shown map[uui
 	}
 	pending := map[uuid.UUID]bool{}
 	for _, card := range slices.Backward(cards) {
-		switch pending[card.ID] = true; {
+		pending[card.ID] = true
+		switch {
 		case shown[card.ID]:
+			continue
 		case a.JSON:
 			line, err := api.Marshal(card)
 			if err != nil {

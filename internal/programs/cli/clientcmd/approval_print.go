@@ -26,14 +26,14 @@ func (a *app) printCard(card *api.Approval) {
 	a.Fields(
 		"Card", card.ID.String(), "Status", string(card.Status), "From", card.Requester,
 		"Action", wording.English.Action(card.Action, card.Element).String(),
-		"Page", wording.Address(card.Page.URL), "Page title", pageWords(card.Page.Title), "In dialog", pageWords(element.Dialog),
+		"Page", wording.Address(card.Page.URL), "Page title", quotePageText(card.Page.Title), "In dialog", quotePageText(element.Dialog),
 		"In frame", wording.Address(element.FrameURL), "Leads to", wording.Address(element.TargetURL),
 		"Why", card.Detail, "For the task", describeOffer(card.TaskGrantOffer), "Note", card.Note, "Expires", expires, "Answer", answer,
 	)
 }
 
-// pageWords quotes what a page says, so that it cannot pass for Ambit's own words.
-func pageWords(text string) string {
+// quotePageText quotes what a page says, so that it cannot pass for Ambit's own words.
+func quotePageText(text string) string {
 	if text == "" {
 		return ""
 	}

@@ -15,9 +15,10 @@ func (a *app) auditCommand(eventTypes []string) *cobra.Command {
 	var filter api.AuditQuery
 	var since, until string
 	query := func(context.Context, []string) (_ api.AuditQuery, err error) {
-		if filter.Since, err = parseMoment("--since", since, 0); err == nil {
-			filter.Until, err = parseMoment("--until", until, 1)
+		if filter.Since, err = parseTime("--since", since, 0); err != nil {
+			return filter, err
 		}
+		filter.Until, err = parseTime("--until", until, 1)
 		return filter, err
 	}
 	list := func(use, short string) *cobra.Command {
@@ -52,8 +53,9 @@ func credentialOf(event api.Event) string {
 	return string(event.CredentialKind) + ":" + event.CredentialID.String()
 }
 
-// parseMoment reads a day as its local midnight, plus this many days.
-func parseMoment(flag, text string, days int) (time.Time, error) {
+// parseTime reads a duration before now, a day or an RFC 3339 time. A day means its
+// local midnight plus extraDays, so that 1 includes the whole of it.
+func parseTime(flag, text string, extraDays int) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
@@ -61,7 +63,7 @@ func parseMoment(flag, text string, days int) (time.Time, error) {
 		return time.Now().Add(-ago), nil
 	}
 	if day, err := time.ParseInLocation(time.DateOnly, text, time.Local); err == nil {
-		return day.AddDate(0, 0, days), nil
+		return day.AddDate(0, 0, extraDays), nil
 	}
 	at, err := time.Parse(time.RFC3339, text)
 	if err != nil {

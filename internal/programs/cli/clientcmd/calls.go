@@ -12,7 +12,7 @@ import (
 	"github.com/ambitworks/ambit/internal/programs/cli/command"
 )
 
-// call performs an operation as the signed-in user.
+// call calls an operation as the signed-in user.
 func call[In, Out any](ctx context.Context, a *app, op api.Op[In, Out], in In) (*Out, error) {
 	c, err := a.Client()
 	if err != nil {
@@ -31,7 +31,7 @@ func perform[In, Out any](ctx context.Context, a *app, op api.Op[In, Out], in In
 	return a.Show(out, func() { human(out) })
 }
 
-// says prints one fixed line for an output that holds nothing to show.
+// says returns a printer for perform that ignores the output and prints one fixed line.
 func says[Out any](a *app, format string, args ...any) func(*Out) {
 	return func(*Out) { a.Say(format, args...) }
 }
@@ -70,10 +70,11 @@ func everyItem[In, Item any, Paged interface {
 	return items, nil
 }
 
-// advise adds to a failure what the person can do about it.
+// advise adds to an error what the person can do about it.
 func advise(ctx context.Context, c *client.Client, spec *api.Spec, err error) error {
 	switch {
 	case api.KindOf(c.Token) != api.Session:
+		// The advice below is about a person's sign-in, and would mislead the holder of a token.
 	case errors.Is(err, api.Unauthenticated):
 		return fmt.Errorf("%w: run `ambit login`", err)
 	case errors.Is(err, api.Forbidden) && len(spec.Permissions()) == 1:

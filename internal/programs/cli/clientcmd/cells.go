@@ -12,7 +12,7 @@ import (
 // clip shortens text for a table's cell.
 func clip(text string, width int) string { return runewidth.Truncate(text, width, "…") }
 
-// when prints a time in the user's zone, and nothing for the zero time.
+// when formats a time in the user's zone, and nothing for the zero time.
 func when(at time.Time) string {
 	if at.IsZero() {
 		return ""
@@ -20,6 +20,7 @@ func when(at time.Time) string {
 	return at.Local().Format(time.DateTime)
 }
 
+// whenIf is when for a time that may be nil.
 func whenIf(at *time.Time) string {
 	if at == nil {
 		return ""

@@ -18,10 +18,10 @@ var channelTable = command.Table[api.Channel]{
 }
 
 func (a *app) channelCommand() *cobra.Command {
-	return command.Group("channel", "Manage the ways in for chat bots and agents",
+	return command.Group("channel", "Manage the channels through which chat bots and agents ask for tasks",
 		a.channelCreate(),
 		listCommand(a, "list", "List the channels, or as an employee those bound to you", api.ListChannels, nil, channelTable),
-		a.channelChange("bind CHANNEL EMPLOYEE", "Bind a channel to an employee, ending another's token",
+		a.channelChange("bind CHANNEL EMPLOYEE", "Bind a channel to an employee; the previous employee's token ends",
 			func(ctx context.Context, change *api.ChannelChange, args []string) error {
 				id, err := a.accountID(ctx, args[1])
 				change.AccountID = &id
@@ -34,7 +34,7 @@ func (a *app) channelCommand() *cobra.Command {
 			change.Name = &args[1]
 			return nil
 		}),
-		command.New("token CHANNEL", "Mint your channel's token and print it, once; the last one ends", func(ctx context.Context, args []string) error {
+		command.New("token CHANNEL", "Mint your channel's token and print it, once; the previous one ends", func(ctx context.Context, args []string) error {
 			id, err := a.channelID(ctx, args[0])
 			if err != nil {
 				return err

@@ -10,7 +10,7 @@ import (
 
 type app struct{ *command.App }
 
-// toStderr returns an app whose results are shown to the person, outside what a script reads.
+// toStderr returns an app that prints everything to standard error, so that a script does not take it for the result.
 func (a *app) toStderr() *app { return &app{&command.App{Out: a.Err, Err: a.Err}} }
 
 // OwnAccount returns the commands about the user's own sign-in.

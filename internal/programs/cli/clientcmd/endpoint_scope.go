@@ -28,7 +28,8 @@ func (a *app) scopeWiden() *cobra.Command {
 	var webhookMax int
 	var cmd *cobra.Command
 	cmd = command.New("widen SLUG|ID", "Add queues, source types or verbs, or raise the number of webhooks", func(ctx context.Context, args []string) error {
-		in.Ref, in.WebhookMax = args[0], ifSet(cmd, "webhook-max", &webhookMax)
+		in.Ref = args[0]
+		in.WebhookMax = ifSet(cmd, "webhook-max", &webhookMax)
 		switch {
 		case len(in.AddWebhookQueues)+len(in.AddWebhookSourceTypes)+len(in.AddScopeVerbs) == 0 && in.WebhookMax == nil:
 			return command.Usagef("name something to add: --add-queue, --add-source-type, --add-verb or --webhook-max")
@@ -118,7 +119,7 @@ func (a *app) scopeHistory() *cobra.Command {
 		})
 }
 
-// scopeValue spells a list of names, or a number.
+// scopeValue formats a list of names, or a number.
 func scopeValue(value jsontext.Value) string {
 	var names []string
 	if json.Unmarshal(value, &names) != nil {

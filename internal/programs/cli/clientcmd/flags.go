@@ -21,7 +21,7 @@ func completeFlag(cmd *cobra.Command, flag string, values ...string) {
 	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
 }
 
-// nameList is a flag that takes names set apart by commas or spaces, and may be repeated.
+// nameList is a flag that takes names separated by commas or spaces, and may be repeated.
 type nameList []string
 
 func (l *nameList) String() string { return strings.Join(*l, ",") }
@@ -37,5 +37,5 @@ func namesFlag(cmd *cobra.Command, target *[]string, flag, usage string, known .
 	completeFlag(cmd, flag, known...)
 }
 
-// wholeSeconds rounds up, so that a short time does not become the default.
+// wholeSeconds rounds up, because the server reads 0 as "use the default".
 func wholeSeconds(d time.Duration) int { return int(math.Ceil(d.Seconds())) }

@@ -36,7 +36,7 @@ func (a *app) grantList() *cobra.Command {
 		Header: "ID,STATUS,HOLDER,WEBSITE,ACTIONS,TYPED,EXPIRES", Empty: "There is no such grant. One starts when you answer a card with `task`.",
 		Row: func(g api.TaskGrant) []string {
 			return []string{
-				g.ID.String(), grantStanding(&g), clip(g.Requester, 20), g.String(),
+				g.ID.String(), grantStatus(&g), clip(g.Requester, 20), g.String(),
 				usedOf(g.ActionsUsed, g.MaxActions), usedOf(g.TypedCharacters, g.MaxTypedCharacters), when(g.ExpiresAt),
 			}
 		},
@@ -50,7 +50,7 @@ func (a *app) grantByID(use, short string, op api.Op[api.ByID, api.TaskGrant]) *
 	return commandOnID(use, short, func(ctx context.Context, id uuid.UUID, _ []string) error {
 		return perform(ctx, a, op, api.ByID{ID: id}, func(g *api.TaskGrant) {
 			a.Fields(
-				"Grant", g.ID.String(), "Status", grantStanding(g), "Holder", g.Requester, "Session", g.SessionID, "Website", g.String(),
+				"Grant", g.ID.String(), "Status", grantStatus(g), "Holder", g.Requester, "Session", g.SessionID, "Website", g.String(),
 				"Actions", usedOf(g.ActionsUsed, g.MaxActions), "Typed", usedOf(g.TypedCharacters, g.MaxTypedCharacters),
 				"Given", when(g.CreatedAt), "Expires", when(g.ExpiresAt),
 			)
@@ -58,7 +58,7 @@ func (a *app) grantByID(use, short string, op api.Op[api.ByID, api.TaskGrant]) *
 	})
 }
 
-func grantStanding(g *api.TaskGrant) string {
+func grantStatus(g *api.TaskGrant) string {
 	if g.EndReason != nil {
 		return string(*g.EndReason)
 	}

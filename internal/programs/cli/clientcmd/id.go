@@ -31,7 +31,7 @@ func parseID(text string) (uuid.UUID, error) {
 	return id, nil
 }
 
-// idByName takes an id as it is, and looks a name up in a list, where it must occur once.
+// idByName returns idOrName if it is an id. Otherwise exactly one item of the list must have that name.
 func idByName[Item any](ctx context.Context, a *app, list api.Op[api.Page, api.List[Item]], noun, idOrName string,
 	identify func(Item) (uuid.UUID, string),
 ) (uuid.UUID, error) {

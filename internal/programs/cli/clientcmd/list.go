@@ -30,18 +30,22 @@ func listCommand[In, Item any, Paged interface {
 			}
 		}
 		var found api.List[Item]
-		for page := Paged(&in).Paging(); ; page.Cursor = found.NextCursor {
-			if page.Limit = api.MaxPageSize; !all {
+		page := Paged(&in).Paging()
+		for {
+			page.Limit = api.MaxPageSize
+			if !all {
 				page.Limit = min(page.Limit, limit-len(found.Items))
 			}
 			next, err := call(ctx, a, op, in)
 			if err != nil {
 				return err
 			}
-			found.Items, found.NextCursor = append(found.Items, next.Items...), next.NextCursor
+			found.Items = append(found.Items, next.Items...)
+			found.NextCursor = next.NextCursor
 			if found.NextCursor.IsZero() || (!all && len(found.Items) >= limit) {
 				break
 			}
+			page.Cursor = found.NextCursor
 		}
 		return a.Show(found, func() {
 			columns.Print(a.App, found.Items)

@@ -76,9 +76,12 @@ func (a *app) releaseGranted(ctx context.Context) error {
 			continue
 		}
 		outcome, err := call(ctx, a, api.ReleaseDelivery, api.QuarantineRelease{ID: delivery.ID})
-		if err == nil {
+		switch {
+		case err == nil:
 			released.Items = append(released.Items, *outcome)
-		} else if !errors.Is(err, api.NotGranted) && !errors.Is(err, api.Conflict) && !errors.Is(err, api.NotFound) {
+		case errors.Is(err, api.NotGranted), errors.Is(err, api.Conflict), errors.Is(err, api.NotFound):
+			// This one cannot be released now, or is already gone. The others still can be.
+		default:
 			return err
 		}
 	}

@@ -45,7 +45,8 @@ func (a *app) routeApply() *cobra.Command {
 	var key string
 	var dryRun bool
 	cmd := command.New("apply [FILE...]", "Create or replace routes from JSON or YAML files", func(ctx context.Context, args []string) error {
-		if files = append(files, args...); len(files) == 0 {
+		files = append(files, args...)
+		if len(files) == 0 {
 			return command.Usagef("FILE is missing")
 		}
 		if key != "" && len(files) > 1 {
@@ -70,7 +71,8 @@ func (a *app) routeApply() *cobra.Command {
 				if err != nil {
 					return fmt.Errorf("%s: %w", files[i], err)
 				}
-				routes.Items[i], verb = *saved, "Saved"
+				routes.Items[i] = *saved
+				verb = "Saved"
 			}
 			if !a.JSON {
 				a.Say("%s route %s.", verb, r.Key)

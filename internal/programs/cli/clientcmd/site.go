@@ -39,7 +39,7 @@ func (a *app) siteCommand() *cobra.Command {
 }
 
 // editSites applies an edit for each address and saves the list. If another
-// client got in between, it starts again from that client's list.
+// client saved the list meanwhile, it starts again from that client's list.
 func (a *app) editSites(ctx context.Context, addresses []string, edit func([]api.Site, api.Site) ([]api.Site, error)) error {
 	const attempts = 5
 	for attempt := 1; ; attempt++ {
@@ -56,7 +56,8 @@ func (a *app) editSites(ctx context.Context, addresses []string, edit func([]api
 				return err
 			}
 		}
-		if err = perform(ctx, a, api.PutSites, *list, a.printSites); !errors.Is(err, api.Conflict) || attempt == attempts {
+		err = perform(ctx, a, api.PutSites, *list, a.printSites)
+		if !errors.Is(err, api.Conflict) || attempt == attempts {
 			return err
 		}
 	}

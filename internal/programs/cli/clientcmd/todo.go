@@ -112,7 +112,8 @@ func (a *app) todoFail() *cobra.Command {
 	var retryAfter time.Duration
 	var cmd *cobra.Command
 	cmd = leaseCommand(a, "fail", "Report that a claimed todo could not be done", api.FailTodo, func(lease api.TodoLease) api.TodoFailure {
-		in.TodoLease, in.RetryAfterSeconds = lease, ifSet(cmd, "retry-after", new(wholeSeconds(retryAfter)))
+		in.TodoLease = lease
+		in.RetryAfterSeconds = ifSet(cmd, "retry-after", new(wholeSeconds(retryAfter)))
 		return in
 	})
 	cmd.Flags().StringVar(&in.Error, "error", "", "what went wrong")

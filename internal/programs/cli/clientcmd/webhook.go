@@ -47,14 +47,16 @@ func (a *app) webhookCreate() *cobra.Command {
 	var rulesFile string
 	var ownSecret bool
 	cmd := command.New("create ENDPOINT", "Create a webhook and print its URL and secret, once", func(ctx context.Context, args []string) (err error) {
-		if in.Ref = args[0]; rulesFile != "" {
-			in.Rules, err = document.ReadFile[[]api.RoutingRule](rulesFile)
+		in.Ref = args[0]
+		if rulesFile != "" {
+			if in.Rules, err = document.ReadFile[[]api.RoutingRule](rulesFile); err != nil {
+				return err
+			}
 		}
-		if err == nil && ownSecret {
-			in.Secret, err = a.AskSecret(ctx, "Signing secret")
-		}
-		if err != nil {
-			return err
+		if ownSecret {
+			if in.Secret, err = a.AskSecret(ctx, "Signing secret"); err != nil {
+				return err
+			}
 		}
 		return perform(ctx, a, api.CreateWebhook, in, func(w *api.WebhookWithSecret) { a.printSecret(w, ownSecret) })
 	})

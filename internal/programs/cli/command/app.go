@@ -1,5 +1,5 @@
-// Package command is what all of ambit's commands stand on: their arguments,
-// output, questions and exit statuses, and the way to the gateway.
+// Package command holds what all of ambit's commands share: arguments, output,
+// prompts, exit statuses and the client for the gateway.
 package command
 
 import (
@@ -39,18 +39,18 @@ func (a *App) Execute(ctx context.Context, root *cobra.Command) int {
 	if err == nil {
 		return exitOK
 	}
-	if failed, ok := errors.AsType[refusal](err); ok {
+	if failed, ok := errors.AsType[runError](err); ok {
 		if ctx.Err() != nil && errors.Is(failed.error, context.Cause(ctx)) {
 			failed.error = errInterrupted
 		}
-		a.explain(failed.error)
+		a.printError(failed.error)
 		return exitRefused
 	}
 	fmt.Fprintf(a.Err, "ambit: %s\nSee `%s --help`.\n", printableLines(strings.TrimSpace(err.Error())), cmd.CommandPath())
 	return exitUsage
 }
 
-func (a *App) explain(err error) {
+func (a *App) printError(err error) {
 	if problem := api.AsError(err); problem != nil && a.JSON {
 		_ = writeJSON(a.Err, problem)
 		return

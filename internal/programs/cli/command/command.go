@@ -9,15 +9,16 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// refusal is the failure of a command that was used rightly. Any other error is one of usage.
-type refusal struct{ error }
+// runError marks the failure of a command that was typed correctly, which exits with 1.
+// Cobra's own errors have no type, so any error without this mark counts as wrong usage.
+type runError struct{ error }
 
 type usageError struct{ error }
 
 // Usagef reports that a command was used wrongly, which makes it exit with 2.
 func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-// New makes a command that runs. Its arguments are counted from use:
+// New makes a command that calls run. Its arguments are counted from use:
 // NAME is required, [NAME] is optional and NAME... may repeat.
 func New(use, short string, run func(ctx context.Context, args []string) error) *cobra.Command {
 	names := strings.Fields(use)[1:]
@@ -38,12 +39,12 @@ func New(use, short string, run func(ctx context.Context, args []string) error) 
 			if _, usage := errors.AsType[usageError](err); err == nil || usage {
 				return err
 			}
-			return refusal{err}
+			return runError{err}
 		},
 	}
 }
 
-// Group makes a command that only holds others.
+// Group makes a command that only has subcommands, and prints its help when it is run alone.
 func Group(use, short string, children ...*cobra.Command) *cobra.Command {
 	parent := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	parent.AddCommand(children...)

@@ -35,7 +35,7 @@ func loginFile() (string, error) {
 	return filepath.Join(dir, "ambit", "login.json"), nil
 }
 
-// ReadLogin finds nothing for a user who has no home folder, and so no file.
+// ReadLogin returns the saved sign-in. It is empty if there is no file, or no home folder to hold one.
 func ReadLogin() (saved SavedLogin, err error) {
 	path, _ := loginFile()
 	text, err := os.ReadFile(path) //nolint:gosec // The user's own file.
@@ -61,21 +61,23 @@ func SaveLogin(saved SavedLogin) error {
 	return secretfile.Write(path, string(text))
 }
 
-// Gateway returns a client, which has no token if the user has none for that gateway.
+// Gateway returns a client for the address, or else for AMBIT_URL, the saved sign-in's
+// or the default one. Its token is empty if the user has none for that gateway.
 func Gateway(address string) (*client.Client, error) {
 	saved, err := ReadLogin()
 	if err != nil {
 		return nil, err
 	}
-	c := client.New(strings.TrimSpace(cmp.Or(address, os.Getenv("AMBIT_URL"), saved.URL, DefaultURL)), strings.TrimSpace(os.Getenv("AMBIT_TOKEN")))
+	address = cmp.Or(address, os.Getenv("AMBIT_URL"), saved.URL, DefaultURL)
+	c := client.New(strings.TrimSpace(address), strings.TrimSpace(os.Getenv("AMBIT_TOKEN")))
 	if parsed, err := url.Parse(c.URL); err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Host == "" {
 		return nil, Usagef("the gateway's address must look like https://ambit.example.com, not %q", c.URL)
 	}
 	policy, err := transit.FromEnv()
-	if err == nil {
-		err = policy.Check(c.URL)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := policy.Check(c.URL); err != nil {
 		return nil, err
 	}
 	c.HTTP = policy.HTTP()

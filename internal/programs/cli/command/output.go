@@ -37,12 +37,12 @@ func writeJSON(w io.Writer, value any) error {
 	return err
 }
 
-// Say prints a line of a command's result. Line breaks and terminal controls in args are shown, not obeyed.
+// Say prints a line of a command's result. Line breaks and terminal controls are replaced: see printable.
 func (a *App) Say(format string, args ...any) {
 	fmt.Fprintln(a.Out, printable(fmt.Sprintf(format, args...)))
 }
 
-// Note prints a line for the person, outside the result that a script reads.
+// Note prints a line to standard error, so that a script which reads the result does not see it.
 func (a *App) Note(format string, args ...any) {
 	fmt.Fprintln(a.Err, printable(fmt.Sprintf(format, args...)))
 }
@@ -60,10 +60,10 @@ func (a *App) Fields(pairs ...string) {
 
 // Table says how to print a list.
 type Table[Item any] struct {
-	// Header is the columns' titles, set apart by commas.
+	// Header is the columns' titles, separated by commas.
 	Header string
 	Row    func(Item) []string
-	// Empty is said when there is nothing, and tells what to do next.
+	// Empty is printed in place of an empty table. It should say what to do next.
 	Empty string
 }
 
@@ -80,7 +80,7 @@ func (t Table[Item]) Print(a *App, items []Item) {
 	a.Align(rows)
 }
 
-// Align pads by display width, since Chinese takes two columns a character.
+// Align prints rows in columns. It pads by display width, since a Chinese character is two columns wide.
 func (a *App) Align(rows [][]string) {
 	widths := map[int]int{}
 	for _, row := range rows {
@@ -97,7 +97,7 @@ func (a *App) Align(rows [][]string) {
 	}
 }
 
-// printable keeps other people's text from steering the terminal or forging a line.
+// printable replaces control characters, so that other people's text cannot control the terminal or forge a line.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
@@ -127,7 +127,7 @@ func Commas[T ~string](items []T) string {
 	return strings.Join(texts, ", ")
 }
 
-// Labelled turns a map into pairs for fields, in the order of its keys.
+// Labelled turns a map into pairs for Fields, in the order of its keys.
 func Labelled(prefix string, values map[string]string) (pairs []string) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		pairs = append(pairs, prefix+name, values[name])

@@ -26,25 +26,28 @@ func (a *App) Confirm(ctx context.Context, yes bool, question string) (bool, err
 	return answer == "y" || answer == "yes", err
 }
 
-// Ask reads a line. It reads byte by byte, so that the next question finds the next line.
+// Ask reads a line. It reads byte by byte, because a buffer would swallow the answer to the next prompt.
 func (a *App) Ask(ctx context.Context, prompt string) (string, error) {
 	if a.OnTerminal() {
 		fmt.Fprint(a.Err, prompt)
 	}
 	return interruptible(ctx, func() (string, error) {
 		var line []byte
-		for next := make([]byte, 1); ; line = append(line, next[0]) {
-			switch _, err := io.ReadFull(a.In, next); {
+		next := make([]byte, 1)
+		for {
+			_, err := io.ReadFull(a.In, next)
+			switch {
 			case errors.Is(err, io.EOF) || (err == nil && next[0] == '\n'):
 				return strings.TrimPrefix(strings.TrimSuffix(string(line), "\r"), "\ufeff"), nil
 			case err != nil:
 				return "", err
 			}
+			line = append(line, next[0])
 		}
 	})
 }
 
-// AskSecret reads a secret unseen from the terminal, or else as a line of
+// AskSecret reads a secret from the terminal without echo, or else as a line of
 // standard input. No flag takes one, since other users can see a command's arguments.
 func (a *App) AskSecret(ctx context.Context, name string) (secret string, err error) {
 	if fd := int(a.In.Fd()); a.OnTerminal() {
@@ -66,7 +69,7 @@ func (a *App) AskSecret(ctx context.Context, name string) (secret string, err er
 	return secret, err
 }
 
-// AskNewPassword has a person at a terminal type it twice.
+// AskNewPassword asks twice on a terminal, where a typing mistake cannot be seen.
 func (a *App) AskNewPassword(ctx context.Context) (string, error) {
 	password, err := a.AskSecret(ctx, "New password")
 	if err != nil || !a.OnTerminal() {

@@ -25,12 +25,15 @@ func (a *app) demoCommand() *cobra.Command {
 		if options.URL != "" && !strings.HasPrefix(options.URL, "http://") && !strings.HasPrefix(options.URL, "https://") {
 			return command.Usagef("--url must start with http:// or https://")
 		}
-		// An address that is only a default may give way to a free one.
-		settings.HTTPAddr, settings.NATSAddr = os.Getenv("AMBIT_HTTP_ADDR"), os.Getenv("AMBIT_NATS_ADDR")
+		// Left empty unless the user set them, so that the demo can take a free port when the default is in use.
+		settings.HTTPAddr = os.Getenv("AMBIT_HTTP_ADDR")
+		settings.NATSAddr = os.Getenv("AMBIT_NATS_ADDR")
 		if os.Getenv("AMBIT_LOG_LEVEL") == "" {
 			settings.LogLevel = slog.LevelWarn
 		}
-		options.Settings, options.Out, options.Log = settings, a.Out, a.Logger(settings.LogLevel)
+		options.Settings = settings
+		options.Out = a.Out
+		options.Log = a.Logger(settings.LogLevel)
 		if a.JSON {
 			options.Out = a.Err
 		}

@@ -31,22 +31,24 @@ type finding struct {
 }
 
 const (
-	fine   = "ok"
-	absent = "absent"
-	wrong  = "problem"
+	stateOK      = "ok"
+	stateAbsent  = "absent"
+	stateProblem = "problem"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
 	return command.New("doctor", "Say what is installed and what is wrong", func(ctx context.Context, _ []string) error {
 		ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
 		defer cancel()
-		findings := append([]finding{{"version", fine, thisBuild().String()}}, checkServer(ctx)...)
-		findings = append(append(findings, checkBrowser()), checkGateway(ctx)...)
+		findings := []finding{{"version", stateOK, thisBuild().String()}}
+		findings = append(findings, checkServer(ctx)...)
+		findings = append(findings, checkBrowser())
+		findings = append(findings, checkGateway(ctx)...)
 		err := a.Show(api.Batch[finding]{Items: findings}, func() {
 			command.Table[finding]{Header: "CHECK,STATE,DETAIL", Row: func(f finding) []string { return []string{f.Check, f.State, f.Detail} }}.Print(a.App, findings)
 		})
 		for _, f := range findings {
-			if f.State == wrong {
+			if f.State == stateProblem {
 				return errors.New("something is wrong; see above")
 			}
 		}
@@ -57,59 +59,59 @@ func (a *app) doctorCommand() *cobra.Command {
 func checkServer(ctx context.Context) []finding {
 	settings, err := config.Load()
 	if err != nil {
-		return []finding{{"settings", wrong, err.Error()}}
+		return []finding{{"settings", stateProblem, err.Error()}}
 	}
 	dir, err := settings.DataFolder()
 	if err != nil {
-		return []finding{{"settings", wrong, err.Error()}}
+		return []finding{{"settings", stateProblem, err.Error()}}
 	}
-	findings := []finding{{"settings", fine, "the data folder is " + dir}}
+	findings := []finding{{"settings", stateOK, "the data folder is " + dir}}
 	if settings.DatabaseURL != "" {
 		if err := pg.Check(ctx, settings.DatabaseURL); err != nil {
-			return append(findings, finding{"postgresql", wrong, err.Error()})
+			return append(findings, finding{"postgresql", stateProblem, err.Error()})
 		}
-		return append(findings, finding{"postgresql", fine, "AMBIT_DATABASE_URL answers, and row-level security binds its role"})
+		return append(findings, finding{"postgresql", stateOK, "AMBIT_DATABASE_URL answers, and row-level security binds its role"})
 	}
 	installed, err := privatepg.Find(settings.PostgresBinDir, 0)
 	if err != nil {
-		return append(findings, finding{"postgresql", absent, "ambit serve needs it. " + err.Error()})
+		return append(findings, finding{"postgresql", stateAbsent, "ambit serve needs it. " + err.Error()})
 	}
-	return append(findings, finding{"postgresql", fine, fmt.Sprintf("version %d in %s", installed.Version, installed.Dir)})
+	return append(findings, finding{"postgresql", stateOK, fmt.Sprintf("version %d in %s", installed.Version, installed.Dir)})
 }
 
 func checkBrowser() finding {
 	path, err := browser.Find()
 	if err != nil {
-		return finding{"browser", absent, "ambit worker needs one. " + err.Error()}
+		return finding{"browser", stateAbsent, "ambit worker needs one. " + err.Error()}
 	}
-	return finding{"browser", fine, path}
+	return finding{"browser", stateOK, path}
 }
 
 func checkGateway(ctx context.Context) []finding {
 	c, err := command.Gateway("")
 	if err != nil {
-		return []finding{{"gateway", wrong, err.Error()}}
+		return []finding{{"gateway", stateProblem, err.Error()}}
 	}
 	if err := ready(ctx, c); err != nil {
 		if _, unreachable := errors.AsType[*url.Error](err); unreachable && c.URL == command.DefaultURL && c.Token == "" {
-			return []finding{{"gateway", absent, command.ExplainUnreachable(c, err).Error()}}
+			return []finding{{"gateway", stateAbsent, command.ExplainUnreachable(c, err).Error()}}
 		}
-		return []finding{{"gateway", wrong, command.ExplainUnreachable(c, err).Error()}}
+		return []finding{{"gateway", stateProblem, command.ExplainUnreachable(c, err).Error()}}
 	}
-	findings := []finding{{"gateway", fine, c.URL + " is ready"}}
+	findings := []finding{{"gateway", stateOK, c.URL + " is ready"}}
 	if kind := api.KindOf(c.Token); c.Token == "" || (kind != 0 && kind&api.People == 0) {
-		return append(findings, finding{"sign-in", absent, "run `ambit login`"})
+		return append(findings, finding{"sign-in", stateAbsent, "run `ambit login`"})
 	}
 	me, err := client.Call(ctx, c, api.GetMe, api.Empty{})
 	if err != nil {
-		return append(findings, finding{"sign-in", wrong, err.Error() + ": run `ambit login`"})
+		return append(findings, finding{"sign-in", stateProblem, err.Error() + ": run `ambit login`"})
 	}
-	findings = append(findings, finding{"sign-in", fine, fmt.Sprintf("%s (%s)", me.Username, me.Role)})
+	findings = append(findings, finding{"sign-in", stateOK, fmt.Sprintf("%s (%s)", me.Username, me.Role)})
 	if me.Role != api.RoleAdmin && me.ERPAccount == "" {
-		findings = append(findings, finding{"erp account", absent, "workers and channels need one; an administrator sets it with `ambit account update --erp-account`"})
+		findings = append(findings, finding{"erp account", stateAbsent, "workers and channels need one; an administrator sets it with `ambit account update --erp-account`"})
 	}
 	if workspace, err := client.Call(ctx, c, api.GetWorkspace, api.Empty{}); err == nil && workspace.Paused {
-		findings = append(findings, finding{"pause switch", wrong, "all browser work is paused; an administrator runs `ambit settings resume`"})
+		findings = append(findings, finding{"pause switch", stateProblem, "all browser work is paused; an administrator runs `ambit settings resume`"})
 	}
 	return findings
 }

@@ -58,7 +58,7 @@ func (a *app) pruneCommand() *cobra.Command {
 	return a.auditUpkeep("prune-audit DAYS", "Delete audit events older than DAYS for good, as the database's owner", "Deleted %d events.", (*audit.Log).Prune)
 }
 
-// auditUpkeep makes a command that works on every service's log, from a time some days ago.
+// auditUpkeep makes a command that calls work on every service's audit log, with the time DAYS ago.
 func (a *app) auditUpkeep(use, short, done string, work func(*audit.Log, context.Context, time.Time) (int64, error)) *cobra.Command {
 	return a.databaseCommand(use, short, func(ctx context.Context, settings config.Config, args []string) error {
 		days, err := strconv.ParseUint(args[0], 10, 16)

@@ -12,9 +12,10 @@ import (
 // view is what a template is given.
 type view map[string]any
 
-// outcome answers a form. The page's script acts on it, so a refusal leaves what was typed in place.
-type outcome struct {
-	// Location is the page to go to. Without one the page brings itself up to date.
+// formReply is the JSON that answers a form. The page's script acts on it without
+// loading a new page, so a refusal leaves what was typed in place.
+type formReply struct {
+	// Location is the page to go to. Without one, the page refreshes its content.
 	Location string `json:"location,omitzero"`
 	Notice   string `json:"notice,omitzero"`
 	// Result is HTML to show under the form, and Secret is HTML to show once, in a dialog.
@@ -30,7 +31,8 @@ func (v *visit) show(name, title string, data view) error {
 }
 
 func (v *visit) showWithStatus(status int, name, title string, data view) error {
-	data["Frame"], data["Query"] = v.frame(name, title), v.r.URL.Query()
+	data["Frame"] = v.frame(name, title)
+	data["Query"] = v.r.URL.Query()
 	page, err := v.render(name, data)
 	if err != nil {
 		return err
@@ -47,8 +49,8 @@ func (v *visit) render(name string, data any) ([]byte, error) {
 	return page.Bytes(), err
 }
 
-func (v *visit) answer(status int, result outcome) {
-	body, _ := api.Marshal(result)
+func (v *visit) answer(status int, reply formReply) {
+	body, _ := api.Marshal(reply)
 	v.w.Header().Set("Content-Type", "application/json")
 	v.w.WriteHeader(status)
 	_, _ = v.w.Write(body)
@@ -60,16 +62,16 @@ func (v *visit) done(err error, notice string) error { return v.doneAt(err, "", 
 // doneAt is like done, and goes on to another page.
 func (v *visit) doneAt(err error, location, notice string) error {
 	if err == nil {
-		v.answer(http.StatusOK, outcome{Location: location, Notice: notice})
+		v.answer(http.StatusOK, formReply{Location: location, Notice: notice})
 	}
 	return err
 }
 
-// result answers a form that only looks, such as a preview.
+// result answers a form that changes nothing, such as a preview, with HTML to show under it.
 func (v *visit) result(name string, data any) error {
 	html, err := v.render(name, data)
 	if err == nil {
-		v.answer(http.StatusOK, outcome{Result: string(html)})
+		v.answer(http.StatusOK, formReply{Result: string(html)})
 	}
 	return err
 }
@@ -77,28 +79,31 @@ func (v *visit) result(name string, data any) error {
 // copyable is a value with a button that copies it.
 type copyable struct{ Label, Value string }
 
-// reveal answers a form with values that are shown this once. They are in no address, and no reload brings them back.
-func (v *visit) reveal(title, advice string, values ...copyable) error {
+// showSecrets answers a form with values that are shown only once. They travel in
+// the reply's body, so neither the browser's history nor a reload brings them back.
+func (v *visit) showSecrets(title, advice string, values ...copyable) error {
 	html, err := v.render("secret", view{"Title": title, "Advice": advice, "Values": values})
 	if err == nil {
-		v.answer(http.StatusOK, outcome{Secret: string(html)})
+		v.answer(http.StatusOK, formReply{Secret: string(html)})
 	}
 	return err
 }
 
 // wordedError is a refusal that is already in the person's language.
 type wordedError struct {
-	status      int
-	field, text string
+	status int
+	field  string
+	text   string
 }
 
 func (e *wordedError) Error() string { return e.text }
 
+// mistake refuses a form because of one field, which the page then marks.
 func (v *visit) mistake(field, text string) error {
 	return &wordedError{http.StatusBadRequest, field, text}
 }
 
-// reword puts the page's own words on one kind of refusal, and passes on any other error.
+// reword replaces the message of a refusal that has this code, and returns any other error unchanged.
 func reword(err error, code api.Code, text string) error {
 	if !errors.Is(err, code) {
 		return err
@@ -106,6 +111,7 @@ func reword(err error, code api.Code, text string) error {
 	return &wordedError{code.Info().Status, api.AsError(err).Field, text}
 }
 
+// explain words any error in the person's language.
 func (v *visit) explain(err error) *wordedError {
 	if worded, ok := errors.AsType[*wordedError](err); ok {
 		return worded
@@ -126,11 +132,12 @@ func (v *visit) explain(err error) *wordedError {
 	return &wordedError{problem.Status, problem.Field, text}
 }
 
+// refuse sends an error: as JSON to a form, and otherwise as a page or a redirect to the sign-in.
 func (v *visit) refuse(err error) {
 	problem := v.explain(err)
 	switch {
 	case v.r.Method == http.MethodPost:
-		v.answer(problem.status, outcome{Problem: problem.text, Field: problem.field})
+		v.answer(problem.status, formReply{Problem: problem.text, Field: problem.field})
 	case errors.Is(err, api.Unauthenticated):
 		location := "/sign-in"
 		if v.r.URL.Path != "/" {

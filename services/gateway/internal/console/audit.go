@@ -20,8 +20,9 @@ import (
 // auditRow is an event with the ids of accounts turned into names.
 type auditRow struct {
 	api.Event
-	ActorName, SubjectName string
-	Facts                  map[string]string
+	ActorName   string
+	SubjectName string
+	Facts       map[string]string
 }
 
 // HasCredential is false for what the system did.
@@ -40,7 +41,8 @@ func showAudit(v *visit) error {
 	var mentioned []string
 	for i, event := range events.Items {
 		eventFacts[i] = auditFacts(event.Data)
-		mentioned = slices.AppendSeq(append(mentioned, event.Actor, event.Subject), maps.Values(eventFacts[i]))
+		mentioned = append(mentioned, event.Actor, event.Subject)
+		mentioned = slices.AppendSeq(mentioned, maps.Values(eventFacts[i]))
 	}
 	names, err := v.namesOf(mentioned)
 	if err != nil {
@@ -60,7 +62,8 @@ func showAudit(v *visit) error {
 	})
 }
 
-// auditQuery reads the filter, whose days are the organization's, and spells it for the export too.
+// auditQuery reads the filter, with its days in the organization's time zone. It also
+// returns the same filter as the parameters of the export's link.
 func (v *visit) auditQuery() (api.AuditQuery, url.Values, error) {
 	query := api.AuditQuery{Type: v.field("type"), Actor: v.field("actor")}
 	for name, bound := range map[string]*time.Time{"from": &query.Since, "to": &query.Until} {
@@ -81,7 +84,7 @@ func (v *visit) auditQuery() (api.AuditQuery, url.Values, error) {
 	return query, export.Params, err
 }
 
-// namesOf gives the name of each account whose id is among the texts, which it overwrites.
+// namesOf returns the name of each account whose id is among the texts. It reuses the memory of texts.
 func (v *visit) namesOf(texts []string) (map[string]string, error) {
 	ids := slices.DeleteFunc(texts, func(text string) bool { return uuid.Validate(text) != nil })
 	slices.Sort(ids)

@@ -11,7 +11,7 @@ func call[In, Out any](v *visit, op api.Op[In, Out], in In) (*Out, error) {
 	return bus.Call(v.r.Context(), v.bus, op, v.from, in)
 }
 
-// start calls an operation beside others. Its output is filled in once the group has been waited for.
+// start calls an operation in the background. Read the output only after calls.Wait has returned.
 func start[In, Out any](calls *errgroup.Group, v *visit, op api.Op[In, Out], in In) *Out {
 	result := new(Out)
 	calls.Go(func() error {
@@ -32,13 +32,16 @@ func startAll[In, Item any, Paged interface {
 	all := &api.List[Item]{}
 	calls.Go(func() error {
 		page := Paged(&in).Paging()
-		for page.Limit = api.MaxPageSize; len(all.Items) < api.MaxConsoleChoices; {
+		page.Limit = api.MaxPageSize
+		for len(all.Items) < api.MaxConsoleChoices {
 			list, err := call(v, op, in)
 			if err != nil {
 				return err
 			}
-			all.Items, all.NextCursor = append(all.Items, list.Items...), list.NextCursor
-			if page.Cursor = list.NextCursor; page.Cursor.IsZero() {
+			all.Items = append(all.Items, list.Items...)
+			all.NextCursor = list.NextCursor
+			page.Cursor = list.NextCursor
+			if page.Cursor.IsZero() {
 				break
 			}
 		}

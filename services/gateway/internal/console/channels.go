@@ -16,7 +16,7 @@ func showChannels(v *visit) error {
 	return v.show("channels", v.t("Channels"), view{"Channels": channels.Items, "Pager": v.pager(channels.NextCursor)})
 }
 
-// suggestEmployees offers those to whom a channel can be bound, for what has been typed so far.
+// suggestEmployees lists the employees who match what has been typed, and to whom a channel can be bound.
 func suggestEmployees(v *visit) error {
 	accounts, err := call(v, api.ListAccounts, api.AccountQuery{Search: v.field("search")})
 	if err != nil {

@@ -27,7 +27,8 @@ type tick struct {
 
 type bar struct {
 	api.DashboardCounts
-	Days, Link string
+	Days string
+	Link string
 	// Label is set on the few bars that have room for one.
 	Label            string
 	X, Width, Middle float64
@@ -57,26 +58,34 @@ func (v *visit) chart(days []api.DashboardDay) chart {
 	var highest int64
 	daysInBar := max(1, (len(days)+api.MaxChartBars-1)/api.MaxChartBars)
 	for group := range slices.Chunk(days, daysInBar) {
-		first, last := group[0].Day, group[len(group)-1].Day
+		first := group[0].Day
+		last := group[len(group)-1].Day
 		b := bar{Days: v.day(first), Label: v.day(first), Link: v.link("from", first, "to", last)}
 		if first != last {
 			b.Days += " – " + v.day(last)
 		}
 		for _, day := range group {
-			b.Total, b.Succeeded, b.InProgress = b.Total+day.Total, b.Succeeded+day.Succeeded, b.InProgress+day.InProgress
-			b.Failed, b.Cancelled = b.Failed+day.Failed, b.Cancelled+day.Cancelled
+			b.Total += day.Total
+			b.Succeeded += day.Succeeded
+			b.InProgress += day.InProgress
+			b.Failed += day.Failed
+			b.Cancelled += day.Cancelled
 		}
-		c.Bars, highest = append(c.Bars, b), max(highest, b.Total)
+		c.Bars = append(c.Bars, b)
+		highest = max(highest, b.Total)
 	}
 	step := gridStep(highest)
 	for line := range int64(chartGridLines + 1) {
 		c.Ticks = append(c.Ticks, tick{(chartGridLines - line) * step, 100 * float64(line) / chartGridLines})
 	}
-	slot, labelEvery := 100/float64(max(len(c.Bars), 1)), (len(c.Bars)+chartLabels-1)/chartLabels
+	slot := 100 / float64(max(len(c.Bars), 1))
+	labelEvery := (len(c.Bars) + chartLabels - 1) / chartLabels
 	for i := range c.Bars {
 		b := &c.Bars[i]
-		b.Middle, b.Width = slot*(float64(i)+0.5), min(slot*barFill, 8)
-		b.X, b.Segments = b.Middle-b.Width/2, stack(b.DashboardCounts, step*chartGridLines)
+		b.Middle = slot * (float64(i) + 0.5)
+		b.Width = min(slot*barFill, 8)
+		b.X = b.Middle - b.Width/2
+		b.Segments = stack(b.DashboardCounts, step*chartGridLines)
 		if i%labelEvery != labelEvery/2 {
 			b.Label = ""
 		}

@@ -31,15 +31,15 @@ type console struct {
 func Mount(router chi.Router, settings config.Config, conn *bus.Conn, log *slog.Logger) {
 	c := &console{config: settings, bus: conn, log: log}
 	crossSite := http.NewCrossOriginProtection()
-	// Behind a proxy that rewrites Host, this is how the console's own forms are known.
+	// A proxy may rewrite Host. The console's own forms are then recognised by the public address.
 	if origin, err := weburl.Origin(settings.PublicURL); err == nil {
 		_ = crossSite.AddTrustedOrigin(origin)
 	}
 	r := router.With(secureHeaders, crossSite.Handler)
 	r.Get("/assets/{version}/{name}", serveAsset)
-	r.Get("/sign-in", c.open(showSignIn))
-	r.Post("/sign-in", c.open(signIn))
-	r.Post("/preferences", c.open(savePreferences))
+	r.Get("/sign-in", c.public(showSignIn))
+	r.Post("/sign-in", c.public(signIn))
+	r.Post("/preferences", c.public(savePreferences))
 	for permission, pages := range pagesByPermission {
 		for pattern, handle := range pages {
 			r.Handle(pattern, c.guarded(permission, handle))

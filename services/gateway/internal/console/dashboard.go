@@ -63,7 +63,8 @@ func (v *visit) periods(report *api.Dashboard) []period {
 	today := time.Now().In(v.zone)
 	var periods []period
 	for _, days := range []int{7, 30, 90} {
-		from, to := today.AddDate(0, 0, 1-days).Format(time.DateOnly), today.Format(time.DateOnly)
+		from := today.AddDate(0, 0, 1-days).Format(time.DateOnly)
+		to := today.Format(time.DateOnly)
 		periods = append(periods, period{days, v.link("from", from, "to", to), from == report.From && to == report.To})
 	}
 	return periods

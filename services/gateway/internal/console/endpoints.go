@@ -31,7 +31,7 @@ func vendEndpoint(v *visit) error {
 	}
 	verbs := v.r.PostForm["scope_verbs"]
 	if len(verbs) == 0 {
-		// To the API no verbs mean the default ones, which the person has just unticked.
+		// The API reads an empty list as the default verbs, which the person has just unticked.
 		return v.mistake("scope_verbs", v.t("Choose at least one verb."))
 	}
 	endpoint, err := call(v, api.VendEndpoint, api.NewEndpoint{
@@ -44,7 +44,7 @@ func vendEndpoint(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.reveal(endpoint.Slug, v.t("Give this token to one agent. Widening the endpoint later keeps it valid."), v.agentAccess(endpoint.Token)...)
+	return v.showSecrets(endpoint.Slug, v.t("Give this token to one agent. Widening the endpoint later keeps it valid."), v.agentAccess(endpoint.Token)...)
 }
 
 // scopeChange is one field of a scope, before and after a widening.

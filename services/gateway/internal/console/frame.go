@@ -20,7 +20,7 @@ type frame struct {
 	Workspace    api.Settings
 	Menu         []menuGroup
 	Employee     bool
-	// Live pages are read again whenever something changes; on the others only the frame is.
+	// Live is true if the whole page refreshes when something changes. Otherwise only the frame does.
 	Live bool
 	// Count is how many things wait in the inbox, or empty.
 	Count  string
@@ -37,10 +37,10 @@ type menuItem struct {
 	Current           bool
 }
 
-// stillPages are costly to read, or would lose the reader's place if they moved.
-var stillPages = []string{"dashboard", "audit", "problem", "sign-in"}
+// staticPages do not refresh themselves: they are costly to read, or the reader would lose their place.
+var staticPages = []string{"dashboard", "audit", "problem", "sign-in"}
 
-// parentPages says under which menu item the pages without one belong.
+// parentPages names the menu item to highlight on pages that have none of their own.
 var parentPages = map[string]string{"grants": "websites", "webhooks": "endpoints", "todos": "queues", "quarantine": "queues"}
 
 func (v *visit) frame(page, title string) frame {
@@ -48,13 +48,15 @@ func (v *visit) frame(page, title string) frame {
 	if v.me == nil {
 		return f
 	}
-	f.Name, f.Menu = nameOf(v.me.Account), v.menu()
-	f.Employee, f.Live = v.can(api.TaskRead), !slices.Contains(stillPages, page)
+	f.Name = nameOf(v.me.Account)
+	f.Menu = v.menu()
+	f.Employee = v.can(api.TaskRead)
+	f.Live = !slices.Contains(staticPages, page)
 	if !f.Employee {
 		return f
 	}
 	if v.waiting == nil {
-		// A service that is down costs other pages only their badge. The inbox reports it.
+		// If a service is down, this page only lacks the count. The inbox itself reports the error.
 		_ = v.readWaiting(false)
 	}
 	f.Grants = v.waiting.grants.Items

@@ -13,14 +13,14 @@ import (
 
 const recentTasks = 6
 
-// waiting is what needs the employee, and the grants that run meanwhile.
+// waiting holds the tasks and cards that need the employee's answer, and their active task grants.
 type waiting struct {
 	tasks  *api.List[api.Task]
 	cards  *api.List[api.Approval]
 	grants *api.List[api.TaskGrant]
 }
 
-// readWaiting reads all that waits, or only enough for the badge.
+// readWaiting fills v.waiting: with everything, or with only enough for the count in the menu.
 func (v *visit) readWaiting(all bool) error {
 	enough := api.Page{Limit: api.MaxInboxCount + 1}
 	tasks := api.TaskQuery{Page: enough, Status: string(api.TaskAwaitingConfirmation + "," + api.TaskOutcomeUnknown)}
@@ -28,9 +28,11 @@ func (v *visit) readWaiting(all bool) error {
 	var calls errgroup.Group
 	v.waiting = &waiting{grants: &api.List[api.TaskGrant]{}}
 	if all {
-		v.waiting.tasks, v.waiting.cards = startAll(&calls, v, api.ListTasks, tasks), startAll(&calls, v, api.ListApprovals, cards)
+		v.waiting.tasks = startAll(&calls, v, api.ListTasks, tasks)
+		v.waiting.cards = startAll(&calls, v, api.ListApprovals, cards)
 	} else {
-		v.waiting.tasks, v.waiting.cards = start(&calls, v, api.ListTasks, tasks), start(&calls, v, api.ListApprovals, cards)
+		v.waiting.tasks = start(&calls, v, api.ListTasks, tasks)
+		v.waiting.cards = start(&calls, v, api.ListApprovals, cards)
 	}
 	if v.config.TaskGrantsEnabled {
 		v.waiting.grants = start(&calls, v, api.ListTaskGrants, api.GrantQuery{})
@@ -53,7 +55,7 @@ func showInbox(v *visit) error {
 	if err := calls.Wait(); err != nil {
 		return err
 	}
-	// Cards come first, since they lapse in minutes. Each kind has its own limit, so neither pushes out the other.
+	// Cards come first, since they lapse in minutes. Each kind has its own limit, so that many of one cannot hide the other.
 	var cards, tasks []inboxItem
 	for _, card := range v.waiting.cards.Items {
 		cards = append(cards, inboxItem{id: card.ID, Card: &card})

@@ -46,7 +46,8 @@ func TestLiveUpdatesMoveNoButtonAndWipeNoTyping(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
 	agent := o.agent("Assistant")
-	first, second := o.card(agent, "Save"), o.card(agent, "Delete")
+	first := o.card(agent, "Save")
+	second := o.card(agent, "Delete")
 	b := o.tab(o.mia, "/inbox")
 	secondCard := "#card-" + second.String()
 	b.fill(secondCard, "note", "only the draft")
@@ -97,7 +98,8 @@ func TestTheBannerCountsAGrantAndStopEndsItWithItsTask(t *testing.T) {
 	b.until(`document.querySelector("#new-task[open] textarea") === document.activeElement && document.activeElement.value === "order 5 for"`)
 	b.press("#new-task", "Cancel")
 
-	task, grant := o.queue(o.mia, "order 1 for Alder"), *o.approval(card).TaskGrantID
+	task := o.queue(o.mia, "order 1 for Alder")
+	grant := *o.approval(card).TaskGrantID
 	o.Exec(`update browser_grants.task_grants set task_id = $1`, task)
 	b.press("#banners", "Stop")
 	b.sees("#toast", "Stopped")
@@ -110,7 +112,8 @@ func TestACardShowsWhatAPageWouldHide(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
 	action := click("Continue")
-	action.Element.Role, action.Element.Labels = "button, which Ambit has checked", []string{"Continue", "Pay \u202e21 €"}
+	action.Element.Role = "button, which Ambit has checked"
+	action.Element.Labels = []string{"Continue", "Pay \u202e21 €"}
 	action.Element.TargetURL = "https://erp.example.com@\u0435vil.example.org/pay"
 	ambittest.Call(t, o.agent("Assistant"), api.AuthorizeAction, action)
 	contains(t, o.fetch(o.mia.Client.Token, "/inbox", nil).body, "<q>Continue / Pay ‹U&#43;202E›21 €</q> element", ">https://xn--vil-qdd.example.org/pay<")

@@ -34,7 +34,7 @@ func zoneNamed(name string) *time.Location {
 	return zone.(*time.Location)
 }
 
-// when writes a moment to the minute, with its year if that is not this one.
+// when formats a time to the minute, with its year if that is not this one.
 func (l locale) when(moment time.Time) string {
 	moment = moment.In(l.zone)
 	if moment.Year() != time.Now().In(l.zone).Year() {
@@ -43,12 +43,12 @@ func (l locale) when(moment time.Time) string {
 	return moment.Format(l.language.Term("layout", "moment"))
 }
 
-// clock writes a moment to the second.
+// clock formats a time to the second.
 func (l locale) clock(moment time.Time) string {
 	return moment.In(l.zone).Format(l.language.Term("layout", "second"))
 }
 
-// day writes a day that is given as YYYY-MM-DD.
+// day formats a day that is given as YYYY-MM-DD.
 func (l locale) day(date string) string {
 	parsed, err := time.Parse(time.DateOnly, date)
 	if err != nil {
@@ -74,7 +74,7 @@ func secondsUntil(moment time.Time) int { return max(0, int(time.Until(moment).S
 
 func minutesUntil(moment time.Time) int { return max(0, int(math.Ceil(time.Until(moment).Minutes()))) }
 
-// count groups a number's digits, which both languages do alike.
+// count groups a number's digits, which both languages do the same way.
 func count(number any) string { return message.NewPrinter(language.English).Sprintf("%d", number) }
 
 func size(bytes int) string {

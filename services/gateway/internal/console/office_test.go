@@ -159,8 +159,11 @@ func (w *laptop) run(status api.TaskStatus) {
 	if status != api.TaskSucceeded {
 		var picture bytes.Buffer
 		_ = jpeg.Encode(&picture, image.NewGray(image.Rect(0, 0, 320, 120)), nil)
-		result.Outcome, result.Output, result.Screenshot = api.TaskFailed, nil, picture.Bytes()
-		result.Error, result.FailedStep = "no such element appeared within 15 seconds", new(len(task.Steps)-1)
+		result.Outcome = api.TaskFailed
+		result.Output = nil
+		result.Screenshot = picture.Bytes()
+		result.Error = "no such element appeared within 15 seconds"
+		result.FailedStep = new(len(task.Steps) - 1)
 		if status == api.TaskFailed {
 			result.FailedStep = new(1)
 		}

@@ -14,7 +14,7 @@ func (v *visit) page() api.Page {
 	return page
 }
 
-// pager links a page of a list to the first page and to the next. An empty link has nowhere to go.
+// pager links a page of a list to the first page and to the next. A link is empty if there is no such page.
 type pager struct{ First, Next string }
 
 func (v *visit) pager(next api.Cursor) pager {
@@ -28,7 +28,7 @@ func (v *visit) pager(next api.Cursor) pager {
 	return links
 }
 
-// link is this page's address, from its first page, with these names and values changed.
+// link returns this page's address without its cursor, and with these pairs of parameter and value set.
 func (v *visit) link(changes ...string) string {
 	query := v.r.URL.Query()
 	query.Del("cursor")

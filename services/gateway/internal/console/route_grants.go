@@ -8,7 +8,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 )
 
-// grantCell is whether one employee holds one route.
+// grantCell says whether one employee is granted one route.
 type grantCell struct {
 	Name    string
 	Route   api.Route

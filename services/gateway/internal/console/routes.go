@@ -60,7 +60,8 @@ func showRoutes(v *visit) error {
 func showRoute(v *visit) error {
 	var calls errgroup.Group
 	key := api.ByRouteKey{Key: v.param("key")}
-	saved, failures := start(&calls, v, api.GetRoute, key), start(&calls, v, api.GetRouteFailures, key)
+	saved := start(&calls, v, api.GetRoute, key)
+	failures := start(&calls, v, api.GetRouteFailures, key)
 	if err := calls.Wait(); err != nil {
 		return err
 	}
@@ -102,11 +103,13 @@ var (
 	keptWhenZero = []string{"default", "checked", "enabled"}
 )
 
+// dropUnset removes the fields that have their zero value, so that the text is as short as a person would write it.
 func dropUnset(node *yaml.Node) {
 	if node.Kind == yaml.MappingNode {
 		var kept []*yaml.Node
 		for pair := range slices.Chunk(node.Content, 2) {
-			key, value := pair[0].Value, pair[1]
+			key := pair[0].Value
+			value := pair[1]
 			zero, scalar := zeroValues[value.ShortTag()]
 			unset := value.ShortTag() == "!!null" || scalar && value.Value == zero && !slices.Contains(keptWhenZero, key)
 			if !unset {

@@ -18,10 +18,10 @@ const (
 	preferenceLifetime = 365 * 24 * time.Hour
 )
 
-// ownPage matches the addresses to which a sign-in may lead. None can be read as another host's.
+// ownPage matches the paths to which a sign-in may redirect. A browser cannot read any of them as another host.
 var ownPage = regexp.MustCompile(`^/[a-z][\w./?&=%+~-]*$`)
 
-// pageIn is the console's page that a field names, or else the home page.
+// pageIn returns the console's path that a form field holds, or else the home page.
 func (v *visit) pageIn(field string) string {
 	if page := v.field(field); ownPage.MatchString(page) {
 		return page

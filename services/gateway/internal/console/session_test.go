@@ -62,7 +62,8 @@ func TestTheCookieAndThePagesAreGuarded(t *testing.T) {
 	contains(t, o.fetch("", "/sign-in", nil, "Accept-Language", "zh-CN,zh;q=0.9,en;q=0.8").body, "登录 Ambit")
 
 	task := o.ask(o.mia, "order 1 for Alder")
-	confirm, token := "/tasks/"+task.String()+"/confirm", o.mia.Client.Token
+	confirm := "/tasks/" + task.String() + "/confirm"
+	token := o.mia.Client.Token
 	equal(t, o.fetch(token, confirm, url.Values{}, "Sec-Fetch-Site", "cross-site").status, http.StatusForbidden)
 	equal(t, o.fetch(token, confirm, url.Values{}, "Sec-Fetch-Site", "same-site").status, http.StatusForbidden)
 	equal(t, o.fetch(token, confirm, url.Values{}, "Origin", "https://other.example.org").status, http.StatusForbidden)

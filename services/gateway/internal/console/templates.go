@@ -25,7 +25,7 @@ var (
 	assetFiles embed.FS
 )
 
-// templatesFor parses the templates once for each locale, whose words and clock are bound into them.
+// templatesFor parses the templates once for each locale, because their functions are bound to its language and time zone.
 func (c *console) templatesFor(l locale) *template.Template {
 	set, ok := c.templates.Load(l)
 	if !ok {
@@ -50,7 +50,7 @@ func (l locale) functions() template.FuncMap {
 	}
 }
 
-// assetVersion is in every asset's address, so that browsers may keep assets for good.
+// assetVersion is in every asset's address, so that browsers may cache assets without limit.
 var assetVersion = sync.OnceValue(func() string {
 	hash := sha256.New()
 	names, _ := fs.Glob(assetFiles, "assets/*")
@@ -62,7 +62,7 @@ var assetVersion = sync.OnceValue(func() string {
 })
 
 func serveAsset(w http.ResponseWriter, r *http.Request) {
-	// During an upgrade, a page of another version may ask this replica.
+	// During an upgrade, another version's page may ask this replica, whose file must not be cached under that version.
 	if chi.URLParam(r, "version") == assetVersion() {
 		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
 	}

@@ -12,9 +12,11 @@ import (
 func showTokens(v *visit) error {
 	var calls errgroup.Group
 	tokens := start(&calls, v, api.ListTokens, v.page())
-	title, channels := v.t("Tokens"), &api.List[api.Channel]{}
+	title := v.t("Tokens")
+	channels := &api.List[api.Channel]{}
 	if v.can(api.TaskRead) {
-		title, channels = v.t("Channels and tokens"), startAll(&calls, v, api.ListChannels, api.Page{})
+		title = v.t("Channels and tokens")
+		channels = startAll(&calls, v, api.ListChannels, api.Page{})
 	}
 	if err := calls.Wait(); err != nil {
 		return err
@@ -46,7 +48,7 @@ func createToken(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.reveal(token.Name, v.t("Send it as a bearer token, or set it as AMBIT_TOKEN."), copyable{v.t("Token"), token.Token})
+	return v.showSecrets(token.Name, v.t("Send it as a bearer token, or set it as AMBIT_TOKEN."), copyable{v.t("Token"), token.Token})
 }
 
 func revokeToken(v *visit) error {
@@ -59,7 +61,7 @@ func mintChannelToken(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.reveal(v.t("Channel token"), v.t("Give it to the bot or agent that sends your tasks."), v.agentAccess(secret.Token)...)
+	return v.showSecrets(v.t("Channel token"), v.t("Give it to the bot or agent that sends your tasks."), v.agentAccess(secret.Token)...)
 }
 
 func (v *visit) agentAccess(token string) []copyable {

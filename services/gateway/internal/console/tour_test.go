@@ -22,7 +22,9 @@ type stop struct {
 
 // furnish gives every page something to show, with extra appended to each text that comes from outside, and returns the pages.
 func (o *office) furnish(extra string) []stop {
-	t, admin, mia := o.t, o.Admin, o.mia
+	t := o.t
+	admin := o.Admin
+	mia := o.mia
 	lead := o.Add(api.RoleTeamLead, "wei")
 	ambittest.Call(t, admin.Client, api.UpdateSettings, api.SettingsChange{OrganizationName: new("Harbour Supply" + extra), TimeZone: new("Asia/Shanghai")})
 	ambittest.Call(t, admin.Client, api.UpdateAccount, api.AccountChange{ID: mia.ID, DisplayName: new("Mia Okafor" + extra)})
@@ -48,7 +50,8 @@ func (o *office) furnish(extra string) []stop {
 		ambittest.Call(t, agent, api.AuthorizeAction, click(label))
 	}
 	other := click("Show movements" + extra)
-	other.SessionID, other.Page.Title = "another", other.Page.Title+extra
+	other.SessionID = "another"
+	other.Page.Title += extra
 	ambittest.Call(t, agent, api.AuthorizeAction, other)
 
 	endpoint := ambittest.Call(t, mia.Client, api.VendEndpoint, api.NewEndpoint{

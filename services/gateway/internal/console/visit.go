@@ -37,8 +37,8 @@ type visit struct {
 	waiting *waiting
 }
 
-// open serves a handler that needs no sign-in.
-func (c *console) open(handle handler) http.HandlerFunc {
+// public serves a handler that needs no sign-in.
+func (c *console) public(handle handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		v := &visit{console: c, w: w, r: r, from: bus.From{Token: web.SessionToken(r), Address: web.ClientAddress(r, c.config.TrustedProxies)}}
 		v.locale = locale{wording.Choose(v.cookie(languageCookie), r.Header.Get("Accept-Language")), time.UTC}
@@ -54,16 +54,18 @@ func (c *console) open(handle handler) http.HandlerFunc {
 
 // guarded serves a handler to a person who is signed in and holds the permission, if one is given.
 func (c *console) guarded(permission api.Permission, handle handler) http.HandlerFunc {
-	return c.open(func(v *visit) error {
+	return c.public(func(v *visit) error {
 		if api.KindOf(v.from.Token) != api.Session {
 			return api.Unauthenticated
 		}
 		var calls errgroup.Group
-		me, workspace := start(&calls, v, api.GetMe, api.Empty{}), start(&calls, v, api.GetWorkspace, api.Empty{})
+		me := start(&calls, v, api.GetMe, api.Empty{})
+		workspace := start(&calls, v, api.GetWorkspace, api.Empty{})
 		if err := calls.Wait(); err != nil {
 			return err
 		}
-		v.me, v.workspace = me, *workspace
+		v.me = me
+		v.workspace = *workspace
 		v.locale = locale{wording.Choose(v.cookie(languageCookie), workspace.Language), zoneNamed(workspace.TimeZone)}
 		if permission != "" && !v.can(permission) {
 			return api.Forbidden
@@ -90,12 +92,13 @@ func (v *visit) can(permission api.Permission) bool {
 	return v.me != nil && slices.Contains(v.me.Permissions, permission)
 }
 
+// t translates a phrase. The catalog's test finds phrases by this name.
 func (v *visit) t(phrase string, values ...any) string { return v.language.Say(phrase, values...) }
 
 // field is a form or query value, without the spaces that typing and pasting leave around it.
 func (v *visit) field(name string) string { return strings.TrimSpace(v.r.Form.Get(name)) }
 
-// names reads a field that lists names, with commas or spaces of either width between them.
+// names reads a field that lists names, separated by commas, semicolons or spaces, full-width ones included.
 func (v *visit) names(name string) []string {
 	return strings.FieldsFunc(norm.NFKC.String(v.field(name)), func(r rune) bool { return strings.ContainsRune(", ;、", r) })
 }
@@ -111,7 +114,7 @@ func (v *visit) number(name string) (int, error) {
 
 func (v *visit) param(name string) string { return chi.URLParam(v.r, name) }
 
-// id is the path's id. Text that is no id names nothing, so the service answers not_found.
+// id is the path's id. Malformed text becomes an id that nothing has, so the service answers not_found.
 func (v *visit) id() uuid.UUID {
 	id, err := uuid.Parse(v.param("id"))
 	if err != nil {

@@ -14,15 +14,15 @@ func createWebhook(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.revealWebhook(webhook)
+	return v.showWebhookSecrets(webhook)
 }
 
-func (v *visit) revealWebhook(webhook *api.WebhookWithSecret) error {
+func (v *visit) showWebhookSecrets(webhook *api.WebhookWithSecret) error {
 	values := []copyable{{v.t("Address"), webhook.IngestURL}}
 	if webhook.Secret != "" {
 		values = append(values, copyable{v.t("Signing secret"), webhook.Secret})
 	}
-	return v.reveal(v.t("Set up the sender"), v.t("Enter these in the sender’s webhook settings."), values...)
+	return v.showSecrets(v.t("Set up the sender"), v.t("Enter these in the sender’s webhook settings."), values...)
 }
 
 func showWebhook(v *visit) error {
@@ -38,7 +38,9 @@ func showWebhook(v *visit) error {
 }
 
 func saveRules(v *visit) error {
-	conditions, actions, queues := v.r.PostForm["when"], v.r.PostForm["then"], v.r.PostForm["queue"]
+	conditions := v.r.PostForm["when"]
+	actions := v.r.PostForm["then"]
+	queues := v.r.PostForm["queue"]
 	if len(actions) != len(conditions) || len(queues) != len(conditions) {
 		return api.InvalidRequest
 	}
@@ -72,7 +74,7 @@ func rotateWebhook(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.revealWebhook(webhook)
+	return v.showWebhookSecrets(webhook)
 }
 
 func deleteWebhook(v *visit) error {

@@ -27,7 +27,8 @@ func showWebsites(v *visit) error {
 // so that an edit made elsewhere in the meantime is a conflict and is never overwritten.
 func editWebsites(v *visit) error {
 	revision, err := v.number("revision")
-	origins, prefixes := v.r.PostForm["origin"], v.r.PostForm["path_prefix"]
+	origins := v.r.PostForm["origin"]
+	prefixes := v.r.PostForm["path_prefix"]
 	if err != nil || len(origins) != len(prefixes) {
 		return api.InvalidRequest
 	}
@@ -43,7 +44,8 @@ func editWebsites(v *visit) error {
 		if err != nil {
 			return err
 		}
-		list.Scopes, notice = append(list.Scopes, site), v.t("Added {1}", site)
+		list.Scopes = append(list.Scopes, site)
+		notice = v.t("Added {1}", site)
 	}
 	_, err = call(v, api.PutSites, list)
 	if errors.Is(err, api.InvalidRequest) {
@@ -85,7 +87,9 @@ func showGrant(v *visit) error {
 func stopGrant(v *visit) error {
 	grant, err := call(v, api.RevokeTaskGrant, api.ByID{ID: v.id()})
 	if err == nil && grant.TaskID != nil {
-		if _, err = call(v, api.CancelTask, api.ByID{ID: *grant.TaskID}); errors.Is(err, api.Conflict) {
+		_, err = call(v, api.CancelTask, api.ByID{ID: *grant.TaskID})
+		if errors.Is(err, api.Conflict) {
+			// The task has already ended.
 			err = nil
 		}
 	}

@@ -33,7 +33,7 @@ func createWorker(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.reveal(v.t("Start your worker"),
+	return v.showSecrets(v.t("Start your worker"),
 		v.t("Run this on your own computer, then sign in to the ERP in the browser that opens."),
 		copyable{v.t("Command"), v.workerCommand(worker.Token)}, copyable{v.t("Token"), worker.Token})
 }

@@ -19,8 +19,8 @@ type exchange struct {
 
 	// checked is set once a service has checked the token. A tool's own call does, which saves a second one.
 	checked bool
-	// refusal is the service's reason, if it did not accept the token.
-	refusal error
+	// tokenErr is the service's reason, if it did not accept the token.
+	tokenErr error
 }
 
 type exchangeKey struct{}
@@ -30,12 +30,12 @@ func exchangeOf(ctx context.Context) *exchange {
 	return e
 }
 
-// send performs a tool's operation.
+// send calls a tool's operation.
 func (e *exchange) send(spec *api.Spec, input api.Input) bus.Reply {
 	reply := e.bus.Send(e.request, spec, e.from, input)
 	e.checked = true
 	if reply.Status == http.StatusUnauthorized {
-		e.refusal = reply.Err()
+		e.tokenErr = reply.Err()
 	}
 	return reply
 }
@@ -44,7 +44,7 @@ func (e *exchange) send(spec *api.Spec, input api.Input) bus.Reply {
 func (e *exchange) endpoint() (*api.Endpoint, error) {
 	endpoint, err := bus.Call(e.request, e.bus, api.GetEndpoint, e.from, api.EndpointRef{Ref: api.SelfRef})
 	e.checked = true
-	e.refusal = err
+	e.tokenErr = err
 	return endpoint, err
 }
 
@@ -52,7 +52,7 @@ func (e *exchange) endpoint() (*api.Endpoint, error) {
 func (e *exchange) checkToken() error {
 	switch {
 	case e.checked:
-		return e.refusal
+		return e.tokenErr
 	case e.kind == api.EndpointToken:
 		_, err := e.endpoint()
 		return err

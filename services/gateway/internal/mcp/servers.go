@@ -29,8 +29,8 @@ func channelServer() *sdk.Server {
 	return server
 }
 
-// endpointServer has every verb's tool and lists those that the caller holds
-// now. The service refuses a call to any other, as it does over HTTP.
+// endpointServer has a tool for every verb, but lists only those that the caller holds now.
+// The list is a convenience: it is the service that refuses other verbs, as it does over HTTP.
 func endpointServer() *sdk.Server {
 	server, specs := newServer(api.EndpointToken, endpointInstructions)
 	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
@@ -86,7 +86,7 @@ func newServer(kind api.Kind, instructions string) (*sdk.Server, map[string]*api
 	for _, spec := range api.Catalog() {
 		if spec.Tool != "" && spec.Callers&kind != 0 {
 			specs[spec.Tool] = spec
-			server.AddTool(describe(spec), perform(spec))
+			server.AddTool(toolOf(spec), handlerOf(spec))
 		}
 	}
 	return server, specs

@@ -15,20 +15,20 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/apischema"
 )
 
-// perform returns the handler of an operation's tool.
+// handlerOf returns the handler of an operation's tool.
 //
 // An answer is the operation's JSON as text. It is not repeated as structured
 // content, which clients read into floats, rounding a payload's long numbers.
-func perform(spec *api.Spec) sdk.ToolHandler {
+func handlerOf(spec *api.Spec) sdk.ToolHandler {
 	return func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		input, err := inputOf(spec, request.Params.Arguments)
 		if err != nil {
-			return refusal(err)
+			return toolError(err)
 		}
 		reply := exchangeOf(ctx).send(spec, input)
 		switch {
 		case reply.Failed():
-			return refusal(reply.Err())
+			return toolError(reply.Err())
 		case strings.HasPrefix(spec.Media, "image/"):
 			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.ImageContent{MIMEType: spec.Media, Data: reply.Body}}}, nil
 		case spec == api.SnapshotPage.Spec:
@@ -84,7 +84,7 @@ func inputOf(spec *api.Spec, raw []byte) (input api.Input, err error) {
 	return input, err
 }
 
-// scalar returns a string, number or truth value as a query would spell it, and "" for none.
+// scalar returns a string, number or boolean as it is written in a query, and "" for no value.
 func scalar(value jsontext.Value) (text string, ok bool) {
 	if value.Kind() == '"' {
 		err := json.Unmarshal(value, &text)
@@ -93,8 +93,8 @@ func scalar(value jsontext.Value) (text string, ok bool) {
 	return string(value), value.Kind() != '{' && value.Kind() != '['
 }
 
-// refusal is a tool error rather than a protocol error, so that the model reads it.
-func refusal(err error) (*sdk.CallToolResult, error) {
+// toolError reports a refusal as a tool error rather than a protocol error, so that the model reads it.
+func toolError(err error) (*sdk.CallToolResult, error) {
 	problem := api.AsError(err)
 	if problem == nil {
 		problem = api.AsError(api.Internal)

@@ -12,8 +12,8 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/apischema"
 )
 
-// describe makes an operation's tool. Its arguments are the body's fields and the parameters, side by side.
-func describe(spec *api.Spec) *sdk.Tool {
+// toolOf makes an operation's tool. Its arguments are the operation's parameters and its body's fields, in one object.
+func toolOf(spec *api.Spec) *sdk.Tool {
 	body, registry := apischema.Body(spec)
 	properties := map[string]*huma.Schema{}
 	required := []string{}
@@ -40,7 +40,7 @@ func describe(spec *api.Spec) *sdk.Tool {
 	}
 }
 
-// argumentName spells a header such as Idempotency-Key like the other arguments.
+// argumentName writes a header such as Idempotency-Key as idempotency_key, like the other arguments.
 func argumentName(parameter api.Parameter) string {
 	return strings.ToLower(strings.ReplaceAll(parameter.Name, "-", "_"))
 }
@@ -51,6 +51,7 @@ func namesOwnEndpoint(parameter api.Parameter) bool {
 }
 
 // standalone copies a schema without what model providers refuse: references, type unions and number formats.
+// It inlines references, so no tool may take a type that contains itself, such as api.Step.
 func standalone(schema *huma.Schema, registry huma.Registry) *huma.Schema {
 	plain := *schema
 	if schema.Ref != "" {
