@@ -54,7 +54,7 @@ type WorkerAppList struct {
 	Apps    []WorkerApp `json:"apps"`
 }
 
-// WorkerListApps lists the apps that the employee's routes use. It needs no lease.
+// WorkerListApps lists the apps that the employee's routes and confirmed tasks use. It needs no lease.
 var WorkerListApps = define[Empty, WorkerAppList](Spec{
 	Name: "worker.apps", Service: AgentBus, Callers: WorkerToken, Summary: "List the apps to watch", AllowNUL: true,
 })

@@ -291,3 +291,28 @@ func TestAHeartbeatSaysWhereATaskWaitsForASignIn(t *testing.T) {
 	equal(t, len(w.beatIn(signedIn{"stock": "mia"}).WaitingOrigins), 0)
 	w.gets(id)
 }
+
+func TestATaskKeepsItsAppWatchedAfterItsRouteHasMoved(t *testing.T) {
+	t.Parallel()
+	o, w := officeWithTwoApps(t)
+	id := o.mia.queueOn("wiki")
+	o.mia.learn("wiki", "stock")
+	both := signedIn{"wiki": "mia", "stock": "mia"}
+	queued := w.watched()
+	equal(t, len(queued.Apps), 2)
+	equal(t, w.beatIn(both).AppsVersion, queued.Version)
+	w.gets(id)
+	equal(t, w.beatIn(both).AppsVersion, queued.Version)
+	is(t, w.report(id, api.TaskSucceeded), nil)
+	equal(t, len(w.watched().Apps), 1)
+}
+
+func TestAWorkerThatIsSignedInNowhereExplainsEveryWaitingTask(t *testing.T) {
+	t.Parallel()
+	o, w := officeWithTwoApps(t)
+	o.mia.learn("plain", "unlisted")
+	id := o.mia.queueOn("plain")
+	_, err := w.say(api.HeartbeatRequest{Apps: signedIn{}})
+	is(t, err, api.ERPMismatch)
+	equal(t, o.mia.task(id).Hold.Reason, api.HoldSignIn)
+}

@@ -98,24 +98,26 @@ func (s *Set) At(origins []string, employee internalapi.Standing) []api.WorkerAp
 	return found
 }
 
-// Watched returns, for each employee, the apps that share an origin with an enabled route of theirs.
-// The standings must have their routes and app accounts, unless the set is empty.
-func (c *Catalog) Watched(ctx context.Context, set *Set, employees ...internalapi.Standing) ([]api.WorkerAppList, error) {
-	lists := make([]api.WorkerAppList, len(employees))
-	if !set.Empty() && len(employees) > 0 {
-		routes, err := c.routes.Current(ctx)
-		if err != nil {
-			return nil, err
-		}
-		for i, employee := range employees {
-			lists[i].Apps = set.At(routes.Origins(employee.Routes), employee)
-		}
+// WatchList returns the apps that an employee's worker watches: those of their enabled routes, and those
+// at the origins of their tasks. The standing must have its routes and app accounts, unless there are no apps.
+type WatchList func(employee internalapi.Standing, taskOrigins []string) api.WorkerAppList
+
+// WatchLists reads the routes once, for the lists of any number of employees.
+func (c *Catalog) WatchLists(ctx context.Context, set *Set) (WatchList, error) {
+	if set.Empty() {
+		return func(internalapi.Standing, []string) api.WorkerAppList { return noApps }, nil
 	}
-	for i := range lists {
-		lists[i].Version = versionOf(lists[i].Apps)
+	routes, err := c.routes.Current(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return lists, nil
+	return func(employee internalapi.Standing, taskOrigins []string) api.WorkerAppList {
+		found := set.At(append(routes.Origins(employee.Routes), taskOrigins...), employee)
+		return api.WorkerAppList{Version: versionOf(found), Apps: found}
+	}, nil
 }
+
+var noApps = api.WorkerAppList{Version: versionOf(nil)}
 
 // versionOf is the same on every replica, and changes only with the list, so that no worker reloads a page for nothing.
 func versionOf(apps []api.WorkerApp) string {

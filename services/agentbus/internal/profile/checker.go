@@ -99,9 +99,9 @@ func (c Checker) compare(reported []byte, app *api.App) *api.TaskHold {
 	return &hold
 }
 
-// Mismatch refuses a worker that has somewhere to be signed in, and is signed in nowhere.
-// Such a worker gets no lease, so that one that is signed in can take over.
-func (c Checker) Mismatch(watched []api.WorkerApp) *api.Error {
+// SignedInNowhere returns a hold for each place where the worker could be signed in.
+// It returns none if the worker is signed in to one of them, or watches an app that has no sign-in.
+func (c Checker) SignedInNowhere(watched []api.WorkerApp) []api.TaskHold {
 	var origins []string
 	if c.hasOwnSite() {
 		origins = append(origins, c.ERPOrigin)
@@ -114,15 +114,24 @@ func (c Checker) Mismatch(watched []api.WorkerApp) *api.Error {
 			origins = append(origins, app.Origins...)
 		}
 	}
-	var reasons []string
+	var holds []api.TaskHold
 	for _, origin := range origins {
 		hold := c.Identity(origin)
 		if hold == nil {
 			return nil
 		}
-		if !slices.Contains(reasons, hold.Detail) {
-			reasons = append(reasons, hold.Detail)
+		if !slices.Contains(holds, *hold) {
+			holds = append(holds, *hold)
 		}
+	}
+	return holds
+}
+
+// Mismatch refuses a worker that is signed in nowhere. It gets no lease, so that one that is signed in can take over.
+func (c Checker) Mismatch(watched []api.WorkerApp) *api.Error {
+	var reasons []string
+	for _, hold := range c.SignedInNowhere(watched) {
+		reasons = append(reasons, hold.Detail)
 	}
 	if len(reasons) == 0 {
 		return nil

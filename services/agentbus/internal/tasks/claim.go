@@ -98,17 +98,18 @@ func (s *Service) claimNow(ctx context.Context, lookups *coalesce.Coalescer[uuid
 
 // passOverHeld returns a copy of w whose next task is the first that it can run, or nil if there is none.
 func (s *Service) passOverHeld(ctx context.Context, w *worker, checker profile.Checker) (*worker, error) {
-	next, err := s.firstRunnable(ctx, checker)
+	waiting, err := s.readQueue(ctx, w.employee.ID)
+	next := waiting.firstRunnable(checker)
 	if next == nil || err != nil {
 		return nil, err
 	}
 	// The grant that was read is for the held task's route.
-	employee, err := s.Directory.Standing(ctx, w.employee.ID, next.Route)
+	employee, err := s.Directory.Standing(ctx, w.employee.ID, next.route)
 	if err != nil || !employee.Honors(w.employee.Generation) || employee.Paused {
 		return nil, err
 	}
 	later := *w
-	later.nextTask = next.ID
+	later.nextTask = next.id
 	later.employee.Granted = employee.Granted
 	return &later, nil
 }
@@ -158,10 +159,11 @@ func (s *Service) claimLocked(ctx context.Context, tx *pg.Tx, l *lease, t *task,
 	case !checker.Employee.Granted:
 		return queueChanged, s.move(ctx, tx, t, api.CauseGrantGone, uuid.Nil, t.denial("claim"))
 	}
-	hold, err := s.holdOn(checker, t.ID, t.SealedPlan)
-	switch {
-	case err != nil:
+	confirmed, err := s.openPlan(t.ID, t.SealedPlan)
+	if err != nil {
 		return nothingToRun, err
+	}
+	switch hold := checker.Hold(confirmed.Origins, confirmed.Steps); {
 	case hold != nil && running:
 		// The worker never got it and now cannot run it, so it must not hold up the tasks of other apps.
 		return queueChanged, s.move(ctx, tx, t, api.CauseWorkerLost, uuid.Nil)

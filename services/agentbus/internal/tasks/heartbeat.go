@@ -10,17 +10,11 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/auth"
-	"github.com/ambitworks/ambit/internal/platform/coalesce"
-	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/token"
 	"github.com/ambitworks/ambit/services/agentbus/internal/profile"
 	"github.com/ambitworks/ambit/services/agentbus/internal/tasks/internal/store"
 )
-
-// renewalRate is the most batches a second in which leases are renewed.
-// Nobody waits on a heartbeat, and each batch is a commit.
-const renewalRate = 50
 
 // beat is a heartbeat in the form in which it is stored.
 type beat struct {
@@ -39,14 +33,6 @@ func (b beat) repeats(l store.WorkerLease) bool {
 	return bytes.Equal(b.profile.ERPAccount, l.ErpAccount) && bytes.Equal(b.encoded, l.Profile)
 }
 
-// renewal is a heartbeat that was accepted in a batch.
-type renewal struct {
-	reply   *api.HeartbeatReply
-	checker profile.Checker
-	// idleWithQueue is true if the worker could claim now, were any queued task fit for it.
-	idleWithQueue bool
-}
-
 func (s *Service) heartbeat(ctx context.Context, caller *auth.Caller, in *api.HeartbeatRequest) (*api.HeartbeatReply, error) {
 	said, err := profile.New(in)
 	if err != nil {
@@ -63,15 +49,7 @@ func (s *Service) heartbeat(ctx context.Context, caller *auth.Caller, in *api.He
 	if renewed == nil {
 		return s.decideBeat(ctx, b)
 	}
-	if renewed.idleWithQueue {
-		queue, err := s.summarizeQueue(ctx, renewed.checker)
-		if err != nil {
-			return nil, err
-		}
-		renewed.reply.TaskWaits = queue.runnable
-		renewed.reply.WaitingOrigins = queue.awaitedSignIns
-	}
-	return renewed.reply, nil
+	return renewed, nil
 }
 
 func (s *Service) heartbeatReply(b beat, epoch int64, running uuid.UUID, watched api.WorkerAppList) *api.HeartbeatReply {
@@ -87,76 +65,20 @@ func (s *Service) heartbeatReply(b beat, epoch int64, running uuid.UUID, watched
 	return reply
 }
 
-// renewLeases answers the heartbeats that change nothing but the time. It leaves the others to decideBeat.
-func (s *Service) renewLeases(ctx context.Context, calls []*coalesce.Call[beat, *renewal]) error {
-	rows, err := s.queries(asWorker).RenewLeases(ctx, store.RenewLeasesParams{
-		Credentials:  coalesce.Inputs(calls, func(b beat) uuid.UUID { return b.credential }),
-		Instances:    coalesce.Inputs(calls, func(b beat) []byte { return b.instance }),
-		ErpAccounts:  coalesce.Inputs(calls, func(b beat) []byte { return b.profile.ERPAccount }),
-		Profiles:     coalesce.Inputs(calls, func(b beat) []byte { return b.encoded }),
-		LeaseSeconds: s.Config.WorkerStaleAfter.Seconds(),
-	})
-	if len(rows) == 0 || err != nil {
-		return err
-	}
-	appSet, err := s.apps.AsOf(ctx, rows[0].AppsVersion)
-	if err != nil {
-		return err
-	}
-	places := make(map[uuid.UUID]int, len(rows))
-	queries := make([]internalapi.StandingQuery, len(rows))
-	for i, row := range rows {
-		places[*row.WorkerLease.CredentialID] = i
-		withApps := !appSet.Empty() && len(row.WorkerLease.Profile) > 0
-		queries[i] = internalapi.StandingQuery{AccountID: row.WorkerLease.AccountID, WithAppAccounts: withApps, WithRoutes: withApps}
-	}
-	employees, err := s.readStandings(ctx, queries)
-	if err != nil {
-		return err
-	}
-	watched, err := s.apps.Watched(ctx, appSet, employees...)
-	if err != nil {
-		return err
-	}
-	for _, call := range calls {
-		b := call.In
-		i, renewed := places[b.credential]
-		// Two heartbeats of one credential may share a batch, and only one of them be the holder's.
-		if !renewed || !b.isFromHolderOf(rows[i].WorkerLease) || !b.repeats(rows[i].WorkerLease) {
-			continue
-		}
-		row := &rows[i]
-		checker := profile.Checker{Profile: b.profile, Employee: employees[i], AppAt: appSet.ByOrigin}
-		if checker.Employee.Honors(row.Generation) && checker.Mismatch(watched[i].Apps) == nil {
-			call.Out = &renewal{
-				reply:         s.heartbeatReply(b, row.WorkerLease.Epoch, row.RunningID, watched[i]),
-				checker:       checker,
-				idleWithQueue: row.HasQueue && row.RunningID == uuid.Nil && !checker.Employee.Paused,
-			}
-		}
-	}
-	return nil
-}
-
 // decideBeat decides a heartbeat under the lease's lock: it may take the lease, renew it or be refused.
 func (s *Service) decideBeat(ctx context.Context, b beat) (*api.HeartbeatReply, error) {
 	w, err := s.identify(ctx, b.credential)
 	if err != nil {
 		return nil, err
 	}
-	checker := profile.Checker{Profile: b.profile, Employee: w.employee, AppAt: w.apps.ByOrigin}
-	var watched api.WorkerAppList
+	work := workload{employee: w.employee}
 	if b.profile.KnowsApps() {
-		if checker.Employee, watched, err = s.watchedBy(ctx, w.apps, w.employee); err != nil {
+		if work, err = s.readWorkload(ctx, w.apps, w.employee); err != nil {
 			return nil, err
 		}
 	}
-	var queue queueSummary
-	if b.profile.KnowsApps() && w.nextTask != uuid.Nil && !w.employee.Paused {
-		if queue, err = s.summarizeQueue(ctx, checker); err != nil {
-			return nil, err
-		}
-	}
+	checker := profile.Checker{Profile: b.profile, Employee: work.employee, AppAt: w.apps.ByOrigin}
+	awaited := work.queue.awaitedSignIns(checker)
 	var reply *api.HeartbeatReply
 	err = s.transact(ctx, w.employee.ID, func(tx *pg.Tx) error {
 		l, err := lockLease(ctx, tx, w.employee.ID)
@@ -171,25 +93,23 @@ func (s *Service) decideBeat(ctx context.Context, b beat) (*api.HeartbeatReply, 
 		if credential.RevokedAt != nil {
 			return api.Unauthenticated
 		}
-		refusal := checker.Mismatch(watched.Apps)
+		refusal := checker.Mismatch(work.watched.Apps)
 		if refusal == nil && l.fresh() && !b.isFromHolderOf(l.WorkerLease) {
 			refusal = api.WorkerConflict.Errorf("another worker of %s is running; this one can take over once it stops", w.employee.Username)
 		}
 		if refusal != nil {
 			if b.profile.KnowsApps() {
 				// The apps may have changed so that it can be accepted, and it gets no other word of that.
-				refusal = refusal.With("apps_version", watched.Version)
+				refusal = refusal.With("apps_version", work.watched.Version)
 			}
-			if refusal.Code == api.ERPMismatch && len(queue.awaitedSignIns) > 0 {
-				refusal = refusal.With("waiting_origins", queue.awaitedSignIns)
+			if refusal.Code == api.ERPMismatch && len(awaited) > 0 {
+				refusal = refusal.With("waiting_origins", awaited)
 			}
 			return s.refuseBeat(ctx, tx, l, credential, b, refusal)
 		}
 		running, err := s.acceptBeat(ctx, tx, l, b)
-		reply = s.heartbeatReply(b, l.Epoch, running, watched)
-		if running == uuid.Nil {
-			reply.WaitingOrigins = queue.awaitedSignIns
-		}
+		reply = s.heartbeatReply(b, l.Epoch, running, work.watched)
+		reply.WaitingOrigins = awaited
 		return err
 	})
 	return reply, err

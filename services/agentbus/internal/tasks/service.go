@@ -34,7 +34,7 @@ type Service struct {
 	lookups *coalesce.Coalescer[uuid.UUID, *worker]
 	// idleLookups are the same, at a bounded rate, for claims that probably find nothing.
 	idleLookups *coalesce.Coalescer[uuid.UUID, *worker]
-	renewals    *coalesce.Coalescer[beat, *renewal]
+	renewals    *coalesce.Coalescer[beat, *api.HeartbeatReply]
 }
 
 // Start serves the operations on tasks, on worker credentials and of the worker protocol, and starts the sweeps.

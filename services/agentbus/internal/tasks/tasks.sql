@@ -41,15 +41,17 @@ where t.id = @id and t.assignee_id = @assignee_id and (t.status = 'running' or t
     and not exists (select from tasks r where r.assignee_id = @assignee_id and r.status = 'running'))
 for update;
 
--- name: FirstQueued :one
-select id, route, waiting_since, sealed_plan from tasks
-where assignee_id = @assignee_id and status = 'queued' order by waiting_since, id limit 1;
-
--- name: FirstQueuedOfEachRevision :many
--- The tasks of one revision of a route have the same origins and kinds of step, so if the first is held, all are.
-select t.id, t.route, t.waiting_since, t.sealed_plan from tasks t where t.assignee_id = @assignee_id and t.id = any(array(
-    select distinct on (q.route, q.route_revision) q.id from tasks q
-    where q.assignee_id = @assignee_id and q.status = 'queued' order by q.route, q.route_revision, q.waiting_since, q.id
+-- name: FirstOfEachRevision :many
+-- Each employee's running task, and their first queued task of each revision of a route, in the order of the queue.
+-- The tasks of one revision have the same origins and kinds of step, so if the first is held, all are.
+select t.id, t.assignee_id, t.status, t.route, t.waiting_since, t.sealed_plan from tasks t
+where t.assignee_id = any(@employees::uuid[]) and t.id = any(array(
+    select found.id from unnest(@employees::uuid[]) as e(id) cross join lateral (
+        (select r.id from tasks r where r.assignee_id = e.id and r.status = 'running')
+        union all
+        (select distinct on (q.route, q.route_revision) q.id from tasks q
+        where q.assignee_id = e.id and q.status = 'queued' order by q.route, q.route_revision, q.waiting_since, q.id)
+    ) found
 )) order by t.waiting_since, t.id;
 
 -- name: SaveTask :exec

@@ -3,12 +3,10 @@ package tasks
 import (
 	"context"
 	"crypto/subtle"
-	"slices"
 
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/coalesce"
 	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/pg"
@@ -92,46 +90,4 @@ func (s *Service) AuthenticateWorker(ctx context.Context, secret string) (uuid.U
 		return uuid.Nil, api.Unauthenticated
 	}
 	return id, nil
-}
-
-func (s *Service) listWatchedApps(ctx context.Context, caller *auth.Caller, _ *api.Empty) (*api.WorkerAppList, error) {
-	w, err := s.identify(ctx, caller.CredentialID)
-	if err != nil {
-		return nil, err
-	}
-	_, watched, err := s.watchedBy(ctx, w.apps, w.employee)
-	return &watched, err
-}
-
-// watchedBy returns the apps that an employee's worker watches, and the employee with their accounts there.
-func (s *Service) watchedBy(ctx context.Context, appSet *apps.Set, employee internalapi.Standing) (internalapi.Standing, api.WorkerAppList, error) {
-	if !appSet.Empty() {
-		full, err := s.Directory.Ask(ctx, internalapi.StandingQuery{AccountID: employee.ID, WithAppAccounts: true, WithRoutes: true})
-		if err != nil {
-			return employee, api.WorkerAppList{}, err
-		}
-		employee = full
-	}
-	watched, err := s.apps.Watched(ctx, appSet, employee)
-	if err != nil {
-		return employee, api.WorkerAppList{}, err
-	}
-	return employee, watched[0], nil
-}
-
-// readStandings is Directory.AskAll, in calls small enough for every employee to hold every route.
-func (s *Service) readStandings(ctx context.Context, queries []internalapi.StandingQuery) ([]internalapi.Standing, error) {
-	const perCall = 64
-	if !slices.ContainsFunc(queries, func(query internalapi.StandingQuery) bool { return query.WithRoutes }) {
-		return s.Directory.AskAll(ctx, queries)
-	}
-	var all []internalapi.Standing
-	for some := range slices.Chunk(queries, perCall) {
-		standings, err := s.Directory.AskAll(ctx, some)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, standings...)
-	}
-	return all, nil
 }

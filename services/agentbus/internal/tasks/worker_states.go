@@ -65,9 +65,9 @@ func (s *Service) checkerOf(ctx context.Context, caller *auth.Caller, row worker
 	if !checker.KnowsApps() {
 		return checker, nil, nil
 	}
-	employee, watched, err := s.watchedBy(ctx, appSet, checker.Employee)
-	checker.Employee = employee
-	return checker, watched.Apps, err
+	work, err := s.readWorkload(ctx, appSet, checker.Employee)
+	checker.Employee = work.employee
+	return checker, work.watched.Apps, err
 }
 
 func (s *Service) listCredentials(ctx context.Context, caller *auth.Caller, page *api.Page) (*api.List[api.WorkerCredential], error) {
@@ -134,8 +134,8 @@ func (s *Service) holderState(ctx context.Context, row workerRow, checker profil
 		return api.WorkerIdle, nil
 	}
 	// A worker is right to leave a held task in the queue.
-	next, err := s.firstRunnable(ctx, checker)
-	if next != nil && row.longAgo(next.WaitingSince) {
+	waiting, err := s.readQueue(ctx, checker.Employee.ID)
+	if next := waiting.firstRunnable(checker); next != nil && row.longAgo(next.waitingSince) {
 		return api.WorkerStalled, err
 	}
 	return api.WorkerIdle, err

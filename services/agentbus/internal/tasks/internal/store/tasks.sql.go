@@ -185,56 +185,42 @@ func (q *Queries) ExpiredTasks(ctx context.Context, arg ExpiredTasksParams) ([]E
 	return items, nil
 }
 
-const firstQueued = `-- name: FirstQueued :one
-select id, route, waiting_since, sealed_plan from tasks
-where assignee_id = $1 and status = 'queued' order by waiting_since, id limit 1
-`
-
-type FirstQueuedRow struct {
-	ID           uuid.UUID
-	Route        string
-	WaitingSince time.Time
-	SealedPlan   []byte
-}
-
-func (q *Queries) FirstQueued(ctx context.Context, assigneeID uuid.UUID) (FirstQueuedRow, error) {
-	row := q.db.QueryRow(ctx, firstQueued, assigneeID)
-	var i FirstQueuedRow
-	err := row.Scan(
-		&i.ID,
-		&i.Route,
-		&i.WaitingSince,
-		&i.SealedPlan,
-	)
-	return i, err
-}
-
-const firstQueuedOfEachRevision = `-- name: FirstQueuedOfEachRevision :many
-select t.id, t.route, t.waiting_since, t.sealed_plan from tasks t where t.assignee_id = $1 and t.id = any(array(
-    select distinct on (q.route, q.route_revision) q.id from tasks q
-    where q.assignee_id = $1 and q.status = 'queued' order by q.route, q.route_revision, q.waiting_since, q.id
+const firstOfEachRevision = `-- name: FirstOfEachRevision :many
+select t.id, t.assignee_id, t.status, t.route, t.waiting_since, t.sealed_plan from tasks t
+where t.assignee_id = any($1::uuid[]) and t.id = any(array(
+    select found.id from unnest($1::uuid[]) as e(id) cross join lateral (
+        (select r.id from tasks r where r.assignee_id = e.id and r.status = 'running')
+        union all
+        (select distinct on (q.route, q.route_revision) q.id from tasks q
+        where q.assignee_id = e.id and q.status = 'queued' order by q.route, q.route_revision, q.waiting_since, q.id)
+    ) found
 )) order by t.waiting_since, t.id
 `
 
-type FirstQueuedOfEachRevisionRow struct {
+type FirstOfEachRevisionRow struct {
 	ID           uuid.UUID
+	AssigneeID   uuid.UUID
+	Status       string
 	Route        string
 	WaitingSince time.Time
 	SealedPlan   []byte
 }
 
-// The tasks of one revision of a route have the same origins and kinds of step, so if the first is held, all are.
-func (q *Queries) FirstQueuedOfEachRevision(ctx context.Context, assigneeID uuid.UUID) ([]FirstQueuedOfEachRevisionRow, error) {
-	rows, err := q.db.Query(ctx, firstQueuedOfEachRevision, assigneeID)
+// Each employee's running task, and their first queued task of each revision of a route, in the order of the queue.
+// The tasks of one revision have the same origins and kinds of step, so if the first is held, all are.
+func (q *Queries) FirstOfEachRevision(ctx context.Context, employees []uuid.UUID) ([]FirstOfEachRevisionRow, error) {
+	rows, err := q.db.Query(ctx, firstOfEachRevision, employees)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []FirstQueuedOfEachRevisionRow
+	var items []FirstOfEachRevisionRow
 	for rows.Next() {
-		var i FirstQueuedOfEachRevisionRow
+		var i FirstOfEachRevisionRow
 		if err := rows.Scan(
 			&i.ID,
+			&i.AssigneeID,
+			&i.Status,
 			&i.Route,
 			&i.WaitingSince,
 			&i.SealedPlan,
