@@ -15,21 +15,21 @@ type AppDefinition struct {
 	Title    string        `json:"title" yaml:"title" doc:"What employees call the site."`
 	Origins  []string      `json:"origins" yaml:"origins" doc:"An origin belongs to at most one app."`
 	Identity AppIdentity   `json:"identity" yaml:"identity"`
-	Reads    []RequestRule `json:"reads,omitzero" yaml:"reads" doc:"Requests that change nothing, whatever their method."`
-	Writes   []RequestRule `json:"writes,omitzero" yaml:"writes" doc:"Requests that change a record, whatever their method. These win over reads."`
+	Reads    []RequestRule `json:"reads,omitzero" yaml:"reads,omitempty" doc:"Requests that change nothing, whatever their method."`
+	Writes   []RequestRule `json:"writes,omitzero" yaml:"writes,omitempty" doc:"Requests that change a record, whatever their method. These win over reads."`
 }
 
 // AppIdentity says where a site shows who is signed in.
 type AppIdentity struct {
-	URL      string `json:"url,omitzero" yaml:"url" doc:"A page within the app's origins."`
-	Selector string `json:"selector,omitzero" yaml:"selector" doc:"The CSS selector of the element that names the account."`
-	Pattern  string `json:"pattern,omitzero" yaml:"pattern" doc:"RE2 that picks the account out of the element's text: its first group, or else the whole match."`
-	None     bool   `json:"none,omitzero" yaml:"none" doc:"The site has no sign-in."`
+	URL      string `json:"url,omitzero" yaml:"url,omitempty" doc:"A page within the app's origins."`
+	Selector string `json:"selector,omitzero" yaml:"selector,omitempty" doc:"The CSS selector of the element that names the account."`
+	Pattern  string `json:"pattern,omitzero" yaml:"pattern,omitempty" doc:"RE2 that picks the account out of the element's text: its first group, or else the whole match."`
+	None     bool   `json:"none,omitzero" yaml:"none,omitempty" doc:"The site has no sign-in."`
 }
 
 // RequestRule picks out some of a site's requests.
 type RequestRule struct {
 	Path    string `json:"path" yaml:"path" doc:"A prefix of the request's path."`
-	Field   string `json:"field,omitzero" yaml:"field" doc:"A query parameter, a form field or a top-level JSON key."`
-	Pattern string `json:"pattern,omitzero" yaml:"pattern" doc:"An RE2 search of the field's value."`
+	Field   string `json:"field,omitzero" yaml:"field,omitempty" doc:"A query parameter, a form field or a top-level JSON key."`
+	Pattern string `json:"pattern,omitzero" yaml:"pattern,omitempty" doc:"An RE2 search of the field's value."`
 }

@@ -116,7 +116,7 @@ const (
 	HoldNoAccount HoldReason = "no_account"
 	// HoldBrokenApp waits for an administrator to save the app again.
 	HoldBrokenApp HoldReason = "broken_app"
-	// HoldOldWorker waits for a worker that knows the task's steps.
+	// HoldOldWorker waits for a worker that knows the task's steps, and can check its apps.
 	HoldOldWorker HoldReason = "old_worker"
 )
 
@@ -126,6 +126,7 @@ type TaskHold struct {
 	App      string     `json:"app,omitzero" doc:"The app's key. There is none for the site that the worker itself names."`
 	AppTitle string     `json:"app_title,omitzero"`
 	Account  string     `json:"account,omitzero" doc:"Who the browser must be signed in as."`
+	Needs    string     `json:"needs,omitzero" doc:"The kinds and fields of step that the worker does not know, with commas between."`
 	Detail   string     `json:"detail" doc:"The same, in a sentence."`
 }
 

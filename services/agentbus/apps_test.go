@@ -11,20 +11,6 @@ import (
 	"github.com/ambitworks/ambit/internal/ambittest"
 )
 
-func originOf(key string) string { return "https://" + key + ".example.com" }
-
-// appAt describes the site of that name. The restock route runs on "stock".
-func appAt(key string) api.AppChange {
-	return api.AppChange{Key: key, AppDefinition: api.AppDefinition{
-		Title: "The " + key, Origins: []string{originOf(key)}, Identity: api.AppIdentity{URL: originOf(key) + "/me", Selector: "#user"},
-	}}
-}
-
-func (o *office) saveApp(change api.AppChange) *api.App {
-	o.t.Helper()
-	return ambittest.Call(o.t, o.Admin.Client, api.SaveApp, change)
-}
-
 func (e *employee) named(app, account string) api.AppAccountChange {
 	return api.AppAccountChange{ID: e.ID, Key: app, Account: account}
 }
@@ -132,42 +118,4 @@ func TestNoTwoEmployeesShareAnAccountInAnApp(t *testing.T) {
 
 	list := ambittest.Call(t, admin, api.ListAppAccounts, api.AccountPage{ID: noah.ID}).Items
 	equal(t, [2]api.AppAccount(list), [2]api.AppAccount{{App: "wiki", Account: "clerk", Default: true}, {App: "stock", Account: "mia"}})
-}
-
-func TestAStoredRouteThatNoLongerCompilesStopsOnlyItself(t *testing.T) {
-	t.Parallel()
-	o := newOffice(t)
-	o.mia.learn("wiki", "wiki")
-	for _, spoil := range []string{
-		`convert_to(replace(convert_from(definition, 'UTF8'), '(?is)', '(?<'), 'UTF8')`,
-		`convert_to(replace(convert_from(definition, 'UTF8'), '"as":', '"from_the_future":1,"as":'), 'UTF8')`,
-		`'not JSON'`,
-	} {
-		o.Exec(`update agentbus.routes set revision = revision + 1, updated_at = now(), definition = ` + spoil + ` where key = 'restock'`)
-		ambittest.Refused(t, api.RouteUnknown, o.mia.Client, api.CreateTask, asking("restock 12 of bolts"))
-		ambittest.Refused(t, api.RouteUnknown, o.mia.Client, api.CreateTask, api.NewTask{TaskRequest: api.TaskRequest{Text: "x", Route: "restock"}})
-		o.mia.queueOn("wiki")
-		equal(t, len(ambittest.Call(t, o.mia.Client, api.ListRoutes, api.Page{}).Items), 1)
-		all := ambittest.Call(t, o.Admin.Client, api.ListRoutes, api.Page{}).Items
-		if len(all) != 2 || all[0].Problem != "" || all[1].Problem == "" {
-			t.Fatalf("got %+v", all)
-		}
-		equal(t, ambittest.Call(t, o.Admin.Client, api.SaveRoute, restock()).Problem, "")
-		o.mia.ask()
-	}
-}
-
-func TestAStoredAppThatNoLongerCompilesHoldsOnlyItsOwnTasks(t *testing.T) {
-	t.Parallel()
-	o, w := officeWithTwoApps(t)
-	o.Exec(`update agentbus.apps set revision = revision + 1, definition = '{"title": "The stock"}' where key = 'stock'`)
-	held, other := o.mia.queue(), o.mia.queueOn("wiki")
-	w.beatIn(signedIn{"stock": "mia", "wiki": "mia"})
-	equal(t, o.mia.task(held).Hold.Reason, api.HoldBrokenApp)
-	is(t, w.report(w.gets(other), api.TaskSucceeded), nil)
-	if ambittest.Call(t, o.Admin.Client, api.GetApp, api.ByAppKey{Key: "stock"}).Problem == "" {
-		t.Error("the administrator is not told")
-	}
-	o.saveApp(appAt("stock"))
-	w.gets(held)
 }

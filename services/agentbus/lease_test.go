@@ -121,30 +121,6 @@ func TestATaskThatFinishesWhileBeingReapedHasOneOutcome(t *testing.T) {
 	}
 }
 
-func TestTheERPIdentityMustMatch(t *testing.T) {
-	t.Parallel()
-	o := newOffice(t)
-	w := o.mia.connect()
-	is(t, w.beatAs("noah\x00"), api.ERPMismatch)
-	equal(t, w.state(), api.WorkerMismatched)
-	is(t, w.beatAs(" ＭＩＡ "), nil)
-	id := w.gets(o.mia.queue())
-
-	is(t, w.beatAs(""), api.ERPMismatch)
-	_, err := w.claim(0)
-	is(t, err, api.ERPMismatch)
-	is(t, w.write(id), api.ERPMismatch)
-	is(t, w.beat(), nil)
-	equal(t, w.state(), api.WorkerWorking)
-
-	for _, account := range []string{"mia.k", ""} {
-		o.mia.change(api.AccountChange{ERPAccount: &account})
-		is(t, w.write(id), api.ERPMismatch)
-		is(t, w.beat(), api.ERPMismatch)
-	}
-	is(t, w.beatAs(""), api.ERPMismatch)
-}
-
 func TestAStalledWorkerIsShownAndItsTaskHasADeadline(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
@@ -193,4 +169,28 @@ func TestALeaseLapsesInRealTime(t *testing.T) {
 	w, spare := o.mia.start(), o.mia.connect()
 	ambittest.Eventually(t, "the spare takes over", func() bool { return spare.beat() == nil })
 	equal(t, w.state(), api.WorkerOffline)
+}
+
+func TestATaskFailsOnceItHasLostThreeWorkers(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t)
+	w := o.mia.start()
+	id, next := o.mia.queue(), o.mia.queue()
+	for range api.MaxWorkerLosses {
+		w.gets(id)
+		w.goodbye()
+		is(t, w.beat(), nil)
+		w.gets(id)
+		o.silence()
+		w.lease.InstanceID = uuid.NewString()
+		is(t, w.beat(), nil)
+	}
+	task := o.mia.task(id)
+	if task.Status != api.TaskFailed || task.Cause != api.CauseWorkerLost || task.Error == "" {
+		t.Fatalf("got %+v", task)
+	}
+	is(t, w.report(w.gets(next), api.TaskSucceeded), nil)
+	w.gets(o.mia.do(api.ResumeTask, id).ID)
+	o.silence()
+	o.mia.await(id, api.TaskQueued)
 }

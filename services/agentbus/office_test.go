@@ -3,15 +3,12 @@ package agentbus_test
 import (
 	"errors"
 	"testing"
-	"time"
 
 	"github.com/google/uuid"
-	"github.com/nats-io/nats.go"
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
-	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/config"
 )
 
@@ -140,103 +137,6 @@ func (e *employee) channel() (*api.Channel, *client.Client) {
 	return channel, e.office.Client(ambittest.Call(e.t, e.Client, api.MintChannelToken, api.ByID{ID: channel.ID}).Token)
 }
 
-// worker speaks the worker protocol over a real NATS connection, with no browser.
-type worker struct {
-	*employee
-	credential *api.WorkerCredential
-	conn       *nats.Conn
-	closed     chan struct{}
-	lease      api.Lease
-}
-
-func (e *employee) connect(options ...nats.Option) *worker {
-	e.t.Helper()
-	w := &worker{employee: e, closed: make(chan struct{}), lease: api.Lease{InstanceID: uuid.NewString()}}
-	w.credential = ambittest.Call(e.t, e.Client, api.CreateWorkerCredential, api.NewWorkerCredential{Name: "laptop"})
-	var err error
-	w.conn, err = nats.Connect(e.Config.NATSURL, append([]nats.Option{
-		nats.Token(w.credential.Token), nats.CustomInboxPrefix(api.InboxPrefix(w.credential.ID.String())), nats.Timeout(ambittest.Patience),
-		nats.ReconnectWait(20 * time.Millisecond), nats.ClosedHandler(func(*nats.Conn) { close(w.closed) }),
-		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}),
-	}, options...)...)
-	if err != nil {
-		e.t.Fatal(err)
-	}
-	e.t.Cleanup(w.conn.Close)
-	return w
-}
-
-// start connects a worker that takes the lease.
-func (e *employee) start(options ...nats.Option) *worker {
-	e.t.Helper()
-	w := e.connect(options...)
-	is(e.t, w.beat(), nil)
-	return w
-}
-
-func send[In, Out any](w *worker, op api.Op[In, Out], in In) (*Out, error) {
-	body, err := api.Marshal(in)
-	if err != nil {
-		return nil, err
-	}
-	reply, err := w.conn.Request(api.WorkerSubject(w.credential.ID.String(), op.Name[len("worker."):]), body, ambittest.Patience)
-	if err != nil {
-		return nil, err
-	}
-	if reply.Header.Get(bus.StatusHeader) != "" {
-		return nil, api.DecodeError(reply.Data)
-	}
-	return op.DecodeOutput(reply.Data)
-}
-
-func (w *worker) beat() error { return w.beatAs(w.ERPAccount) }
-
-func (w *worker) beatAs(erpAccount string) error {
-	reply, err := send(w, api.WorkerHeartbeat, api.HeartbeatRequest{InstanceID: w.lease.InstanceID, ERPAccount: erpAccount})
-	if err == nil {
-		w.lease.Epoch = reply.Epoch
-	}
-	return err
-}
-
-func (w *worker) claim(waitSeconds int) (uuid.UUID, error) {
-	reply, err := send(w, api.WorkerClaim, api.ClaimRequest{Lease: w.lease, WaitSeconds: waitSeconds})
-	if err != nil || reply.Task == nil {
-		return uuid.Nil, err
-	}
-	return reply.Task.ID, nil
-}
-
-// gets claims, and checks which task came; uuid.Nil is none.
-func (w *worker) gets(want uuid.UUID) uuid.UUID {
-	w.t.Helper()
-	if got, err := w.claim(0); err != nil || got != want {
-		w.t.Fatalf("claimed %v, %v; want %v", got, err, want)
-	}
-	return want
-}
-
-func (w *worker) write(id uuid.UUID) error {
-	_, err := send(w, api.WorkerStep, api.StepRequest{Lease: w.lease, TaskID: id, Step: submitStep})
-	return err
-}
-
-func (w *worker) report(id uuid.UUID, outcome api.TaskStatus) error {
-	_, err := send(w, api.WorkerResult, api.ResultRequest{Lease: w.lease, TaskID: id, Outcome: outcome, Output: map[string]string{"receipt": "R-77"}})
-	return err
-}
-
-func (w *worker) goodbye() {
-	w.t.Helper()
-	_, err := send(w, api.WorkerGoodbye, w.lease)
-	is(w.t, err, nil)
-}
-
-func (w *worker) state() api.WorkerState {
-	w.t.Helper()
-	return ambittest.Call(w.t, w.Client, api.GetWorkerCredential, api.ByID{ID: w.credential.ID}).State
-}
-
 func is(t testing.TB, got, want error) {
 	t.Helper()
 	if !errors.Is(got, want) {
@@ -249,4 +149,56 @@ func equal[T comparable](t testing.TB, got, want T) {
 	if got != want {
 		t.Fatalf("got %v, want %v", got, want)
 	}
+}
+
+// learn saves and grants a route that runs on these sites. With no site it is an agent route on "stock".
+func (e *employee) learn(key string, sites ...string) {
+	e.t.Helper()
+	change := api.RouteChange{Key: key, RouteDefinition: api.RouteDefinition{Title: key, Kind: api.RouteAgent, Origins: []string{originOf("stock")}}}
+	if len(sites) > 0 {
+		change.Kind = api.RoutePlaybook
+		change.Origins = nil
+		for _, site := range sites {
+			change.Origins = append(change.Origins, originOf(site))
+		}
+		click := api.Step{Do: api.StepClick, Selector: "#save"}
+		change.Steps = []api.Step{{Do: api.StepNavigate, URL: originOf(sites[0])}, click, click}
+	}
+	ambittest.Call(e.t, e.Admin.Client, api.SaveRoute, change)
+	e.grant(key)
+}
+
+func (e *employee) queueOn(route string) uuid.UUID {
+	e.t.Helper()
+	task := ambittest.Call(e.t, e.Client, api.CreateTask, api.NewTask{TaskRequest: api.TaskRequest{Text: "please", Route: route}})
+	return e.do(api.ConfirmTask, task.ID).ID
+}
+
+func officeWithTwoApps(t *testing.T) (*office, *worker) {
+	o := newOffice(t)
+	o.saveApp(appAt("stock"))
+	o.saveApp(appAt("wiki"))
+	o.mia.learn("wiki", "wiki")
+	return o, o.mia.connect()
+}
+
+func originOf(key string) string { return "https://" + key + ".example.com" }
+
+// appAt describes the site of that name. The restock route runs on "stock".
+func appAt(key string) api.AppChange {
+	return api.AppChange{Key: key, AppDefinition: api.AppDefinition{
+		Title: "The " + key, Origins: []string{originOf(key)}, Identity: api.AppIdentity{URL: originOf(key) + "/me", Selector: "#user"},
+	}}
+}
+
+func (o *office) saveApp(change api.AppChange) *api.App {
+	o.t.Helper()
+	return ambittest.Call(o.t, o.Admin.Client, api.SaveApp, change)
+}
+
+// tryAgain says that a task of unknown outcome failed, and resumes it.
+func (e *employee) tryAgain(id uuid.UUID) *api.Task {
+	e.t.Helper()
+	ambittest.Call(e.t, e.Client, api.ReconcileTask, api.TaskReconciliation{ID: id, Outcome: api.TaskFailed})
+	return e.do(api.ResumeTask, id)
 }

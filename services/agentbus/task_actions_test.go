@@ -1,10 +1,7 @@
 package agentbus_test
 
 import (
-	"bytes"
-	"encoding/hex"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/google/uuid"
@@ -12,7 +9,6 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
-	"github.com/ambitworks/ambit/internal/platform/pg"
 )
 
 func (w *worker) failWithScreenshot(id uuid.UUID) {
@@ -104,56 +100,24 @@ func TestListsFilterAndPage(t *testing.T) {
 	equal(t, o.mia.do(api.RestoreTask, archived).Archived, false)
 }
 
-func TestTasksAreTheirEmployeesAlone(t *testing.T) {
+func TestAnAnswerToAnEarlierRoundIsRefused(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
-	id, noah := o.mia.ask(), o.hire("noah")
-	lead := o.Add(api.RoleTeamLead, "lena")
-	for _, op := range []api.Op[api.ByID, api.Task]{api.ConfirmTask, api.CancelTask, api.ResumeTask, api.ArchiveTask, api.RestoreTask, api.DeleteTask} {
-		noah.cannot(api.NotFound, op, id)
-		ambittest.Refused(t, api.NotFound, lead.Client, op, api.ByID{ID: id})
-		ambittest.Refused(t, api.Forbidden, o.Admin.Client, op, api.ByID{ID: id})
-	}
-	program := o.PersonalToken(o.mia.Person, api.TaskRead, api.TaskWrite)
-	ambittest.Refused(t, api.Forbidden, program, api.ConfirmTask, api.ByID{ID: id})
-	ambittest.Refused(t, api.Forbidden, program, api.CreateWorkerCredential, api.NewWorkerCredential{Name: "x"})
-
-	// The second wall: a query that forgets its owner filter.
-	db := o.Replicas[api.AgentBus].DB
-	for owner, want := range map[uuid.UUID]int{noah.ID: 0, o.mia.ID: 1} {
-		var seen int
-		is(t, db.With(pg.As(owner)).QueryRow(t.Context(), `select count(*) from tasks`).Scan(&seen), nil)
-		equal(t, seen, want)
-	}
-	if _, err := db.With(pg.As(o.mia.ID, noah.ID)).Exec(t.Context(), `update tasks set assignee_id = $1`, noah.ID); err == nil {
-		t.Error("the assignee could be changed")
-	}
-}
-
-func TestContentAndTokensAreNeverStoredInTheClear(t *testing.T) {
-	t.Parallel()
-	o := newOffice(t)
-	_, bot := o.mia.channel()
-	w, sent := o.mia.start(), message("key of bolts", "restock 12 of bolts")
-	sent.Sender = "buyer of bolts"
-	id := o.mia.do(api.ConfirmTask, ambittest.Call(t, bot, api.SendMessage, sent).ID).ID
-	is(t, w.write(w.gets(id)), nil)
-	w.failWithScreenshot(id)
-	ambittest.Call(t, o.mia.Client, api.ReconcileTask, api.TaskReconciliation{ID: id, Outcome: api.TaskSucceeded, Note: "bolts arrived"})
-	ambittest.Refused(t, api.RouteUnknown, bot, api.SendMessage, message("m-2", "sell bolts"))
-
-	var dump bytes.Buffer
-	conn := o.SQL()
-	for _, table := range []string{"tasks", "task_screenshots", "channels", "worker_credentials", "worker_leases", "audit_events"} {
-		tag, err := conn.PgConn().CopyTo(t.Context(), &dump, "copy agentbus."+table+" to stdout")
-		if err != nil || tag.RowsAffected() == 0 {
-			t.Fatalf("%s: %v, %v", table, tag, err)
+	w := o.mia.start()
+	id := o.mia.ask()
+	runIntoDoubt := func(seen api.TaskConfirmation) int64 {
+		for range 2 {
+			equal(t, ambittest.Call(t, o.mia.Client, api.ConfirmTaskVersion, seen).Status, api.TaskQueued)
 		}
+		is(t, w.write(w.gets(id)), nil)
+		is(t, w.report(id, api.TaskFailed), nil)
+		return o.mia.task(id).Version
 	}
-	stored := dump.String() + o.Logs()
-	for _, secret := range []string{"bolts", bot.Token, w.credential.Token} {
-		if strings.Contains(stored, secret) || strings.Contains(stored, hex.EncodeToString([]byte(secret))) {
-			t.Errorf("%s is readable", secret)
-		}
-	}
+	firstRound := api.TaskConfirmation{ID: id, Version: o.mia.task(id).Version}
+	firstDoubt := runIntoDoubt(firstRound)
+	resumed := o.mia.tryAgain(id)
+	ambittest.Refused(t, api.Conflict, o.mia.Client, api.ConfirmTaskVersion, firstRound)
+	secondDoubt := runIntoDoubt(api.TaskConfirmation{ID: id, Version: resumed.Version})
+	ambittest.Refused(t, api.Conflict, o.mia.Client, api.ReconcileTask, api.TaskReconciliation{ID: id, Outcome: api.TaskFailed, Version: firstDoubt})
+	ambittest.Call(t, o.mia.Client, api.ReconcileTask, api.TaskReconciliation{ID: id, Outcome: api.TaskFailed, Version: secondDoubt})
 }

@@ -1,6 +1,7 @@
 package apps
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -77,6 +78,7 @@ func (c *Catalog) load(row store.App) *savedApp {
 		c.env.Log.Warn("a stored app is out of service", "app", row.Key, "error", err)
 		// What can be read is shown, to help with the repair.
 		_ = json.Unmarshal(row.Definition, &saved.AppDefinition)
+		saved.Title = cmp.Or(saved.Title, row.Key)
 		saved.Origins = row.Origins
 		saved.Problem = err.Error()
 	}

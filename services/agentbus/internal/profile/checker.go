@@ -152,13 +152,19 @@ func (c Checker) SignIns(watched []api.WorkerApp) []api.AppSignIn {
 }
 
 // Hold returns what keeps the worker from running a task, or nil.
-func (c Checker) Hold(origins []string, _ []api.Step) *api.TaskHold {
+func (c Checker) Hold(origins []string, steps []api.Step) *api.TaskHold {
+	if hold := c.unknownSteps(steps); hold != nil {
+		return hold
+	}
 	return c.Identity(origins...)
 }
 
 // AwaitedSignIns returns the origins of a task at which the worker has reported
 // the wrong account. It returns none if a sign-in there would not free the task.
-func (c Checker) AwaitedSignIns(origins []string, _ []api.Step) []string {
+func (c Checker) AwaitedSignIns(origins []string, steps []api.Step) []string {
+	if c.unknownSteps(steps) != nil {
+		return nil
+	}
 	var awaited []string
 	for _, origin := range origins {
 		switch hold := c.identityAt(origin); {

@@ -3,6 +3,9 @@ package agentbus_test
 import (
 	"bytes"
 	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +14,10 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/config"
+	"github.com/ambitworks/ambit/internal/platform/restore"
+	"github.com/ambitworks/ambit/internal/platform/seal"
+	"github.com/ambitworks/ambit/internal/programs/server"
 )
 
 func receiptOf(amount string) []api.SentRequest {
@@ -23,13 +30,6 @@ func receiptOf(amount string) []api.SentRequest {
 func (w *worker) reportSent(id uuid.UUID, outcome api.TaskStatus, receipt []api.SentRequest) error {
 	_, err := send(w, api.WorkerResult, api.ResultRequest{Lease: w.lease, TaskID: id, Outcome: outcome, Receipt: receipt, Screenshot: []byte("picture")})
 	return err
-}
-
-// tryAgain says that a task of unknown outcome failed, and resumes it.
-func (e *employee) tryAgain(id uuid.UUID) *api.Task {
-	e.t.Helper()
-	ambittest.Call(e.t, e.Client, api.ReconcileTask, api.TaskReconciliation{ID: id, Outcome: api.TaskFailed})
-	return e.do(api.ResumeTask, id)
 }
 
 func TestOnlyTheEmployeeSeesReceiptsAndDeletingErasesThem(t *testing.T) {
@@ -104,75 +104,35 @@ func TestAReceiptMayFollowItsResult(t *testing.T) {
 	equal(t, o.mia.task(id).Receipt[0].Fields[0].Value, "12")
 }
 
-func TestATaskFailsOnceItHasLostThreeWorkers(t *testing.T) {
+func TestReceiptsAndAppsSurviveANewKeyAndARestore(t *testing.T) {
 	t.Parallel()
-	o := newOffice(t)
-	w := o.mia.start()
-	id, next := o.mia.queue(), o.mia.queue()
-	for range api.MaxWorkerLosses {
-		w.gets(id)
-		w.goodbye()
-		is(t, w.beat(), nil)
-		w.gets(id)
-		o.silence()
-		w.lease.InstanceID = uuid.NewString()
-		is(t, w.beat(), nil)
-	}
-	task := o.mia.task(id)
-	if task.Status != api.TaskFailed || task.Cause != api.CauseWorkerLost || task.Error == "" {
-		t.Fatalf("got %+v", task)
-	}
-	is(t, w.report(w.gets(next), api.TaskSucceeded), nil)
-	w.gets(o.mia.do(api.ResumeTask, id).ID)
-	o.silence()
-	o.mia.await(id, api.TaskQueued)
-}
-
-func TestWritesAreNumberedInTheOrderInWhichTheyHappen(t *testing.T) {
-	t.Parallel()
-	o := newOffice(t)
+	oldKey := seal.NewKey()
+	newKey := seal.NewKey()
+	o := newOffice(t, func(c *config.Config) { c.EncryptionKeys = oldKey })
+	o.saveApp(appAt("wiki"))
+	ambittest.Call(t, o.Admin.Client, api.SetAppAccount, o.mia.named("wiki", "m.k"))
 	w := o.mia.start()
 	id := w.gets(o.mia.queue())
-	for _, c := range []struct {
-		step  int
-		write *int
-		want  error
-	}{
-		{2, new(1), api.Conflict}, {1, nil, nil}, {1, new(0), nil}, {2, new(1), nil}, {2, new(2), nil}, {2, new(2), nil}, {2, nil, nil},
-		{1, nil, api.Conflict}, {2, new(1), api.Conflict}, {1, new(2), api.Conflict}, {1, new(3), nil},
-	} {
-		_, err := send(w, api.WorkerStep, api.StepRequest{Lease: w.lease, TaskID: id, Step: c.step, Write: c.write})
-		is(t, err, c.want)
-	}
-	writes := func() (got string) {
-		for _, write := range o.mia.task(id).Writes {
-			got += fmt.Sprintf("%d@%d ", write.Write, write.Step)
-		}
-		return got
-	}
-	equal(t, writes(), "0@1 1@2 2@2 3@1 ")
-	o.Exec(`update agentbus.tasks set history = regexp_replace(history::text, '"write":\d+,', '', 'g')::json where id = $1`, id)
-	equal(t, writes(), "0@1 1@2 2@2 3@1 ")
-}
+	is(t, w.write(id), nil)
+	is(t, w.reportSent(id, api.TaskSucceeded, receiptOf("12")), nil)
+	o.Restart(func(c *config.Config) { c.EncryptionKeys = newKey + "," + oldKey })
 
-func TestAnAnswerToAnEarlierRoundIsRefused(t *testing.T) {
-	t.Parallel()
-	o := newOffice(t)
-	w := o.mia.start()
-	id := o.mia.ask()
-	runIntoDoubt := func(seen api.TaskConfirmation) int64 {
-		for range 2 {
-			equal(t, ambittest.Call(t, o.mia.Client, api.ConfirmTaskVersion, seen).Status, api.TaskQueued)
-		}
-		is(t, w.write(w.gets(id)), nil)
-		is(t, w.report(id, api.TaskFailed), nil)
-		return o.mia.task(id).Version
-	}
-	firstRound := api.TaskConfirmation{ID: id, Version: o.mia.task(id).Version}
-	firstDoubt := runIntoDoubt(firstRound)
-	resumed := o.mia.tryAgain(id)
-	ambittest.Refused(t, api.Conflict, o.mia.Client, api.ConfirmTaskVersion, firstRound)
-	secondDoubt := runIntoDoubt(api.TaskConfirmation{ID: id, Version: resumed.Version})
-	ambittest.Refused(t, api.Conflict, o.mia.Client, api.ReconcileTask, api.TaskReconciliation{ID: id, Outcome: api.TaskFailed, Version: firstDoubt})
-	ambittest.Call(t, o.mia.Client, api.ReconcileTask, api.TaskReconciliation{ID: id, Outcome: api.TaskFailed, Version: secondDoubt})
+	backup := filepath.Join(t.TempDir(), "backup")
+	is(t, restore.Dump(t.Context(), o.Config.DatabaseURL, backup, os.Getenv("AMBIT_POSTGRES_BIN")), nil)
+	restored := o.Config
+	restored.DatabaseURL = ambittest.EmptyDatabase(t)
+	restored.EncryptionKeys = newKey
+	_, err := server.Restore(t.Context(), restored, backup, slog.New(slog.DiscardHandler))
+	is(t, err, nil)
+	o.Restart(func(c *config.Config) {
+		c.DatabaseURL = restored.DatabaseURL
+		c.EncryptionKeys = newKey
+	})
+
+	o.mia.Person = o.SignIn("mia", ambittest.Password)
+	o.Admin = o.SignIn("admin", ambittest.Password)
+	equal(t, o.mia.task(id).Receipt[0].Fields[0].Value, "12")
+	equal(t, string(ambittest.Call(t, o.mia.Client, api.GetTaskScreenshot, api.ByID{ID: id}).Body), "picture")
+	equal(t, ambittest.Call(t, o.Admin.Client, api.GetApp, api.ByAppKey{Key: "wiki"}).Title, "The wiki")
+	equal(t, o.mia.accountIn("wiki").Account, "m.k")
 }
