@@ -37,6 +37,8 @@ func showAccount(v *visit) error {
 	sessions := start(&calls, v, api.ListSessions, api.AccountPage{ID: v.id(), Page: v.page()})
 	grants := startAll(&calls, v, api.ListRouteGrants, api.AccountPage{ID: v.id()})
 	routes := startAll(&calls, v, api.ListRoutes, api.Page{})
+	apps := startAll(&calls, v, api.ListApps, api.Page{})
+	appAccounts := startAll(&calls, v, api.ListAppAccounts, api.AccountPage{ID: v.id()})
 	if err := calls.Wait(); err != nil {
 		return err
 	}
@@ -44,6 +46,7 @@ func showAccount(v *visit) error {
 	return v.show("account", nameOf(*account), view{
 		"Account": account, "Sessions": sessions.Items, "Pager": v.pager(sessions.NextCursor), "Roles": roles,
 		"Own": account.ID == v.me.ID, "Cells": grantCells(*account, routes.Items, grants.Items),
+		"AppAccounts": appAccountRows(apps.Items, appAccounts.Items),
 	})
 }
 

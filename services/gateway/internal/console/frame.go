@@ -80,7 +80,7 @@ func (v *visit) menu() []menuGroup {
 				item("accounts", v.t("Accounts")), item("route-grants", v.t("Route grants")), item("channels", v.t("Channels")),
 			}},
 			{v.t("System"), []menuItem{
-				item("routes", v.t("Routes")), item("audit", v.t("Audit log")),
+				item("apps", v.t("Apps")), item("routes", v.t("Routes")), item("audit", v.t("Audit log")),
 				item("tokens", v.t("Tokens")), item("settings", v.t("Settings")),
 			}},
 		}

@@ -155,6 +155,7 @@ func (w *laptop) run(status api.TaskStatus) {
 	result := api.ResultRequest{Lease: w.lease, TaskID: task.ID, Outcome: api.TaskSucceeded, Output: map[string]string{"order_number": "SO-20417"}}
 	if status != api.TaskFailed {
 		send(w, api.WorkerStep, api.StepRequest{Lease: w.lease, TaskID: task.ID, Step: createStep})
+		result.Receipt = orderReceipt(task, status)
 	}
 	if status != api.TaskSucceeded {
 		var picture bytes.Buffer

@@ -62,6 +62,7 @@ func showRoute(v *visit) error {
 	key := api.ByRouteKey{Key: v.param("key")}
 	saved := start(&calls, v, api.GetRoute, key)
 	failures := start(&calls, v, api.GetRouteFailures, key)
+	apps := startAll(&calls, v, api.ListApps, api.Page{})
 	if err := calls.Wait(); err != nil {
 		return err
 	}
@@ -75,7 +76,10 @@ func showRoute(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.show("route", saved.Title, view{"Route": saved, "Status": routeStatus(*saved), "Rows": rows, "Elsewhere": failures.Elsewhere, "Source": source})
+	return v.show("route", saved.Title, view{
+		"Route": saved, "Status": routeStatus(*saved), "Rows": rows, "Elsewhere": failures.Elsewhere, "Source": source,
+		"Sites": siteRows(saved.Origins, apps.Items),
+	})
 }
 
 // routeSource writes a route as YAML to edit.
@@ -85,6 +89,11 @@ func routeSource(definition api.RouteDefinition) (string, error) {
 		source, err := json.Marshal(definition, jsontext.WithIndent("  "))
 		return string(source), err
 	}
+	return yamlSource(definition)
+}
+
+// yamlSource writes a route or an app as YAML, without the fields that are not set.
+func yamlSource(definition any) (string, error) {
 	var document yaml.Node
 	if err := document.Encode(definition); err != nil {
 		return "", err

@@ -16,6 +16,11 @@ type taskView struct {
 	Rows []*stepRow
 }
 
+// InDoubt reports whether the employee is asked something whose answer depends on what the task has sent.
+func (t *taskView) InDoubt() bool {
+	return t.Status == api.TaskOutcomeUnknown || t.Status == api.TaskAwaitingConfirmation && len(t.Writes) > 0
+}
+
 func viewTask(task api.Task) *taskView {
 	rows := stepRows(task.Steps, func(row *stepRow) {
 		row.Failed = task.FailedStep != nil && *task.FailedStep == row.Index
@@ -83,7 +88,7 @@ func showTask(v *visit) error {
 }
 
 var taskVerbs = map[string]api.Op[api.ByID, api.Task]{
-	"confirm": api.ConfirmTask, "cancel": api.CancelTask, "resume": api.ResumeTask,
+	"cancel": api.CancelTask, "resume": api.ResumeTask,
 	"archive": api.ArchiveTask, "restore": api.RestoreTask, "delete": api.DeleteTask,
 }
 
@@ -107,8 +112,28 @@ func moveTask(v *visit) error {
 	return v.taskMoved(task)
 }
 
+// confirmTask and reconcileTask name the version that the page showed, so that
+// a page left open cannot answer for a later round of the task.
+func confirmTask(v *visit) error {
+	seen, err := v.number("version")
+	if err != nil {
+		return err
+	}
+	task, err := call(v, api.ConfirmTaskVersion, api.TaskConfirmation{ID: v.id(), Version: int64(seen)})
+	if err != nil {
+		return v.rewordTaskConflict(err)
+	}
+	return v.taskMoved(task)
+}
+
 func reconcileTask(v *visit) error {
-	task, err := call(v, api.ReconcileTask, api.TaskReconciliation{ID: v.id(), Outcome: api.TaskStatus(v.field("outcome")), Note: v.field("note")})
+	seen, err := v.number("version")
+	if err != nil {
+		return err
+	}
+	task, err := call(v, api.ReconcileTask, api.TaskReconciliation{
+		ID: v.id(), Outcome: api.TaskStatus(v.field("outcome")), Note: v.field("note"), Version: int64(seen),
+	})
 	if err != nil {
 		return v.rewordTaskConflict(err)
 	}

@@ -40,6 +40,8 @@ func (o *office) furnish(extra string) []stop {
 		tasks = append(tasks, "/tasks/"+o.queue(mia, "order 40 for Lakeside Marine"+extra).String())
 		laptop.run(status)
 	}
+	o.saveApp("erp", "Harbour ERP"+extra, erp)
+	send(laptop, api.WorkerHeartbeat, api.HeartbeatRequest{InstanceID: laptop.lease.InstanceID, ERPAccount: "mia", Version: "v1.2.3", Apps: map[string]string{}})
 	research := o.queue(mia, "research slow-moving fasteners"+extra)
 	ambittest.Call(t, o.channel("Sales chat"+extra), api.SendMessage, api.ChannelMessage{
 		IdempotencyKey: "1", TaskRequest: api.TaskRequest{Text: "order 120 for Alder & Finch" + extra, Sender: "Jonas Berg" + extra},
@@ -77,6 +79,7 @@ func (o *office) furnish(extra string) []stop {
 		{"dashboard", lead, "/dashboard"}, {"inbox-empty", lead, "/inbox"},
 		{"accounts", admin, "/accounts"}, {"account", admin, "/accounts/" + mia.ID.String()}, {"route-grants", admin, "/route-grants"},
 		{"channels", admin, "/channels"}, {"routes", admin, "/routes"}, {"route", admin, "/routes/sales-order"},
+		{"apps", admin, "/apps"}, {"app", admin, "/apps/erp"},
 		{"settings", admin, "/settings"}, {"audit", admin, "/audit"}, {"sign-in", admin, "/sign-in"},
 	}
 }

@@ -18,17 +18,19 @@ func showWorkers(v *visit) error {
 
 // workerCommand reaches NATS through the gateway, the one address that every employee's computer is known to reach.
 func (v *visit) workerCommand(token string) string {
-	page, selector := "https://erp.example.com/", "#user"
-	if v.field("identity_url") != "" {
-		page, selector = v.field("identity_url"), v.field("identity_selector")
+	command := "AMBIT_WORKER_TOKEN=" + token + " ambit worker --nats " + shellWord(v.config.PublicURL)
+	if v.field("identity_url") == "" {
+		return command
 	}
-	return "AMBIT_WORKER_TOKEN=" + token + " ambit worker --nats " + shellWord(v.config.PublicURL) +
-		" --identity-url " + shellWord(page) + " --identity-selector " + shellWord(selector)
+	return command + " --identity-url " + shellWord(v.field("identity_url")) + " --identity-selector " + shellWord(v.field("identity_selector"))
 }
 
 func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 func createWorker(v *visit) error {
+	if (v.field("identity_url") == "") != (v.field("identity_selector") == "") {
+		return v.mistake("identity_selector", v.t("Give both the page and the place on it, or neither."))
+	}
 	worker, err := call(v, api.CreateWorkerCredential, api.NewWorkerCredential{Name: v.field("name")})
 	if err != nil {
 		return err
