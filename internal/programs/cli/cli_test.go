@@ -43,6 +43,7 @@ func TestScripts(t *testing.T) {
 			"capture":      capture,
 			"exits":        exits,
 			"sql":          sql,
+			"worker-sends": workerSends,
 		},
 	})
 }

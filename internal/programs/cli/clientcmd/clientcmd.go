@@ -29,6 +29,7 @@ func OwnAccount(base *command.App) []*cobra.Command {
 func Tasks(base *command.App) []*cobra.Command {
 	a := &app{base}
 	return []*cobra.Command{
+		a.appCommand(),
 		a.channelCommand(),
 		a.taskCommand(),
 		a.dashboardCommand(),
@@ -59,8 +60,10 @@ func Endpoints(base *command.App) []*cobra.Command {
 // Administration returns the administrator's commands. eventTypes are offered as completions of `audit --type`.
 func Administration(base *command.App, eventTypes []string) []*cobra.Command {
 	a := &app{base}
+	account := a.accountCommand()
+	account.AddCommand(a.appAccountCommands()...)
 	return []*cobra.Command{
-		a.accountCommand(),
+		account,
 		a.settingsCommand(),
 		a.auditCommand(eventTypes),
 	}

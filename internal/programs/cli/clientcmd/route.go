@@ -3,7 +3,6 @@ package clientcmd
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -41,53 +40,14 @@ func (a *app) routeCommand() *cobra.Command {
 }
 
 func (a *app) routeApply() *cobra.Command {
-	var files []string
-	var key string
-	var dryRun bool
-	cmd := command.New("apply [FILE...]", "Create or replace routes from JSON or YAML files", func(ctx context.Context, args []string) error {
-		files = append(files, args...)
-		if len(files) == 0 {
-			return command.Usagef("FILE is missing")
-		}
-		if key != "" && len(files) > 1 {
-			return command.Usagef("--key takes a single file")
-		}
-		// Every file is checked before any is saved.
-		var routes api.List[api.Route]
-		for _, file := range files {
-			r, err := a.ReadRoute(file, key)
-			if err != nil {
-				return err
-			}
-			if slices.ContainsFunc(routes.Items, func(other api.Route) bool { return other.Key == r.Key }) {
-				return fmt.Errorf("%s: an earlier file has the key %s too", file, r.Key)
-			}
-			routes.Items = append(routes.Items, r)
-		}
-		for i, r := range routes.Items {
-			verb := "Checked"
-			if !dryRun {
-				saved, err := call(ctx, a, api.SaveRoute, api.RouteChange{Key: r.Key, RouteDefinition: r.RouteDefinition})
-				if err != nil {
-					return fmt.Errorf("%s: %w", files[i], err)
-				}
-				routes.Items[i] = *saved
-				verb = "Saved"
-			}
-			if !a.JSON {
-				a.Say("%s route %s.", verb, r.Key)
-			}
-		}
-		if len(files) == 1 {
-			return a.Show(routes.Items[0], func() {})
-		}
-		return a.Show(routes, func() {})
+	return applyCommand(a, definitions[api.Route]{
+		noun:  "route",
+		read:  a.ReadRoute,
+		keyOf: func(r api.Route) string { return r.Key },
+		save: func(ctx context.Context, r api.Route) (*api.Route, error) {
+			return call(ctx, a, api.SaveRoute, api.RouteChange{Key: r.Key, RouteDefinition: r.RouteDefinition})
+		},
 	})
-	cmd.Flags().StringArrayVarP(&files, "file", "f", nil, "a route file, or - for standard input; may be repeated")
-	cmd.Flags().StringVar(&key, "key", "", "the route's key, in place of the file's key or name")
-	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only check the files, with no server")
-	_ = cmd.MarkFlagFilename("file", "json", "yaml", "yml")
-	return cmd
 }
 
 func (a *app) routeSwitch(verb, short string, enabled bool) *cobra.Command {

@@ -19,18 +19,18 @@ func (a *app) taskCommand() *cobra.Command {
 	return command.Group("task", "Create, confirm and follow your tasks, by number or id",
 		a.taskCreate(),
 		a.taskList(),
-		a.onTask("show TASK", "Show a task, with its steps and its history", func(_ context.Context, task *api.Task, _ []string) error {
+		a.onTask("show TASK", "Show a task, with its steps, what it sent and its history", func(_ context.Context, task *api.Task, _ []string) error {
 			return a.Show(task, func() { a.printTask(task); a.printTimeline(task) })
 		}),
 		a.onTask("wait TASK", "Wait until a task has ended or needs you; exit with 0 only if it succeeded", a.taskWait),
-		a.taskAsking("confirm TASK", "Agree to a task's steps, and queue it", api.ConfirmTask, "Run this task as you?"),
+		a.taskAsking("confirm TASK", "Agree to a task's steps, and queue it", "Run this task as you?", a.taskConfirm),
 		a.taskAction("cancel TASK", "Cancel a task, or stop one that runs", api.CancelTask),
 		a.taskAction("resume TASK", "Try a blocked or failed task again", api.ResumeTask),
 		a.taskReconcile(),
 		a.taskAction("archive TASK", "Archive a finished task", api.ArchiveTask),
 		a.taskAction("restore TASK", "Take a task out of the archive", api.RestoreTask),
-		a.taskAsking("delete TASK", "Erase a finished task for good", api.DeleteTask, "Erase this task for good?"),
-		a.onTask("screenshot TASK FILE", "Save the JPEG of a task's failure", func(ctx context.Context, task *api.Task, args []string) error {
+		a.taskAsking("delete TASK", "Erase a finished task for good", "Erase this task for good?", a.taskDelete),
+		a.onTask("screenshot TASK FILE", "Save the JPEG of a task's last page", func(ctx context.Context, task *api.Task, args []string) error {
 			if !task.HasScreenshot {
 				return api.NotFound.Errorf("task %d has no screenshot", task.Number)
 			}
@@ -94,7 +94,7 @@ func (a *app) taskAction(use, short string, op api.Op[api.ByID, api.Task]) *cobr
 }
 
 // taskAsking shows the task before it asks.
-func (a *app) taskAsking(use, short string, op api.Op[api.ByID, api.Task], question string) *cobra.Command {
+func (a *app) taskAsking(use, short string, question string, act func(context.Context, *api.Task) error) *cobra.Command {
 	var yes bool
 	cmd := a.onTask(use, short, func(ctx context.Context, task *api.Task, _ []string) error {
 		if !yes {
@@ -105,10 +105,25 @@ func (a *app) taskAsking(use, short string, op api.Op[api.ByID, api.Task], quest
 		} else if !agreed {
 			return errors.New("nothing was changed")
 		}
-		return perform(ctx, a, op, api.ByID{ID: task.ID}, a.printStatus)
+		return act(ctx, task)
 	})
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	return cmd
+}
+
+// taskConfirm names the version that was shown, since the question may have stood open while the task ran and came back.
+func (a *app) taskConfirm(ctx context.Context, shown *api.Task) error {
+	return perform(ctx, a, api.ConfirmTaskVersion, api.TaskConfirmation{ID: shown.ID, Version: shown.Version}, func(task *api.Task) {
+		// Only a read says why a task waits. The task is confirmed whether or not that works.
+		if read, err := a.watchTask(ctx, api.TaskWatch{ID: task.ID}); err == nil {
+			task.Hold = read.Hold
+		}
+		a.printStatus(task)
+	})
+}
+
+func (a *app) taskDelete(ctx context.Context, task *api.Task) error {
+	return perform(ctx, a, api.DeleteTask, api.ByID{ID: task.ID}, a.printStatus)
 }
 
 func (a *app) taskCreate() *cobra.Command {
@@ -159,11 +174,12 @@ func (a *app) taskReconcile() *cobra.Command {
 
 func (a *app) taskWait(ctx context.Context, task *api.Task, _ []string) (err error) {
 	const pollSeconds = 30
-	for shown := api.TaskStatus(""); !task.Status.Finished() && task.Status != api.TaskBlocked && task.Status != api.TaskOutcomeUnknown; {
-		if task.Status != shown && !a.JSON {
-			a.Note("%s", standing(task))
+	shown := ""
+	for !task.Status.Finished() && task.Status != api.TaskBlocked && task.Status != api.TaskOutcomeUnknown {
+		if now := standing(task); now != shown && !a.JSON {
+			a.Note("%s", now)
+			shown = now
 		}
-		shown = task.Status
 		if task, err = a.watchTask(ctx, api.TaskWatch{ID: task.ID, Version: task.Version, WaitSeconds: pollSeconds}); err != nil {
 			return err
 		}

@@ -33,9 +33,12 @@ func nextMove(task *api.Task) string {
 	case api.TaskAwaitingConfirmation:
 		return fmt.Sprintf("`ambit task confirm %d` runs it.", task.Number)
 	case api.TaskQueued:
+		if task.Hold != nil {
+			return wording.English.Hold(task.Hold)
+		}
 		return "Your worker runs it in its turn; `ambit worker list` shows whether one is ready."
 	case api.TaskOutcomeUnknown:
-		return fmt.Sprintf("Look in the ERP, then run `ambit task reconcile %d succeeded` or `failed`.", task.Number)
+		return fmt.Sprintf("Compare the ERP with what `ambit task show %[1]d` says was sent, then run `ambit task reconcile %[1]d succeeded` or `failed`.", task.Number)
 	case api.TaskBlocked:
 		return fmt.Sprintf("Once its route is granted again, run `ambit task resume %d`.", task.Number)
 	case api.TaskFailed:
@@ -69,11 +72,43 @@ func (a *app) printTask(task *api.Task) {
 	}
 	a.Fields(append(pairs, "Next", nextMove(task))...)
 	a.printSteps(task.Steps)
+	a.printReceipts(task)
+}
+
+func (a *app) printReceipts(task *api.Task) {
+	for _, receipt := range wording.English.Receipts(*task) {
+		a.Say("")
+		a.Say("%s:", receipt.Heading)
+		for _, request := range receipt.Requests {
+			a.printSentRequest(task, request)
+		}
+	}
+	// A channel is never shown a receipt, so its absence means nothing there.
+	if task.Status == api.TaskOutcomeUnknown && !a.asChannel() {
+		a.Say("")
+		a.Say("%s", wording.English.ReceiptCaveat(*task))
+	}
+}
+
+// printSentRequest indents and quotes the site's text, so that none of it can pass for a line of Ambit's.
+func (a *app) printSentRequest(task *api.Task, request api.SentRequest) {
+	a.Say("  %s %s", wording.Reveal(request.Method), wording.Address(request.URL))
+	a.Say("    %s, at %s", wording.English.Answer(request), describeStep(task, request.Step))
+	if request.Error != "" {
+		a.Say("    Error: %q", request.Error)
+	}
+	for _, field := range request.Fields {
+		if field.Secret {
+			a.Say("      %s: (secret, not kept)", wording.Reveal(field.Name))
+		} else {
+			a.Say("      %s: %q", wording.Reveal(field.Name), field.Value)
+		}
+	}
 }
 
 func describeStep(task *api.Task, index int) string {
 	steps := route.Flatten(task.Steps)
-	if index >= len(steps) {
+	if index < 0 || index >= len(steps) {
 		return fmt.Sprintf("action %d", index+1)
 	}
 	return fmt.Sprintf("step %d: %s", index+1, wording.StepWithID(steps[index].Step))

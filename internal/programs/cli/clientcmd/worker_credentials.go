@@ -20,9 +20,11 @@ func (a *app) workerCredentialCommands() []*cobra.Command {
 			})
 		}),
 		listCommand(a, "list", "List your worker credentials, with each worker's state", api.ListWorkerCredentials, nil, command.Table[api.WorkerCredential]{
-			Header: "ID,NAME,STATE,LAST SEEN", Empty: "You have no worker credential. `ambit worker create NAME` mints one.",
+			Header: "ID,NAME,STATE,LAST SEEN,VERSION,APPS",
+			Empty:  "You have no worker credential. `ambit worker create NAME` mints one.",
 			Row: func(credential api.WorkerCredential) []string {
-				return []string{credential.ID.String(), credential.Name, string(credential.State), cmp.Or(whenIf(credential.LastSeenAt), "never")}
+				lastSeen := cmp.Or(whenIf(credential.LastSeenAt), "never")
+				return []string{credential.ID.String(), credential.Name, string(credential.State), lastSeen, credential.Version, signInsCell(credential.Apps)}
 			},
 		}),
 		command.New("revoke CREDENTIAL", "Revoke a worker credential, by name or id, and disconnect its worker", func(ctx context.Context, args []string) error {
@@ -34,4 +36,19 @@ func (a *app) workerCredentialCommands() []*cobra.Command {
 			return perform(ctx, a, api.RevokeWorkerCredential, api.ByID{ID: id}, says[api.Empty](a, "Revoked the credential."))
 		}),
 	}
+}
+
+func signInsCell(apps []api.AppSignIn) string {
+	cells := make([]string, len(apps))
+	for i, app := range apps {
+		switch {
+		case app.SignedIn:
+			cells[i] = app.Title + " (signed in)"
+		case app.Account == "":
+			cells[i] = app.Title + " (you have no account)"
+		default:
+			cells[i] = app.Title + " (not signed in as " + app.Account + ")"
+		}
+	}
+	return command.Commas(cells)
 }
