@@ -47,5 +47,5 @@ func AfterRestore(ctx context.Context, env *service.Env, tx *pg.Tx, report *rest
 	return tasks.AfterRestore(ctx, env, tx, report)
 }
 
-// Gauges counts the fresh workers and the tasks on their way.
+// Gauges counts the fresh workers and the unfinished tasks.
 func Gauges(ctx context.Context, db *pg.DB) ([]telemetry.Gauge, error) { return tasks.Gauges(ctx, db) }

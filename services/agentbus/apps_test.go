@@ -96,7 +96,8 @@ func TestOfTwoChangesAtOnceOnlyOneGetsAnOriginOrAName(t *testing.T) {
 func TestNoTwoEmployeesShareAnAccountInAnApp(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
-	noah, admin := o.hire("noah"), o.Admin.Client
+	noah := o.hire("noah")
+	admin := o.Admin.Client
 	o.saveApp(appAt("stock"))
 	o.saveApp(appAt("wiki"))
 

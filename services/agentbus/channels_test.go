@@ -13,7 +13,8 @@ import (
 func TestChannelBinding(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
-	admin, noah := o.Admin.Client, o.hire("noah")
+	admin := o.Admin.Client
+	noah := o.hire("noah")
 	ambittest.Refused(t, api.ChannelUnbound, admin, api.CreateChannel, api.NewChannel{Name: "x", Enabled: new(true)})
 	ambittest.Refused(t, api.Conflict, admin, api.CreateChannel, api.NewChannel{Name: "x", AccountID: &o.Admin.ID})
 	unbound := ambittest.Call(t, admin, api.CreateChannel, api.NewChannel{Name: "x"})

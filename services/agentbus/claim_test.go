@@ -55,8 +55,10 @@ func TestTasksRunOneAtATimeInConfirmationOrder(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
 	noah := o.hire("noah")
-	w, other := o.mia.start(), noah.start()
-	second, first := o.mia.ask(), o.mia.queue()
+	w := o.mia.start()
+	other := noah.start()
+	second := o.mia.ask()
+	first := o.mia.queue()
 	o.mia.do(api.ConfirmTask, second)
 
 	w.gets(first)
@@ -78,7 +80,8 @@ func TestTasksRunOneAtATimeInConfirmationOrder(t *testing.T) {
 func TestRepeatsChangeNothing(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
-	w, id := o.mia.start(), o.mia.ask()
+	w := o.mia.start()
+	id := o.mia.ask()
 	for _, call := range []func() error{
 		func() error { return o.mia.try(api.ConfirmTask, id) },
 		func() error { _, err := w.claim(0); return err },
@@ -104,7 +107,9 @@ func TestARevokedGrantStopsEveryStage(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
 	w := o.mia.start()
-	running, queued, waiting := w.gets(o.mia.queue()), o.mia.queue(), o.mia.ask()
+	running := w.gets(o.mia.queue())
+	queued := o.mia.queue()
+	waiting := o.mia.ask()
 	o.mia.revokeRestock()
 
 	ambittest.Refused(t, api.RouteDenied, o.mia.Client, api.CreateTask, asking("restock 1 of nuts"))
@@ -129,8 +134,12 @@ func TestARevokedGrantStopsAPlaybookThatOnlyReads(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
 	noah := o.hire("noah")
-	reader, writer, bystander := o.mia.start(), noah.start(), o.hire("olga").start()
-	reading, written, untouched := reader.gets(o.mia.queue()), writer.gets(noah.queue()), bystander.gets(bystander.queue())
+	reader := o.mia.start()
+	writer := noah.start()
+	bystander := o.hire("olga").start()
+	reading := reader.gets(o.mia.queue())
+	written := writer.gets(noah.queue())
+	untouched := bystander.gets(bystander.queue())
 	is(t, writer.write(written), nil)
 	noah.revokeRestock()
 	o.mia.revokeRestock()
@@ -183,7 +192,8 @@ func TestAConfirmationOnOneReplicaWakesAClaimOnAnother(t *testing.T) {
 	o.AddReplica(api.AgentBus)
 	w := o.mia.start()
 	for range 8 {
-		id, claimed := o.mia.ask(), make(chan uuid.UUID)
+		id := o.mia.ask()
+		claimed := make(chan uuid.UUID)
 		go func() { id, _ := w.claim(60); claimed <- id }()
 		o.mia.do(api.ConfirmTask, id)
 		equal(t, <-claimed, id)

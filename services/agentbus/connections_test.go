@@ -27,7 +27,8 @@ func TestRevocationClosesTheConnectionAndFreesTheLease(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
 	noah := o.hire("noah")
-	w, spare := o.mia.start(nats.NoReconnect()), o.mia.connect(nats.NoReconnect())
+	w := o.mia.start(nats.NoReconnect())
+	spare := o.mia.connect(nats.NoReconnect())
 	id := w.gets(o.mia.queue())
 	ambittest.Refused(t, api.NotFound, noah.Client, api.RevokeWorkerCredential, api.ByID{ID: w.credential.ID})
 	for range 2 {
@@ -92,7 +93,9 @@ func TestDeactivationEndsTokensAndTasksForGood(t *testing.T) {
 	w := o.mia.start(nats.NoReconnect())
 	done := w.gets(o.mia.queue())
 	is(t, w.report(done, api.TaskSucceeded), nil)
-	written, queued, waiting := w.gets(o.mia.queue()), o.mia.queue(), o.mia.ask()
+	written := w.gets(o.mia.queue())
+	queued := o.mia.queue()
+	waiting := o.mia.ask()
 	is(t, w.write(written), nil)
 
 	o.mia.change(api.AccountChange{Active: new(false)})

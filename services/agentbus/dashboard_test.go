@@ -35,7 +35,9 @@ func (e *employee) askInWords(text string) uuid.UUID {
 func TestTheDashboardSpeaksInBusinessWords(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
-	lead, noah, w := o.Add(api.RoleTeamLead, "lena"), o.hire("noah"), o.mia.start()
+	lead := o.Add(api.RoleTeamLead, "lena")
+	noah := o.hire("noah")
+	w := o.mia.start()
 	is(t, w.report(w.gets(o.mia.queue()), api.TaskSucceeded), nil)
 	w.failWithScreenshot(w.gets(o.mia.queue()))
 	is(t, w.write(w.gets(o.mia.queue())), nil)

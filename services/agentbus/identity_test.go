@@ -47,7 +47,8 @@ func TestAMismatchStopsARunningTaskAtOnce(t *testing.T) {
 	o.mia.learn("agent")
 	both := signedIn{"wiki": "mia", "stock": "mia"}
 	w.beatIn(both)
-	id, other := w.gets(o.mia.queueOn("agent")), o.mia.queueOn("wiki")
+	id := w.gets(o.mia.queueOn("agent"))
+	other := o.mia.queueOn("wiki")
 	refusesAll := func(account string) {
 		t.Helper()
 		_, looking := send(w, api.WorkerLook, api.LookRequest{Lease: w.lease, TaskID: id})

@@ -15,7 +15,8 @@ import (
 func TestIntakeFailsClosed(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
-	mia, stranger := o.mia.Client, o.Employee("noah").Client
+	mia := o.mia.Client
+	stranger := o.Employee("noah").Client
 	ambittest.Refused(t, api.RouteUnknown, mia, api.CreateTask, asking("sing a song"))
 	equal(t, ambittest.Refused(t, api.InvalidRequest, mia, api.CreateTask, asking("restock many of nuts")).Field, "params.count")
 	ambittest.Refused(t, api.RouteDenied, stranger, api.CreateTask, asking("restock many of nuts"))

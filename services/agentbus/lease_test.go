@@ -45,7 +45,8 @@ func TestOnlyOneOfManyWorkersGetsTheLease(t *testing.T) {
 func TestAFrozenWorkerIsFencedAndItsResultKeptAsEvidence(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
-	frozen, spare := o.mia.start(), o.mia.connect()
+	frozen := o.mia.start()
+	spare := o.mia.connect()
 	id := frozen.gets(o.mia.queue())
 	is(t, spare.beat(), api.WorkerConflict)
 	o.silence()
@@ -105,7 +106,8 @@ func TestSilenceAfterAWriteIsNeverRetried(t *testing.T) {
 func TestATaskThatFinishesWhileBeingReapedHasOneOutcome(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
-	w, spare := o.mia.start(), o.mia.connect()
+	w := o.mia.start()
+	spare := o.mia.connect()
 	for range 10 {
 		id := w.gets(o.mia.queue())
 		is(t, w.write(id), nil)
@@ -113,7 +115,8 @@ func TestATaskThatFinishesWhileBeingReapedHasOneOutcome(t *testing.T) {
 		reported := make(chan error)
 		go func() { reported <- w.report(id, api.TaskSucceeded) }()
 		is(t, spare.beat(), nil)
-		accepted, task := <-reported == nil, o.mia.task(id)
+		accepted := <-reported == nil
+		task := o.mia.task(id)
 		if accepted && task.Status != api.TaskSucceeded || !accepted && (task.Status != api.TaskOutcomeUnknown || len(task.LateResults) != 1) {
 			t.Fatalf("accepted: %v, task: %+v", accepted, task)
 		}
@@ -124,7 +127,8 @@ func TestATaskThatFinishesWhileBeingReapedHasOneOutcome(t *testing.T) {
 func TestAStalledWorkerIsShownAndItsTaskHasADeadline(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
-	w, id := o.mia.start(), o.mia.queue()
+	w := o.mia.start()
+	id := o.mia.queue()
 	equal(t, w.state(), api.WorkerIdle)
 	o.Exec(`update agentbus.tasks set waiting_since = now() - interval '1 hour'; update agentbus.worker_leases set free_since = now() - interval '1 hour'`)
 	equal(t, w.state(), api.WorkerStalled)
@@ -146,8 +150,10 @@ func TestAStalledWorkerIsShownAndItsTaskHasADeadline(t *testing.T) {
 func TestLeaseAndTaskSurviveAnOutageLongerThanTheLease(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
-	w, spare := o.mia.start(), o.mia.connect()
-	id, epoch := w.gets(o.mia.queue()), w.lease.Epoch
+	w := o.mia.start()
+	spare := o.mia.connect()
+	id := w.gets(o.mia.queue())
+	epoch := w.lease.Epoch
 	is(t, w.write(id), nil)
 	o.Stop()
 	o.Exec(`update agentbus.service_clock set horizon = horizon - interval '1 hour';
@@ -166,7 +172,8 @@ func TestLeaseAndTaskSurviveAnOutageLongerThanTheLease(t *testing.T) {
 func TestALeaseLapsesInRealTime(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t, func(c *config.Config) { c.WorkerStaleAfter = time.Second })
-	w, spare := o.mia.start(), o.mia.connect()
+	w := o.mia.start()
+	spare := o.mia.connect()
 	ambittest.Eventually(t, "the spare takes over", func() bool { return spare.beat() == nil })
 	equal(t, w.state(), api.WorkerOffline)
 }
@@ -175,7 +182,8 @@ func TestATaskFailsOnceItHasLostThreeWorkers(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
 	w := o.mia.start()
-	id, next := o.mia.queue(), o.mia.queue()
+	id := o.mia.queue()
+	next := o.mia.queue()
 	for range api.MaxWorkerLosses {
 		w.gets(id)
 		w.goodbye()

@@ -16,7 +16,8 @@ import (
 func TestTasksAreTheirEmployeesAlone(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
-	id, noah := o.mia.ask(), o.hire("noah")
+	id := o.mia.ask()
+	noah := o.hire("noah")
 	lead := o.Add(api.RoleTeamLead, "lena")
 	for _, op := range []api.Op[api.ByID, api.Task]{api.ConfirmTask, api.CancelTask, api.ResumeTask, api.ArchiveTask, api.RestoreTask, api.DeleteTask} {
 		noah.cannot(api.NotFound, op, id)
@@ -43,7 +44,8 @@ func TestContentAndTokensAreNeverStoredInTheClear(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
 	_, bot := o.mia.channel()
-	w, sent := o.mia.start(), message("key of bolts", "restock 12 of bolts")
+	w := o.mia.start()
+	sent := message("key of bolts", "restock 12 of bolts")
 	sent.Sender = "buyer of bolts"
 	id := o.mia.do(api.ConfirmTask, ambittest.Call(t, bot, api.SendMessage, sent).ID).ID
 	is(t, w.write(w.gets(id)), nil)

@@ -35,7 +35,8 @@ func TestAStoredRouteThatNoLongerCompilesStopsOnlyItself(t *testing.T) {
 func TestRoutesArePinnedCheckedAndShownOnlyToThoseGranted(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
-	id, changed := o.mia.queue(), restock()
+	id := o.mia.queue()
+	changed := restock()
 	ambittest.Call(t, o.Admin.Client, api.SaveRoute, changed)
 	changed.Steps[submitStep].Name = "Discard"
 	ambittest.Call(t, o.Admin.Client, api.SaveRoute, changed)

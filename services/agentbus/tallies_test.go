@@ -24,7 +24,8 @@ func (o *office) awaitTallies() {
 func TestATalliedTaskThatIsResumedCountsOnce(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
-	lead, w := o.Add(api.RoleTeamLead, "lena"), o.mia.start()
+	lead := o.Add(api.RoleTeamLead, "lena")
+	w := o.mia.start()
 	id := w.gets(o.mia.queue())
 	counts := func(want api.DashboardCounts) {
 		t.Helper()
@@ -46,7 +47,8 @@ func TestATalliedTaskThatIsResumedCountsOnce(t *testing.T) {
 func TestAReportsCountsAreThoseOfItsItemsInEveryTimeZone(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
-	lead, noah := o.Add(api.RoleTeamLead, "lena"), o.hire("noah")
+	lead := o.Add(api.RoleTeamLead, "lena")
+	noah := o.hire("noah")
 	// One task on each side of every quarter of an hour, for four days in which Lord Howe's clocks change.
 	o.Exec(`insert into agentbus.tasks (id, assignee_id, created_by, created_at, updated_at, waiting_since, generation, route_revision,
 			timeout_seconds, status, cause, route, route_title, kind, history)
@@ -63,7 +65,8 @@ func TestAReportsCountsAreThoseOfItsItemsInEveryTimeZone(t *testing.T) {
 			TimeZone: oneOf("zone", "UTC", "Asia/Kathmandu", "Australia/Lord_Howe", "America/St_Johns", "Pacific/Kiritimati"),
 			Employee: oneOf("employee", "", "", "noah"), Route: oneOf("route", "", "", "restock"), Status: oneOf("status", "", "failed", "in_progress"),
 		}
-		listed, counted := map[string]int64{}, map[string]int64{}
+		listed := map[string]int64{}
+		counted := map[string]int64{}
 		for query := (api.DashboardQuery{DashboardFilter: filter, Page: api.Page{Limit: api.MaxPageSize}}); ; {
 			board, err := client.Call(t.Context(), lead.Client, api.GetDashboard, query)
 			is(t, err, nil)

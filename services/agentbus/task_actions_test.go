@@ -23,7 +23,8 @@ func (w *worker) failWithScreenshot(id uuid.UUID) {
 func TestAFailureIsExplainedResumedAndErased(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
-	w, mia := o.mia.start(), o.mia.Client
+	w := o.mia.start()
+	mia := o.mia.Client
 	id := w.gets(o.mia.queue())
 	w.failWithScreenshot(id)
 	if task := o.mia.task(id); task.Status != api.TaskFailed || task.Error != "no field for bolts\x00" || *task.FailedStep != 1 {
@@ -63,7 +64,8 @@ func TestCancelAndExpiry(t *testing.T) {
 	is(t, w.write(written), nil)
 	equal(t, o.mia.do(api.CancelTask, written).Status, api.TaskOutcomeUnknown)
 
-	waiting, queued := o.mia.ask(), o.mia.queue()
+	waiting := o.mia.ask()
+	queued := o.mia.queue()
 	o.Exec(`update agentbus.tasks set waiting_since = now() - interval '24 hours 1 second'`)
 	recent := o.mia.ask()
 	equal(t, o.mia.await(waiting, api.TaskCancelled).Cause, api.CauseExpired)
@@ -76,7 +78,10 @@ func TestListsFilterAndPage(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
 	o.hire("noah").ask()
-	waiting, queued, archived, cancelled := o.mia.ask(), o.mia.queue(), o.mia.ask(), o.mia.ask()
+	waiting := o.mia.ask()
+	queued := o.mia.queue()
+	archived := o.mia.ask()
+	cancelled := o.mia.ask()
 	o.mia.do(api.CancelTask, archived)
 	o.mia.do(api.CancelTask, cancelled)
 	number := o.mia.do(api.ArchiveTask, archived).Number

@@ -33,7 +33,7 @@ func (s *server) act(ctx context.Context, caller *auth.Caller, command api.Worke
 		}
 		decision, err := s.tasks.AskGrants(ctx, run, *answer.Asked, int(math.Ceil(time.Until(end).Seconds())))
 		if errors.Is(err, api.Unavailable) {
-			decision = &api.ActionDecision{Decision: api.ActionAsk} // The card stands, and the agent needs its action_id.
+			decision = &api.ActionDecision{Decision: api.ActionAsk} // The card is still open, and the agent needs its action_id.
 		} else if err != nil {
 			return nil, err
 		}
@@ -47,7 +47,7 @@ func (s *server) act(ctx context.Context, caller *auth.Caller, command api.Worke
 	}
 }
 
-// untilHangUp ends when the agent has gone, so that no approved action runs with nobody to see its result.
+// untilHangUp returns a context that ends when the agent has gone, so that no approved action runs with nobody to see its result.
 func (s *server) untilHangUp(ctx context.Context, caller *auth.Caller) (context.Context, func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	hungUp, stop := s.Signals.Watch(caller.LongPoll.HangUpTopic)

@@ -66,7 +66,7 @@ func (c *Catalog) save(ctx context.Context, caller *auth.Caller, in *api.AppChan
 		if err := checkRoom(rows, a); err != nil {
 			return err
 		}
-		// The key comes first: one without an app allows nothing, but nobody could be given an account in an app without it.
+		// Tell authz the key before saving. A key with no app is harmless, but nobody could get an account in an app with no key.
 		if _, err := bus.Call(ctx, c.env.Bus, internalapi.RegisterAppKey, bus.From{}, internalapi.AppKey{Key: a.Key}); err != nil {
 			return err
 		}

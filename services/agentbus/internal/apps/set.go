@@ -42,7 +42,7 @@ func (c *Catalog) Current(ctx context.Context) (*Set, error) {
 }
 
 // AsOf is Current for a caller whose own query has just read apps_version(), which saves a round trip.
-// Only compiling is ever spared: the version is read afresh each time, so a change binds at once.
+// The compiled apps are cached, but the version is read for every call, so a change takes effect at once.
 func (c *Catalog) AsOf(ctx context.Context, version int64) (*Set, error) {
 	if known := c.latest.Load(); known.version == version {
 		return known, nil

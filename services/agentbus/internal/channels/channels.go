@@ -1,4 +1,4 @@
-// Package channels holds the ways in for chat bots and agents. Each is bound to one employee.
+// Package channels stores the channels through which chat bots and agents send tasks. Each is bound to one employee.
 package channels
 
 import (

@@ -23,7 +23,7 @@ const (
 	// calloutTimeout is how long NATS waits for the answer. A worker that was let in just
 	// before its revocation may appear that much later, so it is looked for until then.
 	calloutTimeout = api.WorkerAdmissionTimeout
-	// serversAnswerWithin is how long the NATS servers, whose number is not known, get to list connections.
+	// serversAnswerWithin is how long to wait for another list of connections. The number of NATS servers is not known.
 	serversAnswerWithin = 500 * time.Millisecond
 	maxCallouts         = 512
 )
@@ -131,7 +131,7 @@ func (g *guard) disconnectRevoked(ctx context.Context, system *nats.Conn) error 
 		answers++
 		kicked += count
 	}
-	// A credential is done with once every list has come back empty.
+	// Stop looking for a credential only once NATS has answered, and listed no connection of it.
 	if len(settled.Ids) == 0 || kicked > 0 || answers < len(revoked) {
 		return nil
 	}

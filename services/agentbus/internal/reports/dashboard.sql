@@ -1,4 +1,4 @@
--- Null filters fall away, because each of these statements is planned for its arguments.
+-- A filter that is null costs nothing, because each of these statements is planned for its arguments.
 
 -- name: CountByDayAndRoute :many
 select width_bucket(c.at, @midnights::timestamptz[])::integer as day, c.route::text as route, c.status::text as status, sum(c.tasks)::bigint as tasks

@@ -19,7 +19,7 @@ const (
 	tallyInterval = 5 * time.Second
 )
 
-// tally only makes reports quicker: they count the changes that it has not reached.
+// tally adds finished tasks to the stored counts. It may lag: a report adds the changes that are not yet counted.
 func (s *server) tally(ctx context.Context) (err error) {
 	for taken := int64(tallyBatch); taken == tallyBatch && err == nil; {
 		taken, err = s.queries(pg.For("tally")).TallyChanges(ctx, store.TallyChangesParams{

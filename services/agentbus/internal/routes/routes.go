@@ -97,7 +97,7 @@ func (c *Catalog) saveRoute(ctx context.Context, caller *auth.Caller, in *api.Ro
 	case saved == nil && len(set.byKey) >= api.MaxRoutes:
 		return nil, api.Conflict.Errorf("there are already %d routes", api.MaxRoutes)
 	}
-	// The key comes first: one without a route allows nothing, but a route without it could never be granted.
+	// Tell authz the key before saving. A key with no route is harmless, but a route with no key could never be granted.
 	if _, err := bus.Call(ctx, c.env.Bus, internalapi.RegisterRouteKey, bus.From{}, internalapi.RouteKey{Key: r.Key}); err != nil {
 		return nil, err
 	}

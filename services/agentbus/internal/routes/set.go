@@ -26,8 +26,8 @@ type Set struct {
 	byKey       map[string]*Saved
 }
 
-// Current returns the routes as they are now. Only compiling is spared: the
-// database is asked every time whether any has changed.
+// Current returns the routes as they are now. The compiled routes are cached,
+// but the database is asked on every call whether any has changed.
 func (c *Catalog) Current(ctx context.Context) (*Set, error) {
 	queries := store.New(c.env.DB.With(pg.Access{}))
 	version, err := queries.RoutesVersion(ctx)

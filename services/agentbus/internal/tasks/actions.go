@@ -35,7 +35,7 @@ func (s *Service) changeTask(ctx context.Context, caller *auth.Caller, id uuid.U
 	return s.view(t.Task)
 }
 
-// consent moves a task towards running, if its employee still holds its route.
+// consent confirms or resumes a task, if its route is still granted to the employee.
 func (s *Service) consent(ctx context.Context, tx *pg.Tx, t *task, cause api.TaskCause, stage string) error {
 	if _, allowed := lifecycle.Next(t.state(), cause); allowed {
 		employee, err := s.Directory.Standing(ctx, t.AssigneeID, t.Route)

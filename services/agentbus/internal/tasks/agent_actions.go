@@ -64,8 +64,8 @@ func (s *Service) authorize(ctx context.Context, caller *auth.Caller, in *api.Wo
 			s.endIfOver(ctx, row)
 		}
 	case decision.Decision == api.ActionAllow && (row.LastWrite == noWrite || decision.Via == api.ViaApproval):
-		// After the first write the run can only end in doubt, and browser-grants has
-		// each covered action on record, so only those that the employee approved are listed.
+		// The first write must be stored, so that the run is never retried. Of the later ones, only those that
+		// the employee approved are: browser-grants already records each action that a grant covers.
 		err = s.whileAllowed(ctx, caller.CredentialID, in.Lease, in.TaskID, func(tx *pg.Tx, t *task, _ sites) error {
 			return s.announceWrite(ctx, tx, t, in.Step, nil)
 		})

@@ -16,8 +16,8 @@ import (
 	"github.com/ambitworks/ambit/services/agentbus/internal/tasks/internal/store"
 )
 
-// idleLookupRate is the most batches a second in which claims look for a task with no signal to prompt them.
-// Every idle worker does so whenever its wait is up.
+// idleLookupRate limits, in batches a second, the first lookup of each claim. Every idle
+// worker makes one whenever its wait is up, and it seldom finds a task.
 const idleLookupRate = 100
 
 func (s *Service) claim(ctx context.Context, caller *auth.Caller, in *api.ClaimRequest) (*api.ClaimReply, error) {
@@ -30,7 +30,7 @@ func (s *Service) claim(ctx context.Context, caller *auth.Caller, in *api.ClaimR
 	looked := false
 	var reply *api.ClaimReply
 	err = s.Signals.Poll(ctx, &auth.Caller{Account: auth.Principal{ID: owner}}, wait, func(*auth.Caller) (_ bool, err error) {
-		// The next claim looks at once, so a last look when the time is up would only double an idle worker's cost.
+		// Skip the lookup at the end of the wait: the worker's next claim starts with one.
 		if looked && !time.Now().Before(end) {
 			return true, nil
 		}
@@ -45,7 +45,8 @@ func (s *Service) claim(ctx context.Context, caller *auth.Caller, in *api.ClaimR
 	return reply, err
 }
 
-// ownerOf says whose signals a credential's claim waits for. That never changes, and decides nothing, so it is remembered.
+// ownerOf returns the employee of a credential, whose signals wake its claim.
+// Caching it is safe: it never changes, and no permission rests on it.
 func (s *Service) ownerOf(ctx context.Context, credential uuid.UUID) (uuid.UUID, error) {
 	known, _ := s.credentialOwners.Load(credential)
 	if owner, ok := known.(uuid.UUID); ok {
@@ -72,7 +73,8 @@ const (
 	taskHeld                  // this worker cannot run the task, but perhaps a later one
 )
 
-// claimNow returns the task to run, or nil. It moves aside those that may no longer run, and passes over those that are held.
+// claimNow returns the task to run, or nil. On the way it blocks or cancels
+// the tasks that may no longer run, and skips those that are held.
 func (s *Service) claimNow(ctx context.Context, lookups *coalesce.Coalescer[uuid.UUID, *worker], credential uuid.UUID, named api.Lease) (*api.ClaimReply, error) {
 	for {
 		w, err := lookups.Do(ctx, credential)
@@ -85,7 +87,8 @@ func (s *Service) claimNow(ctx context.Context, lookups *coalesce.Coalescer[uuid
 		}
 		reply, outcome, err := s.claimNext(ctx, w, named)
 		if err == nil && outcome == taskHeld {
-			if w, err = s.passOverHeld(ctx, w, checker); w == nil || err != nil {
+			w, err = s.passOverHeld(ctx, w, checker)
+			if w == nil || err != nil {
 				return nil, err
 			}
 			reply, outcome, err = s.claimNext(ctx, w, named)
@@ -103,7 +106,7 @@ func (s *Service) passOverHeld(ctx context.Context, w *worker, checker profile.C
 	if next == nil || err != nil {
 		return nil, err
 	}
-	// The grant that was read is for the held task's route.
+	// w.employee.Granted is about the held task's route, so read the grant for this one.
 	employee, err := s.Directory.Standing(ctx, w.employee.ID, next.route)
 	if err != nil || !employee.Honors(w.employee.Generation) || employee.Paused {
 		return nil, err
@@ -114,7 +117,7 @@ func (s *Service) passOverHeld(ctx context.Context, w *worker, checker profile.C
 	return &later, nil
 }
 
-// claimNext tries to give the worker w.nextTask, the only task for which its grant was read.
+// claimNext tries to give the worker w.nextTask. It can give no other, since the route grant was read only for that one.
 func (s *Service) claimNext(ctx context.Context, w *worker, named api.Lease) (reply *api.ClaimReply, outcome claimOutcome, err error) {
 	var t *task
 	err = s.DB.Tx(ctx, pg.As(w.employee.ID), func(tx *pg.Tx) error {

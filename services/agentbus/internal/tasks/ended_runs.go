@@ -23,7 +23,7 @@ const (
 	everyAttempt = 0
 )
 
-// sessionOf is the browser session of one run. A grant never passes to the next.
+// sessionOf names the browser session of one run. Each run has its own, so a task grant never carries over to the next.
 func sessionOf(task uuid.UUID, attempt int32) string { return fmt.Sprintf("%s/%d", task, attempt) }
 
 // leftRunning is called, inside the transaction, whenever a task stops running, for any cause.
@@ -48,8 +48,8 @@ func (s *Service) stopWorker(ctx context.Context, run store.Task) {
 	}
 }
 
-// endSessions has an agent task's grant ended and its cards cancelled once tx commits.
-// That is stored with the change, so the sweep makes up for a crash or an outage.
+// endSessions asks browser-grants, once tx commits, to end an agent task's grant and cancel its cards.
+// The request is stored in tx too, so that a sweep repeats it after a crash or an outage.
 func (s *Service) endSessions(ctx context.Context, tx *pg.Tx, t *task, attempt int32) error {
 	if api.RouteKind(t.Kind) != api.RouteAgent {
 		return nil

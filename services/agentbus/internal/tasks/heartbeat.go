@@ -99,7 +99,7 @@ func (s *Service) decideBeat(ctx context.Context, b beat) (*api.HeartbeatReply, 
 		}
 		if refusal != nil {
 			if b.profile.KnowsApps() {
-				// The apps may have changed so that it can be accepted, and it gets no other word of that.
+				// A refused worker must still learn that the apps have changed, since that may be the cure.
 				refusal = refusal.With("apps_version", work.watched.Version)
 			}
 			if refusal.Code == api.ERPMismatch && len(awaited) > 0 {
@@ -155,7 +155,7 @@ func (s *Service) takeOver(ctx context.Context, tx *pg.Tx, l *lease, b beat) err
 	l.CredentialID = &b.credential
 	l.Instance = b.instance
 	l.FreeSince = l.now
-	// The new epoch is what makes every later call of the old worker fail.
+	// Every later call of the old worker names the old epoch and fails, so two workers never write at once.
 	l.Epoch++
 	s.notify(tx, l.AccountID)
 	return s.Audit.Record(ctx, tx, audit.Entry{

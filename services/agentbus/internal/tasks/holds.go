@@ -11,7 +11,7 @@ import (
 
 // A queued task is held while its employee's worker cannot run it: the browser is signed out
 // of one of its apps, or the worker does not know one of its steps. Nothing of that is stored,
-// so a sign-in or a change of an app binds at once.
+// so a sign-in or a change of an app takes effect at once.
 
 // explainHolds tells an employee which of these tasks are held, and why.
 // A channel is not told, since a hold names the employee's accounts.

@@ -27,7 +27,7 @@ func (s *Service) receiveMessage(ctx context.Context, caller *auth.Caller, in *a
 	return s.intake(ctx, caller, in.TaskRequest, in.IdempotencyKey)
 }
 
-// intake makes a request a task, or returns the task that its key made before.
+// intake creates a task from a request. If the idempotency key was used before, it returns that task.
 func (s *Service) intake(ctx context.Context, caller *auth.Caller, in api.TaskRequest, key string) (*api.Task, error) {
 	row := store.CreateTaskParams{ID: api.NewID(), AssigneeID: caller.Account.ID, Generation: caller.Account.Generation}
 	var channel uuid.UUID

@@ -58,7 +58,7 @@ func checkLease(l *lease, w *worker, named api.Lease) (profile.Checker, error) {
 	if checker.Refusal != "" {
 		return checker, api.ERPMismatch.Errorf("%s", checker.Refusal)
 	}
-	// With no origins, this judges only a worker whose one account counts everywhere.
+	// With no origins, this checks only the ERP account of a worker that knows no apps.
 	if hold := checker.Identity(); hold != nil {
 		return checker, mismatch(hold)
 	}
@@ -113,8 +113,8 @@ func (s *Service) release(ctx context.Context, tx *pg.Tx, l *lease, cause api.Ta
 	return errors.Join(l.save(ctx, tx), s.Audit.Record(ctx, tx, released))
 }
 
-// loseWorker moves a running task whose worker fell silent. Only that counts as a loss:
-// the task may be what brings the worker down, and it would then hold up the queue for ever.
+// loseWorker moves a running task whose worker fell silent, and counts the loss. The task itself may
+// be what crashes the worker, so without a limit it would hold up the queue for ever. A goodbye is not counted.
 func (s *Service) loseWorker(ctx context.Context, tx *pg.Tx, t *task) error {
 	t.history.Losses++
 	if next, _ := lifecycle.Next(t.state(), api.CauseWorkerLost); next == api.TaskFailed {

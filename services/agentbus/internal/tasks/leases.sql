@@ -1,4 +1,4 @@
--- name: WindClock :exec
+-- name: AdvanceClock :exec
 -- After an outage the clock is also set back by up to the grace, which gives workers time to reconnect.
 insert into service_clock as c (horizon) values (clock_timestamp() + make_interval(secs => @ahead_seconds::float8))
 on conflict (organization_id) do update set
@@ -45,6 +45,6 @@ returning sqlc.embed(l), (select apps_version())::bigint as apps_version,
         '00000000-0000-0000-0000-000000000000')::uuid as running_id,
     ((select true from tasks t where t.assignee_id = l.account_id and t.status = 'queued' limit 1) is not null)::boolean as has_queue;
 
--- name: EmployeesToReap :many
+-- name: EmployeesWithOverdueRuns :many
 select t.assignee_id from tasks t join worker_leases l on l.account_id = t.assignee_id
 where t.status = 'running' and (least(t.deadline, l.fresh_until) < (select service_now()) or (@paused::boolean and t.last_write < 0));

@@ -14,8 +14,8 @@ import (
 	"github.com/ambitworks/ambit/services/agentbus/internal/tasks/internal/store"
 )
 
-// result asks only that the task is still this worker's. A pause, a lost grant
-// or a lapsed lease stops further writes, but what has happened is worth knowing.
+// result ends a run. It checks only that the task is still this worker's: a pause, a lost
+// grant or a lapsed lease stops further writes, but must not hide those that were made.
 func (s *Service) result(ctx context.Context, caller *auth.Caller, in *api.ResultRequest) (*api.ResultReply, error) {
 	if err := boundResult(in); err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func (s *Service) result(ctx context.Context, caller *auth.Caller, in *api.Resul
 	return &api.ResultReply{Status: t.status()}, nil
 }
 
-// boundResult cuts what only explains a result, and refuses an output or a picture that cannot be kept whole.
+// boundResult cuts a long error or receipt. It refuses an output or a picture that is too large, since half of one is of no use.
 func boundResult(in *api.ResultRequest) error {
 	in.Receipt = app.CutReceipt(in.Receipt, api.MaxReceiptBytes)
 	in.Error = Shorten(in.Error, api.MaxTaskErrorLength)

@@ -14,7 +14,8 @@ import (
 )
 
 // stopUngranted blocks the playbooks that have only read so far and whose route grant is gone.
-// Reading asks the server nothing, so nothing else would stop them. One that has written may be about to report.
+// A worker calls the server only before a write, so nothing else would stop them.
+// A playbook that has written is left to report its result.
 func (s *Service) stopUngranted(ctx context.Context) error {
 	running, err := s.queries(sweeping).PlaybooksOnlyReading(ctx)
 	failures := []error{err}

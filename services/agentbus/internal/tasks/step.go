@@ -93,7 +93,7 @@ func (s *Service) checkRunning(ctx context.Context, tx *pg.Tx, l *lease, w *work
 	case !running && w.employee.Paused:
 		return api.WorkPaused
 	case !running && t.status() == api.TaskBlocked:
-		return notGranted(t.Route) // The sweep was here first.
+		return notGranted(t.Route) // A sweep has already blocked it.
 	case !running:
 		return notRunning(t)
 	case !w.employee.Granted:
@@ -118,7 +118,7 @@ func notRunning(t *task) error {
 	return api.TaskNotRunning.Errorf("task %d is %s, and no longer this worker's", t.Number, t.Status).With("status", t.Status)
 }
 
-// step takes the worker's word that the step is a write, whatever the route says of it.
+// step records a write that the worker is about to make. Any announced step counts as one, whatever the route says.
 func (s *Service) step(ctx context.Context, caller *auth.Caller, in *api.StepRequest) (*api.Empty, error) {
 	return nil, s.whileAllowed(ctx, caller.CredentialID, in.Lease, in.TaskID, func(tx *pg.Tx, t *task, at sites) error {
 		if api.RouteKind(t.Kind) == api.RoutePlaybook && in.Step >= route.Count(at.Steps) {

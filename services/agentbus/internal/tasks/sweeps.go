@@ -25,8 +25,8 @@ var sweeping = pg.For("sweep")
 
 func (s *Service) startSweeps() {
 	tick := min(time.Second, s.Config.WorkerStaleAfter/10)
-	s.Every(tick, "wind the service clock", s.windClock)
-	s.Every(tick, "take tasks from lost workers", s.reap, bus.SettingsTopic)
+	s.Every(tick, "advance the service clock", s.advanceClock)
+	s.Every(tick, "take tasks from lost workers", s.stopOverdueRuns, bus.SettingsTopic)
 	slowTick := min(slowSweepInterval, s.Config.WorkerStaleAfter)
 	s.Every(slowTick, "cancel tasks that waited too long", s.expire)
 	s.Every(slowTick, "stop playbooks whose route grant is gone", s.stopUngranted, bus.RevocationsTopic)
@@ -34,23 +34,24 @@ func (s *Service) startSweeps() {
 	s.OnDeactivation(s.endAccount)
 }
 
-// windClock lets the service clock run on, if all that a heartbeat needs is up: NATS, authz and the database.
-func (s *Service) windClock(ctx context.Context) error {
+// advanceClock moves the service clock on, but only while NATS, authz and the database
+// all answer. Leases run on that clock, so an outage of Ambit costs no worker its lease.
+func (s *Service) advanceClock(ctx context.Context) error {
 	if _, err := s.settings(ctx); err != nil {
 		return err
 	}
 	beat := s.Config.WorkerStaleAfter.Seconds() / api.BeatsPerLease
-	return s.queries(pg.Access{}).WindClock(ctx, store.WindClockParams{AheadSeconds: beat, GraceSeconds: 2 * beat})
+	return s.queries(pg.Access{}).AdvanceClock(ctx, store.AdvanceClockParams{AheadSeconds: beat, GraceSeconds: 2 * beat})
 }
 
-// reap stops the runs whose worker is silent or whose time is up. A pause stops
+// stopOverdueRuns stops the runs whose worker is silent or whose time is up. A pause stops
 // only those that have not written: the others may be about to report.
-func (s *Service) reap(ctx context.Context) error {
+func (s *Service) stopOverdueRuns(ctx context.Context) error {
 	settings, err := s.settings(ctx)
 	if err != nil {
 		return err
 	}
-	employees, err := s.queries(sweeping).EmployeesToReap(ctx, settings.Paused)
+	employees, err := s.queries(sweeping).EmployeesWithOverdueRuns(ctx, settings.Paused)
 	failures := []error{err}
 	for _, employee := range employees {
 		failures = append(failures, s.DB.Tx(ctx, pg.As(employee), func(tx *pg.Tx) error {
@@ -87,7 +88,8 @@ func (s *Service) expire(ctx context.Context) error {
 		func(t *task) bool { return t.now.Sub(t.WaitingSince) > api.TaskWaitLimit })
 }
 
-// endAccount tidies up after a deactivation or a promotion. Refusals do not wait for it.
+// endAccount revokes the workers and cancels the tasks of an employee who was deactivated or made
+// an administrator. It only tidies up: their calls are refused from the moment of the change.
 func (s *Service) endAccount(ctx context.Context, ended internalapi.Deactivation) error {
 	owner := pg.As(ended.AccountID)
 	err := s.DB.Tx(ctx, owner, func(tx *pg.Tx) error {

@@ -14,11 +14,11 @@ import (
 	"github.com/ambitworks/ambit/services/agentbus/internal/tasks/internal/store"
 )
 
-// epochLeap passes any epoch that a worker was given after the backup.
+// epochLeap is added to every epoch at a restore, so that none repeats one that was given out after the backup.
 const epochLeap = 1_000_000
 
-// AfterRestore hands to its employee each task that may have run since the
-// backup, and takes every lease away. tx is the schema owner's.
+// AfterRestore marks as outcome_unknown each task that may have run since the
+// backup, and ends every lease. tx is the schema owner's.
 func AfterRestore(ctx context.Context, env *service.Env, tx *pg.Tx, report *restore.Report) error {
 	queries := store.New(tx)
 	if err := queries.AdvanceEpochs(ctx, epochLeap); err != nil {
@@ -44,7 +44,7 @@ func AfterRestore(ctx context.Context, env *service.Env, tx *pg.Tx, report *rest
 	return env.Audit.Record(ctx, tx, events...)
 }
 
-// Gauges counts the fresh workers and the tasks on their way.
+// Gauges counts the fresh workers and the unfinished tasks.
 func Gauges(ctx context.Context, db *pg.DB) ([]telemetry.Gauge, error) {
 	work, err := store.New(db.With(sweeping)).CountWork(ctx)
 	gauges := []telemetry.Gauge{{Name: "ambit_fresh_workers", Help: "Workers that hold a lease.", Value: float64(work.FreshWorkers)}}

@@ -26,11 +26,11 @@ type worker struct {
 	apps     *apps.Set
 	// nextTask is the task that was running, or else first in the queue, or else uuid.Nil.
 	nextTask uuid.UUID
-	// unlockedLease was read without a lock, so nothing may be stored on its word alone.
+	// unlockedLease was read without a lock. Lock it and read it again before storing anything.
 	unlockedLease lease
 }
 
-// identify reads a worker's credential and its employee's standing afresh, so that a revocation binds at once.
+// identify reads a worker's credential and its employee for every call, so that a revocation takes effect at once.
 func (s *Service) identify(ctx context.Context, credential uuid.UUID) (*worker, error) {
 	return s.lookups.Do(ctx, credential)
 }

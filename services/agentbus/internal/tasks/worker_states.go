@@ -15,7 +15,8 @@ import (
 	"github.com/ambitworks/ambit/services/agentbus/internal/tasks/internal/store"
 )
 
-// workerRow is a credential with its employee's lease. What it says is worked out from times, so it needs no sweep to be right.
+// workerRow is a credential with its employee's lease. A worker's state is worked out
+// from their times when it is read, so it is right even if no sweep has run.
 type workerRow struct {
 	store.ListCredentialsRow
 	// staleAfter is how long silence or idleness may last.
@@ -123,7 +124,7 @@ func (s *Service) viewWorker(ctx context.Context, caller *auth.Caller, row worke
 	return shown, err
 }
 
-// holderState tells a worker that does its work from one that only sends heartbeats.
+// holderState says whether the worker that holds the lease is working, idle or stalled.
 func (s *Service) holderState(ctx context.Context, row workerRow, checker profile.Checker) (api.WorkerState, error) {
 	switch {
 	case row.RunningID != nil && api.RouteKind(*row.RunningKind) == api.RoutePlaybook && row.longAgo(*row.RunningSince):

@@ -49,7 +49,7 @@ func Between(from, to, zoneName string, now time.Time) (Days, error) {
 	return days, nil
 }
 
-// start returns a day's first moment, also where the clocks skip midnight or strike it twice.
+// start returns a day's first moment, even where daylight saving skips midnight or repeats it.
 func start(day time.Time, zone *time.Location) time.Time {
 	name := day.Format(time.DateOnly)
 	before := func(t time.Time) bool { return t.Format(time.DateOnly) < name }

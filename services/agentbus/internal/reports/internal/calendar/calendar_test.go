@@ -15,7 +15,8 @@ func TestEveryMomentFallsOnItsLocalDay(t *testing.T) {
 			t.Fatal(err)
 		}
 		for i, name := range days.Names {
-			first, end := days.Midnights[i], days.Midnights[i+1]
+			first := days.Midnights[i]
+			end := days.Midnights[i+1]
 			for _, moment := range []time.Time{first, end.Add(-time.Nanosecond)} {
 				if got := moment.In(days.Zone).Format(time.DateOnly); got != name && first.Before(end) {
 					t.Errorf("%s: %s is counted on %s", zone, moment, name)

@@ -44,7 +44,7 @@ type CountByDayAndRouteRow struct {
 	Tasks  int64
 }
 
-// Null filters fall away, because each of these statements is planned for its arguments.
+// A filter that is null costs nothing, because each of these statements is planned for its arguments.
 func (q *Queries) CountByDayAndRoute(ctx context.Context, arg CountByDayAndRouteParams) ([]CountByDayAndRouteRow, error) {
 	rows, err := q.db.Query(ctx, countByDayAndRoute,
 		arg.Midnights,

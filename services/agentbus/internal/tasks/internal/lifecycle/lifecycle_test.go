@@ -47,7 +47,8 @@ func TestEveryTransition(t *testing.T) {
 // However a task is tossed about, each run that writes has a confirmation of its own.
 func TestNoWriteIsRepeatedUnasked(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		state, consent := State{Status: api.TaskAwaitingConfirmation}, false
+		state := State{Status: api.TaskAwaitingConfirmation}
+		consent := false
 		for range 60 {
 			var possible []api.TaskCause
 			for _, cause := range causes {
@@ -65,7 +66,8 @@ func TestNoWriteIsRepeatedUnasked(t *testing.T) {
 				t.Fatal("claimed without a confirmation since its last write")
 			}
 			if state.Wrote = rapid.Bool().Draw(t, "writes"); state.Wrote {
-				state.EverWrote, consent = true, false
+				state.EverWrote = true
+				consent = false
 			}
 		}
 	})

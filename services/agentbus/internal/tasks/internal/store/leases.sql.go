@@ -12,13 +12,32 @@ import (
 	"github.com/google/uuid"
 )
 
-const employeesToReap = `-- name: EmployeesToReap :many
+const advanceClock = `-- name: AdvanceClock :exec
+insert into service_clock as c (horizon) values (clock_timestamp() + make_interval(secs => $1::float8))
+on conflict (organization_id) do update set
+    lost = c.lost + greatest(interval '0', least(2 * (clock_timestamp() - c.horizon),
+        clock_timestamp() - c.horizon + make_interval(secs => $2::float8))),
+    horizon = excluded.horizon
+`
+
+type AdvanceClockParams struct {
+	AheadSeconds float64
+	GraceSeconds float64
+}
+
+// After an outage the clock is also set back by up to the grace, which gives workers time to reconnect.
+func (q *Queries) AdvanceClock(ctx context.Context, arg AdvanceClockParams) error {
+	_, err := q.db.Exec(ctx, advanceClock, arg.AheadSeconds, arg.GraceSeconds)
+	return err
+}
+
+const employeesWithOverdueRuns = `-- name: EmployeesWithOverdueRuns :many
 select t.assignee_id from tasks t join worker_leases l on l.account_id = t.assignee_id
 where t.status = 'running' and (least(t.deadline, l.fresh_until) < (select service_now()) or ($1::boolean and t.last_write < 0))
 `
 
-func (q *Queries) EmployeesToReap(ctx context.Context, paused bool) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, employeesToReap, paused)
+func (q *Queries) EmployeesWithOverdueRuns(ctx context.Context, paused bool) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, employeesWithOverdueRuns, paused)
 	if err != nil {
 		return nil, err
 	}
@@ -204,24 +223,5 @@ func (q *Queries) SaveLease(ctx context.Context, arg SaveLeaseParams) error {
 		arg.FreeSince,
 		arg.AccountID,
 	)
-	return err
-}
-
-const windClock = `-- name: WindClock :exec
-insert into service_clock as c (horizon) values (clock_timestamp() + make_interval(secs => $1::float8))
-on conflict (organization_id) do update set
-    lost = c.lost + greatest(interval '0', least(2 * (clock_timestamp() - c.horizon),
-        clock_timestamp() - c.horizon + make_interval(secs => $2::float8))),
-    horizon = excluded.horizon
-`
-
-type WindClockParams struct {
-	AheadSeconds float64
-	GraceSeconds float64
-}
-
-// After an outage the clock is also set back by up to the grace, which gives workers time to reconnect.
-func (q *Queries) WindClock(ctx context.Context, arg WindClockParams) error {
-	_, err := q.db.Exec(ctx, windClock, arg.AheadSeconds, arg.GraceSeconds)
 	return err
 }
