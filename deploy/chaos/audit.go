@@ -29,7 +29,7 @@ func (l auditLog) count(kind audit.EventType, subject uuid.UUID) int {
 
 func (w *workload) readAudit() auditLog {
 	log := auditLog{ids: idSet{}, about: map[[2]string]int{}}
-	for _, event := range all(w.caller, w.admin, api.ListAudit, api.AuditQuery{}) {
+	for _, event := range listAll(w.caller, w.admin, api.ListAudit, api.AuditQuery{}) {
 		log.ids[event.ID] = true
 		log.about[[2]string{event.Type, event.Subject}]++
 	}
@@ -42,7 +42,7 @@ func (w *workload) readStream(wanted idSet) idSet {
 	defer cancel()
 	for {
 		found, err := w.followStream(ctx, wanted)
-		if err == nil || !pause(ctx, time.Second) {
+		if err == nil || !sleep(ctx, time.Second) {
 			return found
 		}
 	}
@@ -68,13 +68,15 @@ func (w *workload) followStream(ctx context.Context, wanted idSet) (idSet, error
 		return found, err
 	}
 	defer messages.Stop()
-	for missing, unread := len(wanted), uint64(1); missing > 0 || unread > 0; {
+	missing := len(wanted)
+	unread := uint64(1)
+	for missing > 0 || unread > 0 {
 		message, err := messages.Next(jetstream.NextContext(ctx))
 		if err != nil {
 			return found, err
 		}
 		var event api.Event
-		place, err := message.Metadata()
+		metadata, err := message.Metadata()
 		if err != nil || json.Unmarshal(message.Data(), &event) != nil {
 			w.violate("the stream holds a message that is no event: %q", message.Data())
 			continue
@@ -84,7 +86,8 @@ func (w *workload) followStream(ctx context.Context, wanted idSet) (idSet, error
 		} else if wanted[event.ID] {
 			missing--
 		}
-		found[event.ID], unread = true, place.NumPending
+		found[event.ID] = true
+		unread = metadata.NumPending
 	}
 	return found, nil
 }

@@ -15,10 +15,10 @@ import (
 )
 
 const (
-	retryTime = 100 * time.Millisecond
-	// hangTime is three times the server's own time limit.
-	hangTime = 15 * time.Second
-	// workerVerbs stands beside the services in what must answer after a fault.
+	retryDelay = 100 * time.Millisecond
+	// callTimeout is three times the server's own time limit, so it passes only when a gateway hangs.
+	callTimeout = 15 * time.Second
+	// workerVerbs stands for the worker protocol, which must answer after a fault as each service must.
 	workerVerbs api.Service = "workers"
 )
 
@@ -29,7 +29,7 @@ var readiness = &http.Client{Timeout: 2 * time.Second, Transport: &http.Transpor
 type caller struct {
 	findings
 	ctx  context.Context
-	at   *addresses
+	at   *access
 	http *http.Client
 
 	timing   sync.Mutex
@@ -38,12 +38,13 @@ type caller struct {
 	served map[api.Service]time.Time
 }
 
-// ask repeats a call, on any gateway, until it is answered one way or the other.
-// repeated says that an earlier try may have taken effect. If the run is abandoned, the goroutine ends.
-func ask[In, Out any](c *caller, token string, op api.Op[In, Out], in In) (out *Out, repeated bool, err error) {
+// call tries an operation, on any gateway, until it succeeds or is refused.
+// repeated says that an earlier try may have taken effect. If the run is aborted, the goroutine ends.
+func call[In, Out any](c *caller, token string, op api.Op[In, Out], in In) (out *Out, repeated bool, err error) {
 	for ; ; repeated = true {
 		began := time.Now()
-		out, err = client.Call(c.ctx, &client.Client{URL: c.at.gateways[anyBelow(len(c.at.gateways))], Token: token, HTTP: c.http}, op, in)
+		gateway := c.at.gateways[randomBelow(len(c.at.gateways))]
+		out, err = client.Call(c.ctx, &client.Client{URL: gateway, Token: token, HTTP: c.http}, op, in)
 		switch problem := api.AsError(err); {
 		case err == nil:
 			c.noteServed(op.Service, began)
@@ -59,15 +60,15 @@ func ask[In, Out any](c *caller, token string, op api.Op[In, Out], in In) (out *
 		case errors.Is(err, context.DeadlineExceeded):
 			c.count("calls that a gateway left unanswered", 1)
 		}
-		if !pause(c.ctx, retryTime) {
+		if !sleep(c.ctx, retryDelay) {
 			runtime.Goexit()
 		}
 	}
 }
 
-// must is ask for a call that nothing gives cause to refuse. A refusal ends the client.
+// must calls an operation that should not be refused. A refusal is a violation, and ends the goroutine.
 func must[In, Out any](c *caller, token string, op api.Op[In, Out], in In) *Out {
-	out, _, err := ask(c, token, op, in)
+	out, _, err := call(c, token, op, in)
 	if err != nil {
 		c.violate("%s was refused: %v", op.Name, err)
 		runtime.Goexit()
@@ -75,18 +76,21 @@ func must[In, Out any](c *caller, token string, op api.Op[In, Out], in In) *Out 
 	return out
 }
 
-// all reads every page of a list.
-func all[In, Item any, Paged interface {
+// listAll reads every page of a list.
+func listAll[In, Item any, Paged interface {
 	*In
 	Paging() *api.Page
 }](c *caller, token string, op api.Op[In, api.List[Item]], in In,
 ) (items []Item) {
 	page := Paged(&in).Paging()
-	for page.Limit = api.MaxPageSize; ; {
+	page.Limit = api.MaxPageSize
+	for {
 		next := must(c, token, op, in)
-		if items, page.Cursor = append(items, next.Items...), next.NextCursor; page.Cursor.IsZero() {
+		items = append(items, next.Items...)
+		if next.NextCursor.IsZero() {
 			return items
 		}
+		page.Cursor = next.NextCursor
 	}
 }
 
@@ -98,8 +102,8 @@ func (c *caller) noteServed(service api.Service, began time.Time) {
 	}
 }
 
-// awaitService returns how long it took until every gateway was ready, and the clients
-// had a new call to each service and a new worker's verb succeed. last is what took longest.
+// awaitService waits until every gateway is ready, and each service and the worker protocol have
+// served a call that began after now. last names what it waited for longest.
 func (c *caller) awaitService() (took time.Duration, last string, err error) {
 	return c.await(append([]api.Service{workerVerbs}, internalapi.StoringServices...))
 }
@@ -110,12 +114,14 @@ func (c *caller) await(services []api.Service) (took time.Duration, last string,
 		if missing == "" {
 			return time.Since(since), last, nil
 		}
-		if last = missing; !pause(c.ctx, retryTime/2) || time.Since(since) > longestOutage {
+		last = missing
+		if !sleep(c.ctx, retryDelay/2) || time.Since(since) > longestOutage {
 			return 0, last, fmt.Errorf("gave up waiting for %s", missing)
 		}
 	}
 }
 
+// unserved names the first thing that has not served a call since the given time, or is empty.
 func (c *caller) unserved(services []api.Service, since time.Time) string {
 	for i, gateway := range c.at.gateways {
 		response, err := readiness.Get(gateway + "/readyz")

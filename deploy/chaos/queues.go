@@ -39,10 +39,10 @@ type widenRecord struct {
 	queues   []string
 }
 
-// vend takes a new name after a lost answer, whose token nobody will see again.
-func (w *workload) vend(o *office, name string) *api.VendedEndpoint {
+// vend creates an endpoint. If the answer is lost, so is its token, and another is made under a new slug.
+func (w *workload) vend(e *employee, name string) *api.VendedEndpoint {
 	for try := 0; ; try++ {
-		endpoint, repeated, err := ask(w.caller, o.token, api.VendEndpoint, api.NewEndpoint{
+		endpoint, repeated, err := call(w.caller, e.token, api.VendEndpoint, api.NewEndpoint{
 			Slug: fmt.Sprintf("%s-%d", name, try), ScopeQueues: []string{name}, WebhookQueues: []string{name}, WebhookSourceTypes: []string{"generic"}, WebhookMax: 100,
 		})
 		if err == nil {
@@ -55,26 +55,26 @@ func (w *workload) vend(o *office, name string) *api.VendedEndpoint {
 	}
 }
 
-func (w *workload) startQueue(o *office) {
-	endpoint := w.vend(o, inbox)
-	hook := must(w.caller, o.token, api.CreateWebhook, api.NewWebhook{Ref: endpoint.Slug, SourceType: "generic", Queue: inbox})
-	o.queue.delivered = map[string]uuid.UUID{}
+func (w *workload) startQueue(e *employee) {
+	endpoint := w.vend(e, inbox)
+	hook := must(w.caller, e.token, api.CreateWebhook, api.NewWebhook{Ref: endpoint.Slug, SourceType: "generic", Queue: inbox})
+	e.queue.delivered = map[string]uuid.UUID{}
 	w.repeat(100*time.Millisecond, func(random *rand.Rand, n int) {
 		body := fmt.Sprintf(`{"n":%d}`, n)
 		delivery := api.Delivery{Hook: path.Base(hook.IngestURL), Body: []byte(body), Header: http.Header{"Idempotency-Key": {fmt.Sprint(n)}}}
-		o.queue.delivered[body] = *must(w.caller, "", api.Deliver, delivery).TodoID
-		if random.IntN(5) == 0 && *must(w.caller, "", api.Deliver, delivery).TodoID != o.queue.delivered[body] {
+		e.queue.delivered[body] = *must(w.caller, "", api.Deliver, delivery).TodoID
+		if random.IntN(5) == 0 && *must(w.caller, "", api.Deliver, delivery).TodoID != e.queue.delivered[body] {
 			w.violate("promise 5: delivery %s became another todo when it was sent again", body)
 		}
 	})
 	for range 2 {
-		w.repeat(50*time.Millisecond, func(*rand.Rand, int) { w.consume(&o.queue, endpoint.Token) })
+		w.repeat(50*time.Millisecond, func(*rand.Rand, int) { w.consume(&e.queue, endpoint.Token) })
 	}
 }
 
 func (w *workload) consume(records *queueRecords, token string) {
 	for _, todo := range must(w.caller, token, api.ClaimTodos, api.TodoClaim{Queue: inbox, Max: 5, WaitSeconds: 1, LeaseSeconds: 2}).Items {
-		_, _, err := ask(w.caller, token, api.CompleteTodo, api.TodoCompletion{TodoLease: api.TodoLease{ID: todo.ID, LeaseToken: todo.LeaseToken}})
+		_, _, err := call(w.caller, token, api.CompleteTodo, api.TodoCompletion{TodoLease: api.TodoLease{ID: todo.ID, LeaseToken: todo.LeaseToken}})
 		if err != nil && !errors.Is(err, api.LeaseLost) {
 			w.violate("todo %s could not be completed: %v", todo.ID, err)
 		}
@@ -85,18 +85,18 @@ func (w *workload) consume(records *queueRecords, token string) {
 }
 
 // widenAndRevoke widens a new endpoint a few times, revokes it, and at once tries its token.
-func (w *workload) widenAndRevoke(o *office, n int) {
-	name := fmt.Sprintf("lane%d", n)
-	endpoint := w.vend(o, name)
+func (w *workload) widenAndRevoke(e *employee, n int) {
+	name := fmt.Sprintf("queue%d", n)
+	endpoint := w.vend(e, name)
 	record := widenRecord{endpoint: endpoint.ID, queues: []string{name + "a", name + "b", name + "c"}}
 	for _, queue := range record.queues {
-		must(w.caller, o.token, api.WidenEndpoint, api.Widening{Ref: endpoint.Slug, AddWebhookQueues: []string{queue}, Confirm: true})
+		must(w.caller, e.token, api.WidenEndpoint, api.Widening{Ref: endpoint.Slug, AddWebhookQueues: []string{queue}, Confirm: true})
 	}
-	o.widens = append(o.widens, record)
+	e.widens = append(e.widens, record)
 	must(w.caller, endpoint.Token, api.ClaimTodos, api.TodoClaim{Queue: name})
-	must(w.caller, o.token, api.RevokeEndpoint, api.EndpointRef{Ref: endpoint.Slug})
+	must(w.caller, e.token, api.RevokeEndpoint, api.EndpointRef{Ref: endpoint.Slug})
 	w.count("revocations tested", 1)
-	if _, _, err := ask(w.caller, endpoint.Token, api.ClaimTodos, api.TodoClaim{Queue: name}); !errors.Is(err, api.Unauthenticated) {
+	if _, _, err := call(w.caller, endpoint.Token, api.ClaimTodos, api.TodoClaim{Queue: name}); !errors.Is(err, api.Unauthenticated) {
 		w.violate("promise 1: a revoked endpoint's claim got %v", err)
 	}
 }
@@ -117,7 +117,8 @@ func (f *findings) checkQueue(records *queueRecords, stored []api.Todo) {
 	}
 	seen := map[claimRecord]bool{}
 	for _, claim := range records.claims {
-		attempt, todo := claimRecord{todo: claim.todo, attempt: claim.attempt}, todos[claim.todo]
+		attempt := claimRecord{todo: claim.todo, attempt: claim.attempt}
+		todo := todos[claim.todo]
 		switch {
 		case records.delivered[claim.body] != claim.todo:
 			f.violate("promise 5: todo %s carries %s, which is not its delivery", claim.todo, claim.body)

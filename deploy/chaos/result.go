@@ -57,12 +57,14 @@ func (r *result) slowRecoveries() (count int) {
 
 func (r *result) print(out io.Writer) {
 	const mostShown = 20
-	fmt.Fprintf(out, "\n%-36s %6s %7s %7s %7s\n", "Seconds", "count", "median", "p99", "most")
+	fmt.Fprintf(out, "\n%-49s %6s %7s %7s %7s\n", "Seconds", "count", "median", "p99", "most")
 	row := func(name string, times []time.Duration) {
-		if slices.Sort(times); len(times) > 0 {
-			at := func(percent int) float64 { return times[min(len(times)*percent/100, len(times)-1)].Seconds() }
-			fmt.Fprintf(out, "%-36s %6d %7.2f %7.2f %7.2f\n", name, len(times), at(50), at(99), at(100))
+		if len(times) == 0 {
+			return
 		}
+		slices.Sort(times)
+		percentile := func(p int) float64 { return times[min(len(times)*p/100, len(times)-1)].Seconds() }
+		fmt.Fprintf(out, "%-49s %6d %7.2f %7.2f %7.2f\n", name, len(times), percentile(50), percentile(99), percentile(100))
 	}
 	for _, kind := range slices.Sorted(maps.Keys(r.recoveries)) {
 		row("to serve again after: "+kind, r.recoveries[kind])

@@ -20,25 +20,34 @@ type plan struct {
 	faults int
 	within time.Duration
 	// only, if set, is the faults to inject, by name and in this order.
-	only     []string
+	only []string
+	// browsers adds employees whose workers are real. workerPath is their ambit command, if not this program.
+	browsers   bool
+	workerPath string
+	// dir receives those workers' logs and browser profiles.
+	dir      string
 	progress io.Writer
 }
 
 // A fault does its harm, holds it for a time and undoes it.
 type fault struct {
-	kind, member string
+	kind string
+	// member is the part of the stack that it hits, if it hits just one.
+	member string
 	// It is held for between shortest and longest.
-	shortest, longest time.Duration
-	inject            func() (heal func() error, err error)
+	shortest time.Duration
+	longest  time.Duration
+	inject   func() (heal func() error, err error)
 }
 
 func (f fault) name() string { return strings.TrimSpace(f.kind + " " + f.member) }
 
+// random returns one of the seed's independent streams of numbers.
 func (p plan) random(stream uint64) *rand.Rand {
 	return rand.New(rand.NewPCG(p.seed, stream)) //nolint:gosec // It is meant to be repeatable.
 }
 
-func anyBelow(n int) int { return rand.IntN(n) } //nolint:gosec // It guards nothing.
+func randomBelow(n int) int { return rand.IntN(n) } //nolint:gosec // It guards nothing.
 
 func run(ctx context.Context, p plan, target stack) (*result, error) {
 	defer target.stop()
@@ -47,12 +56,13 @@ func run(ctx context.Context, p plan, target stack) (*result, error) {
 		return nil, err
 	}
 	w := newWorkload(ctx, p, at)
-	defer w.abandon()
+	defer w.close()
 	if err := w.begin(); err != nil {
 		return nil, err
 	}
 	r := &result{recoveries: map[string][]time.Duration{}}
-	random, end := p.random(0), time.Now().Add(p.within)
+	random := p.random(0)
+	end := time.Now().Add(p.within)
 	faults, err := p.choose(random, faultsOf(target, w))
 	if err != nil {
 		return nil, err
@@ -66,7 +76,7 @@ func run(ctx context.Context, p plan, target stack) (*result, error) {
 		if err != nil {
 			return nil, err
 		}
-		pause(ctx, f.shortest+time.Duration(random.Int64N(int64(f.longest-f.shortest)+1)))
+		sleep(ctx, f.shortest+time.Duration(random.Int64N(int64(f.longest-f.shortest)+1)))
 		if err := heal(); err != nil {
 			return nil, err
 		}
@@ -75,14 +85,14 @@ func run(ctx context.Context, p plan, target stack) (*result, error) {
 			return nil, fmt.Errorf("after %s: %w", f.name(), err)
 		}
 		r.recoveries[f.kind] = append(r.recoveries[f.kind], took)
-		fmt.Fprintf(p.progress, "%s %3d %-26s served again after %5.2f s; waited last for %s\n", time.Now().UTC().Format(time.TimeOnly), i+1, f.name(), took.Seconds(), cmp.Or(last, "nothing"))
-		pause(ctx, 300*time.Millisecond)
+		fmt.Fprintf(p.progress, "%s %3d %-27s served again after %5.2f s; waited last for %s\n", time.Now().UTC().Format(time.TimeOnly), i+1, f.name(), took.Seconds(), cmp.Or(last, "nothing"))
+		sleep(ctx, 300*time.Millisecond)
 	}
 	return r, w.finish(r)
 }
 
 func faultsOf(target stack, w *workload) []fault {
-	roll := func() (func() error, error) {
+	rollingRestart := func() (func() error, error) {
 		for _, member := range target.members() {
 			if member == postgres || strings.HasPrefix(member, "nats") {
 				continue
@@ -93,13 +103,20 @@ func faultsOf(target stack, w *workload) []fault {
 		}
 		return func() error { return nil }, nil
 	}
-	// Some freezes outlast a write's acknowledgement, and all outlast the lease.
+	// Every freeze outlasts the worker's lease, and some outlast the five seconds for which a write is allowed.
 	freeze := fault{kind: "freeze a worker", shortest: 3 * time.Second, longest: 6 * time.Second, inject: w.freezeWorker}
-	faults := []fault{{kind: "rolling restart", inject: roll}, freeze, freeze}
-	for _, member := range target.members() {
+	faults := []fault{{kind: "rolling restart", inject: rollingRestart}, freeze, freeze}
+	if w.plan.browsers {
 		faults = append(faults,
-			fault{"kill", member, 0, time.Second, func() (func() error, error) { return target.kill(member) }},
-			fault{"cut off", member, time.Second / 2, 4 * time.Second, func() (func() error, error) { return target.cutOff(member) }})
+			fault{kind: "freeze the browser workers", shortest: freeze.shortest, longest: freeze.longest, inject: w.freezeBrowserWorkers},
+			fault{kind: "kill the browser workers", longest: time.Second, inject: w.killBrowserWorkers})
+	}
+	for _, member := range target.members() {
+		kill := func() (func() error, error) { return target.kill(member) }
+		cutOff := func() (func() error, error) { return target.cutOff(member) }
+		faults = append(faults,
+			fault{kind: "kill", member: member, longest: time.Second, inject: kill},
+			fault{kind: "cut off", member: member, shortest: time.Second / 2, longest: 4 * time.Second, inject: cutOff})
 	}
 	return faults
 }
@@ -120,8 +137,8 @@ func (p plan) choose(random *rand.Rand, deck []fault) (chosen []fault, err error
 	return chosen, nil
 }
 
-// pause waits, and reports whether ctx is still live.
-func pause(ctx context.Context, length time.Duration) bool {
+// sleep waits, and reports whether ctx is still live.
+func sleep(ctx context.Context, length time.Duration) bool {
 	select {
 	case <-ctx.Done():
 	case <-time.After(length):

@@ -12,11 +12,12 @@ const staleAfter = "2s"
 
 // A stack is a deployment that this run started, and whose members it may therefore break.
 type stack interface {
-	start(context.Context) (*addresses, error)
+	start(context.Context) (*access, error)
 	// members names each service's replicas and the servers, such as authz and nats-2.
 	members() []string
-	// kill ends a member with no warning, and cutOff leaves it running where nobody hears it.
+	// kill ends a member with no warning.
 	kill(member string) (heal func() error, err error)
+	// cutOff leaves a member running, with its connections open and silent.
 	cutOff(member string) (heal func() error, err error)
 	// restart asks a member to stop, and starts it again.
 	restart(member string) error
@@ -24,18 +25,22 @@ type stack interface {
 	stop()
 }
 
-// addresses are how clients reach a stack. All are on loopback.
-type addresses struct {
-	gateways                     []string
-	nats                         string
-	adminPassword, auditPassword string
+// access is how clients reach a stack. All of its addresses are on loopback.
+type access struct {
+	gateways      []string
+	nats          string
+	adminPassword string
+	auditPassword string
 }
 
 // freePorts are below the range from which outgoing connections get theirs,
 // so that none is taken while its member is down.
 func freePorts(count int) (ports []string, err error) {
-	const first, last = 20000, 32000
-	for port := first + anyBelow(last-first-1000); port < last && len(ports) < count; port++ {
+	const (
+		first = 20000
+		last  = 32000
+	)
+	for port := first + randomBelow(last-first-1000); port < last && len(ports) < count; port++ {
 		if listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port)); err == nil && listener.Close() == nil {
 			ports = append(ports, strconv.Itoa(port))
 		}

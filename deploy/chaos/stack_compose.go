@@ -23,12 +23,12 @@ type composeStack struct {
 
 type container struct{ id, service string }
 
-func (s *composeStack) start(context.Context) (*addresses, error) {
+func (s *composeStack) start(context.Context) (*access, error) {
 	ports, err := freePorts(3)
 	if err != nil {
 		return nil, err
 	}
-	at := &addresses{gateways: []string{"http://127.0.0.1:" + ports[0]}, nats: "nats://127.0.0.1:" + ports[2], adminPassword: rand.Text(), auditPassword: rand.Text()}
+	at := &access{gateways: []string{"http://127.0.0.1:" + ports[0]}, nats: "nats://127.0.0.1:" + ports[2], adminPassword: rand.Text(), auditPassword: rand.Text()}
 	s.project = filepath.Base(s.dir)
 	s.environment = []string{
 		"STACK_NAME=" + s.project, "STACK_ENV=" + filepath.Join(s.dir, "env"), "HTTP_PORT=" + ports[0], "HTTP_PORT_2=" + ports[1], "NATS_PORT=" + ports[2],
@@ -36,7 +36,8 @@ func (s *composeStack) start(context.Context) (*addresses, error) {
 		"AMBIT_PUBLIC_URL=", "AMBIT_ADMIN_USERNAME=", "TRACING=0", "SCALE=0",
 	}
 	if s.scaled {
-		s.environment, at.gateways = append(s.environment, "SCALE=1"), append(at.gateways, "http://127.0.0.1:"+ports[1])
+		s.environment = append(s.environment, "SCALE=1")
+		at.gateways = append(at.gateways, "http://127.0.0.1:"+ports[1])
 	}
 	if _, err := s.run("deploy/stack", "up"); err != nil {
 		return nil, err
@@ -46,7 +47,9 @@ func (s *composeStack) start(context.Context) (*addresses, error) {
 	s.containers = map[string]container{}
 	for line := range strings.Lines(running) {
 		if fields := strings.Fields(line); len(fields) == 3 {
-			s.containers[strings.TrimSuffix(fields[1]+"-"+fields[2], "-1")] = container{fields[0], fields[1]}
+			// A service's first replica goes by the service's name, and its second is NAME-2.
+			member := strings.TrimSuffix(fields[1]+"-"+fields[2], "-1")
+			s.containers[member] = container{id: fields[0], service: fields[1]}
 		}
 	}
 	return at, err
@@ -71,12 +74,15 @@ func (s *composeStack) members() []string { return slices.Sorted(maps.Keys(s.con
 
 func (s *composeStack) kill(member string) (func() error, error) {
 	id := s.containers[member].id
-	return func() error { return s.docker("start", id) }, s.docker("kill", id)
+	heal := func() error { return s.docker("start", id) }
+	return heal, s.docker("kill", id)
 }
 
 func (s *composeStack) cutOff(member string) (func() error, error) {
-	c, network := s.containers[member], s.project+"_default"
-	return func() error { return s.docker("network", "connect", "--alias", c.service, network, c.id) }, s.docker("network", "disconnect", network, c.id)
+	c := s.containers[member]
+	network := s.project + "_default"
+	heal := func() error { return s.docker("network", "connect", "--alias", c.service, network, c.id) }
+	return heal, s.docker("network", "disconnect", network, c.id)
 }
 
 func (s *composeStack) restart(member string) error {

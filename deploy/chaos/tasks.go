@@ -36,45 +36,52 @@ type taskRecords struct {
 	succeeded []uuid.UUID
 }
 
-func (w *workload) startTasks(o *office) {
-	must(w.caller, w.admin, api.GrantRoute, api.AccountRoute{ID: o.ID, Key: "order"})
-	o.tasks.confirmed = map[string]uuid.UUID{}
+func (w *workload) startTasks(e *employee) {
+	must(w.caller, w.admin, api.GrantRoute, api.AccountRoute{ID: e.ID, Key: "order"})
 	// Two workers compete for the lease.
 	for _, name := range []string{"desk", "laptop"} {
-		w.startWorker(o, must(w.caller, o.token, api.CreateWorkerCredential, api.NewWorkerCredential{Name: name}))
+		w.startModelWorker(e, must(w.caller, e.token, api.CreateWorkerCredential, api.NewWorkerCredential{Name: name}))
 	}
 	w.repeat(250*time.Millisecond, func(_ *rand.Rand, n int) {
-		text := fmt.Sprintf("order %d", n)
-		task := must(w.caller, o.token, api.CreateTask, api.NewTask{IdempotencyKey: text, TaskRequest: api.TaskRequest{Text: text}})
-		if _, repeated, err := ask(w.caller, o.token, api.ConfirmTask, api.ByID{ID: task.ID}); err != nil && (!repeated || !errors.Is(err, api.Conflict)) {
-			w.violate("task %s could not be confirmed: %v", task.ID, err)
-		}
-		o.tasks.confirmed[text] = task.ID
+		w.createAndConfirm(e, api.TaskRequest{Text: fmt.Sprintf("order %d", n)})
 	})
 }
 
+// createAndConfirm queues a task. No other task of the employee may have the same text.
+func (w *workload) createAndConfirm(e *employee, request api.TaskRequest) uuid.UUID {
+	task := must(w.caller, e.token, api.CreateTask, api.NewTask{IdempotencyKey: request.Text, TaskRequest: request})
+	_, repeated, err := call(w.caller, e.token, api.ConfirmTask, api.ByID{ID: task.ID})
+	// A repeat is a conflict if the first try took effect, and the task has already moved on.
+	if err != nil && (!repeated || !errors.Is(err, api.Conflict)) {
+		w.violate("task %s could not be confirmed: %v", task.ID, err)
+	}
+	e.tasks.confirmed[request.Text] = task.ID
+	return task.ID
+}
+
 // revokeRoute grants a route, takes it away, and at once tries to use it.
-func (w *workload) revokeRoute(o *office, n int) {
-	grant := api.AccountRoute{ID: o.ID, Key: "refund"}
-	_, grantRepeated, err := ask(w.caller, w.admin, api.GrantRoute, grant)
+func (w *workload) revokeRoute(e *employee, n int) {
+	grant := api.AccountRoute{ID: e.ID, Key: "refund"}
+	_, grantRepeated, err := call(w.caller, w.admin, api.GrantRoute, grant)
 	if err != nil {
 		w.violate("a route could not be granted: %v", err)
 	}
 	if grantRepeated {
 		// The try that got no answer may still be on its way, and would rightly grant the route again.
-		pause(w.busy, hangTime/2)
+		sleep(w.running, callTimeout/2)
 		return
 	}
-	if _, _, err := ask(w.caller, w.admin, api.RevokeRoute, grant); err != nil && !errors.Is(err, api.NotFound) {
+	if _, _, err := call(w.caller, w.admin, api.RevokeRoute, grant); err != nil && !errors.Is(err, api.NotFound) {
 		w.violate("a route could not be revoked: %v", err)
 	}
 	w.count("revocations tested", 1)
-	if _, _, err := ask(w.caller, o.token, api.CreateTask, api.NewTask{TaskRequest: api.TaskRequest{Text: fmt.Sprintf("refund %d", n)}}); !errors.Is(err, api.RouteDenied) {
+	if _, _, err := call(w.caller, e.token, api.CreateTask, api.NewTask{TaskRequest: api.TaskRequest{Text: fmt.Sprintf("refund %d", n)}}); !errors.Is(err, api.RouteDenied) {
 		w.violate("promise 1: a task on a revoked route got %v", err)
 	}
 }
 
-func (f *findings) checkTasks(records *taskRecords, stored []api.Task, written map[write]int, log auditLog) {
+// checkTasks holds what an employee's clients were told against the tasks that Ambit has stored.
+func (f *findings) checkTasks(records *taskRecords, stored []api.Task, log auditLog) {
 	byText := map[string]api.Task{}
 	for _, task := range stored {
 		if _, twice := byText[task.Text]; twice {
@@ -82,7 +89,6 @@ func (f *findings) checkTasks(records *taskRecords, stored []api.Task, written m
 		}
 		byText[task.Text] = task
 		f.count("tasks "+string(task.Status), 1)
-		f.checkWrites(task, written)
 		if created := log.count(audit.TaskCreated, task.ID); created != 1 {
 			f.violate("promise 2: task %s has %d records of its creation", task.ID, created)
 		}
@@ -97,16 +103,17 @@ func (f *findings) checkTasks(records *taskRecords, stored []api.Task, written m
 	}
 }
 
+// checkWrites judges a modelled worker's task by the writes that reached the modelled ERP.
 func (f *findings) checkWrites(task api.Task, written map[write]int) {
 	for _, step := range writeSteps {
 		times := written[write{task.ID, step}]
 		f.count("ERP writes", times)
 		announced := slices.ContainsFunc(task.Writes, func(w api.TaskWriteRecord) bool { return w.Step == step })
-		accounted := task.Status == api.TaskSucceeded || task.Status == api.TaskOutcomeUnknown || task.Status == api.TaskRunning
+		mayHaveWritten := task.Status == api.TaskSucceeded || task.Status == api.TaskOutcomeUnknown || task.Status == api.TaskRunning
 		switch {
 		case times > 1:
 			f.violate("promise 4: step %d of task %s was written %d times", step, task.ID, times)
-		case times == 1 && (!announced || !accounted):
+		case times == 1 && (!announced || !mayHaveWritten):
 			f.violate("promise 4: step %d of task %s was written, and the task is %s with writes %v", step, task.ID, task.Status, task.Writes)
 		case times == 0 && task.Status == api.TaskSucceeded:
 			f.violate("promise 4: task %s succeeded without step %d", task.ID, step)

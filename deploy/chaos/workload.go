@@ -10,30 +10,38 @@ import (
 	"sync"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/ambitworks/ambit/api"
 )
 
-const employees = 3
+// modelledEmployees is how many employees have modelled workers, and all the other kinds of client.
+const modelledEmployees = 3
 
 // workload is the clients, and all that they record.
 type workload struct {
 	*caller
-	plan    plan
-	abandon context.CancelFunc
-	// busy ends when the clients should finish what they are doing.
-	busy     context.Context
-	windDown context.CancelFunc
-	clients  sync.WaitGroup
-	streams  uint64
+	plan plan
+	// abort ends every call at once.
+	abort context.CancelFunc
+	// running ends with stopClients, after which each client finishes what it is doing.
+	running     context.Context
+	stopClients context.CancelFunc
+	clients     sync.WaitGroup
+	// streams counts the streams of random numbers that clients have taken.
+	streams uint64
 
-	admin   string
-	offices []*office
-	erp     erp
+	admin string
+	// employees are those with modelled workers.
+	employees      []*employee
+	browserWorkers []*browserWorker
+	erp            erp
+	// freezes asks a modelled worker to freeze until the channel that it receives is closed.
 	freezes chan chan struct{}
 }
 
-// office is one employee, and the records of the clients that work for them.
-type office struct {
+// employee is an account, and the records of the clients that work for it.
+type employee struct {
 	api.Account
 	token  string
 	tasks  taskRecords
@@ -42,27 +50,30 @@ type office struct {
 	widens []widenRecord
 }
 
-func newWorkload(ctx context.Context, p plan, at *addresses) *workload {
+func newWorkload(ctx context.Context, p plan, at *access) *workload {
 	w := &workload{plan: p, freezes: make(chan chan struct{})}
-	ctx, w.abandon = context.WithCancel(ctx)
-	w.busy, w.windDown = context.WithCancel(ctx)
+	ctx, w.abort = context.WithCancel(ctx)
+	w.running, w.stopClients = context.WithCancel(ctx)
 	w.caller = &caller{
 		ctx: ctx, at: at, served: map[api.Service]time.Time{},
-		http: &http.Client{Timeout: hangTime, Transport: &http.Transport{MaxIdleConnsPerHost: 64}},
+		http: &http.Client{Timeout: callTimeout, Transport: &http.Transport{MaxIdleConnsPerHost: 64}},
 	}
 	return w
 }
 
-// bounded runs the set-up or the checks, which must and ask may end like any client.
+// bounded runs the set-up or the checks, for a limited time.
+// They get a goroutine of their own, because must and call may end it.
 func (w *workload) bounded(what string, work func()) error {
-	finished, ended := false, make(chan struct{})
+	finished := false
+	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
 		work()
 		finished = true
 	}()
-	defer time.AfterFunc(3*longestOutage, w.abandon).Stop()
-	if <-ended; !finished || w.ctx.Err() != nil {
+	defer time.AfterFunc(3*longestOutage, w.abort).Stop()
+	<-ended
+	if !finished || w.ctx.Err() != nil {
 		return errors.Join(fmt.Errorf("could not %s", what), errors.New(strings.Join(w.violations, "\n")))
 	}
 	return nil
@@ -76,36 +87,52 @@ func (w *workload) begin() error {
 		w.admin = must(w.caller, "", api.SignIn, api.Login{Username: "admin", Password: w.at.adminPassword}).Token
 		must(w.caller, w.admin, api.SaveRoute, orderRoute("order"))
 		must(w.caller, w.admin, api.SaveRoute, orderRoute("refund"))
-		for i := range employees {
-			o := w.hire(fmt.Sprintf("employee%d", i))
-			w.startTasks(o)
-			w.startQueue(o)
-			w.repeat(200*time.Millisecond, func(random *rand.Rand, n int) { w.spendGrant(o, random, n) })
-			w.repeat(time.Second, func(_ *rand.Rand, n int) { w.widenAndRevoke(o, n) })
-			w.repeat(200*time.Millisecond, func(_ *rand.Rand, n int) { w.revokeRoute(o, n) })
+		for i := range modelledEmployees {
+			e := w.hire(fmt.Sprintf("employee%d", i))
+			w.employees = append(w.employees, e)
+			w.startTasks(e)
+			w.startQueue(e)
+			w.repeat(200*time.Millisecond, func(random *rand.Rand, n int) { w.spendGrant(e, random, n) })
+			w.repeat(time.Second, func(_ *rand.Rand, n int) { w.widenAndRevoke(e, n) })
+			w.repeat(200*time.Millisecond, func(_ *rand.Rand, n int) { w.revokeRoute(e, n) })
+		}
+		if !w.plan.browsers {
+			return
+		}
+		for i, http2 := range []bool{false, true} {
+			b := w.newBrowserWorker(w.hire(fmt.Sprintf("browser%d", i)), http2)
+			w.browserWorkers = append(w.browserWorkers, b)
+			w.startInvoices(b)
 		}
 	})
-	if err == nil {
-		_, _, err = w.awaitService()
+	if err != nil {
+		return err
 	}
+	if err := w.eachBrowserWorker((*browserWorker).start); err != nil {
+		return err
+	}
+	_, _, err = w.awaitService()
 	return err
 }
 
-func (w *workload) hire(name string) *office {
-	// A repeat is a conflict, and signing in shows whether the account is there.
-	_, _, _ = ask(w.caller, w.admin, api.CreateAccount, api.NewAccount{Username: name, Password: w.at.adminPassword, Role: api.RoleUser, ERPAccount: name})
+func (w *workload) hire(name string) *employee {
+	// A repeated try is refused as a conflict, so signing in is what shows that the account is there.
+	_, _, _ = call(w.caller, w.admin, api.CreateAccount, api.NewAccount{Username: name, Password: w.at.adminPassword, Role: api.RoleUser, ERPAccount: name})
 	session := must(w.caller, "", api.SignIn, api.Login{Username: name, Password: w.at.adminPassword})
-	o := &office{Account: session.Account, token: session.Token}
-	w.offices = append(w.offices, o)
-	return o
+	return &employee{Account: session.Account, token: session.Token, tasks: taskRecords{confirmed: map[string]uuid.UUID{}}}
 }
 
-// repeat starts a client that takes one step after another, with a rest between, until the wind-down.
-func (w *workload) repeat(rest time.Duration, step func(random *rand.Rand, n int)) {
+// nextRandom gives a client numbers of its own, so that its choices do not depend on the others' timing.
+func (w *workload) nextRandom() *rand.Rand {
 	w.streams++
-	random := w.plan.random(w.streams)
+	return w.plan.random(w.streams)
+}
+
+// repeat starts a client that takes one step after another, with a rest between, until stopClients.
+func (w *workload) repeat(rest time.Duration, step func(random *rand.Rand, n int)) {
+	random := w.nextRandom()
 	w.clients.Go(func() {
-		for n := 0; n == 0 || pause(w.busy, rest); n++ {
+		for n := 0; n == 0 || sleep(w.running, rest); n++ {
 			step(random, n)
 		}
 	})
@@ -113,24 +140,44 @@ func (w *workload) repeat(rest time.Duration, step func(random *rand.Rand, n int
 
 // finish stops the clients and holds their records against what the stack now says.
 func (w *workload) finish(r *result) error {
-	w.windDown()
+	w.stopClients()
 	err := w.bounded("check the records", func() {
 		w.clients.Wait()
+		if err := w.eachBrowserWorker((*browserWorker).stop); err != nil {
+			w.violate("%v", err)
+		}
 		log := w.readAudit()
-		for _, o := range w.offices {
-			w.checkTasks(&o.tasks, all(w.caller, o.token, api.ListTasks, api.TaskQuery{}), w.erp.writes, log)
-			w.checkQueue(&o.queue, all(w.caller, o.token, api.ListTodos, api.TodoQuery{}))
-			for _, round := range o.rounds {
-				w.checkGrant(round, must(w.caller, o.token, api.GetTaskGrant, api.ByID{ID: round.grant}), log)
+		for _, b := range w.browserWorkers {
+			tasks := listAll(w.caller, b.token, api.ListTasks, api.TaskQuery{})
+			w.checkTasks(&b.tasks, tasks, log)
+			w.checkInvoices(tasks, b.site.records())
+		}
+		for _, e := range w.employees {
+			tasks := listAll(w.caller, e.token, api.ListTasks, api.TaskQuery{})
+			w.checkTasks(&e.tasks, tasks, log)
+			for _, task := range tasks {
+				w.checkWrites(task, w.erp.writes)
 			}
-			for _, widen := range o.widens {
+			w.checkQueue(&e.queue, listAll(w.caller, e.token, api.ListTodos, api.TodoQuery{}))
+			for _, round := range e.rounds {
+				w.checkGrant(round, must(w.caller, e.token, api.GetTaskGrant, api.ByID{ID: round.grant}), log)
+			}
+			for _, widen := range e.widens {
 				ref := widen.endpoint.String()
-				w.checkWidens(widen, must(w.caller, o.token, api.GetEndpoint, api.EndpointRef{Ref: ref}),
-					all(w.caller, o.token, api.ListWidenings, api.EndpointPage{Ref: ref}), log)
+				w.checkWidens(widen, must(w.caller, e.token, api.GetEndpoint, api.EndpointRef{Ref: ref}),
+					listAll(w.caller, e.token, api.ListWidenings, api.EndpointPage{Ref: ref}), log)
 			}
 		}
 		w.checkStream(log.ids, w.readStream(log.ids), w.readAudit().ids)
 	})
-	r.counts, r.violations, r.refusals = w.counts, w.violations, w.refusals
+	r.counts = w.counts
+	r.violations = w.violations
+	r.refusals = w.refusals
 	return err
+}
+
+// close ends whatever a run that stopped early has left running.
+func (w *workload) close() {
+	w.abort()
+	_ = w.eachBrowserWorker((*browserWorker).stop)
 }
