@@ -14,7 +14,7 @@ GOLANGCI_LINT = .tools/golangci-lint@v2.15.0/golangci-lint
 SQLC = .tools/sqlc@v1.31.1/sqlc
 SCRIPTS = $(shell find internal services -name '*.js')
 
-.PHONY: build install demo test test-full lint generate dist bench clean
+.PHONY: build install demo test test-full test-real lint generate dist bench clean
 
 build:
 	$(BUILD) -o bin/ambit ./cmd/ambit
@@ -36,6 +36,11 @@ test:
 test-full:
 	@scripts/need postgresql chromium cc
 	CGO_ENABLED=1 go test -vet=off -race -tags full -timeout 30m $(TEST_FLAGS) ./...
+
+test-real:
+	@scripts/need postgresql chromium
+	@e2e/realapps/setup/packages
+	go test -vet=off -tags real -count 1 -timeout 60m -v $(TEST_FLAGS) ./e2e/realapps
 
 lint: $(GOLANGCI_LINT) $(SQLC)
 	@scripts/need tsc eslint

@@ -29,4 +29,5 @@ smoke: image build
 	$(WITH_IMAGES) deploy/smoke
 
 chaos: image
+	@scripts/need chromium
 	$(WITH_IMAGES) go run ./deploy/chaos $(CHAOS_FLAGS)

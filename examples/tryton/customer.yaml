@@ -17,8 +17,8 @@ steps:
 
   # A new party comes with one empty address, which is saved with it.
   - {do: type, role: textbox, name: 'Street:', text: '{{street}}', repeatable: true}
-  - {do: type, role: textbox, name: 'Postal Code:', text: '{{postal_code}}', repeatable: true}
-  - {do: type, role: textbox, name: 'City:', text: '{{city}}', repeatable: true}
+  - {do: type, role: combobox, name: 'Postal Code:', text: '{{postal_code}}', repeatable: true}
+  - {do: type, role: combobox, name: 'City:', text: '{{city}}', repeatable: true}
   - {do: select, role: combobox, name: 'Country:', option: '{{country}}', repeatable: true}
 
   - {do: click, role: button, name: Save}
