@@ -18,6 +18,6 @@ steps:
   - {do: type, role: textbox, name: 'Default UOM:', text: '{{unit}}', repeatable: true}
   - {do: click, role: link, name: '{{unit}}', repeatable: true}
 
-  - {do: type, role: spinbutton, name: 'List Price:', text: '{{price}}', repeatable: true}
+  - {do: type, role: textbox, name: 'List Price:', text: '{{price}}', repeatable: true}
   - {do: click, role: button, name: Save}
   - {do: expect, text: Record saved}
