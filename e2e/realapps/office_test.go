@@ -36,9 +36,9 @@ func openOffice(t *testing.T) *office {
 	account := ambittest.Call(t, o.admin, api.CreateAccount, api.NewAccount{Username: employee, Password: password, Role: api.RoleUser, ERPAccount: employee})
 	o.employee = signInToAmbit(t, o.admin.URL, employee)
 	for _, s := range o.sites() {
-		o.apply(t, "app", "app", s.example(t, "app"))
+		o.saveApp(t, s.app(t))
 		for _, kind := range append([]*jobKind{s.main}, s.others...) {
-			o.apply(t, "route", kind.route, s.example(t, kind.route))
+			o.applyRoute(t, kind.route, s.example(t, kind.route))
 			run(t, o.asAdmin("account", "grant", employee, kind.route))
 		}
 	}
@@ -68,12 +68,17 @@ func (o *office) asAdmin(arguments ...string) *exec.Cmd {
 	return command
 }
 
-// apply saves a route or an app from a file, as an administrator does.
-func (o *office) apply(t *testing.T, kind, name, content string) {
+// applyRoute saves a route from a file, as an administrator does.
+func (o *office) applyRoute(t *testing.T, key, content string) {
 	t.Helper()
-	file := filepath.Join(t.TempDir(), name+".yaml")
+	file := filepath.Join(t.TempDir(), key+".yaml")
 	must(t, os.WriteFile(file, []byte(content), 0o600))
-	run(t, o.asAdmin(kind, "apply", file))
+	run(t, o.asAdmin("route", "apply", file))
+}
+
+func (o *office) saveApp(t *testing.T, app api.App) {
+	t.Helper()
+	ambittest.Call(t, o.admin, api.SaveApp, api.AppChange{Key: app.Key, AppDefinition: app.AppDefinition})
 }
 
 func (o *office) startServer(t *testing.T) {

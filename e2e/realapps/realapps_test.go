@@ -15,11 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
-	"github.com/ambitworks/ambit/internal/platform/document"
 )
 
 // otherJobRepeats is enough for each of the other jobs to use all of its values.
@@ -44,8 +41,10 @@ func TestRealApps(t *testing.T) {
 			repeat(t)
 		})
 		t.Run(s.name+"/no reads", func(t *testing.T) {
-			o.apply(t, "app", "app", withoutReads(t, s.example(t, "app")))
-			defer o.apply(t, "app", "app", s.example(t, "app"))
+			app := s.app(t)
+			app.Reads = nil
+			o.saveApp(t, app)
+			defer o.saveApp(t, s.app(t))
 			repeat(t)
 		})
 		for _, kind := range s.others {
@@ -101,18 +100,6 @@ func occupyEveryCore(t *testing.T) {
 		spinners.Wait()
 		runtime.GOMAXPROCS(previous)
 	})
-}
-
-func withoutReads(t *testing.T, app string) string {
-	var fields object
-	must(t, yaml.Unmarshal([]byte(app), &fields))
-	if fields["reads"] == nil {
-		t.Fatal("the example has no reads to leave out")
-	}
-	delete(fields, "reads")
-	changed, err := yaml.Marshal(fields)
-	must(t, err)
-	return string(changed)
 }
 
 // Both apps refuse a record with the status 200, so only the answer's content or the page tells.
@@ -193,8 +180,7 @@ func (o *office) testIdleWorker(t *testing.T) {
 
 // countIdentityLoad loads the identity page as the employee would, and counts its requests.
 func (o *office) countIdentityLoad(t *testing.T, s *site) int {
-	app, err := document.Read[api.App](strings.NewReader(s.example(t, "app")))
-	must(t, err)
+	app := s.app(t)
 	page := o.browser.open(t, app.Identity.URL)
 	defer page.close()
 	page.await(fmt.Sprintf("document.querySelector(%q)?.textContent.trim()", app.Identity.Selector))

@@ -12,6 +12,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/document"
 )
 
 // The employee whose worker runs the jobs, and a colleague. Both apps know both.
@@ -81,6 +84,13 @@ func (s *site) example(t *testing.T, name string) string {
 	content, err := os.ReadFile(filepath.Join("..", "..", "examples", s.name, name+".yaml"))
 	must(t, err)
 	return strings.ReplaceAll(string(content), "https://"+s.name+".example.com", s.origin)
+}
+
+func (s *site) app(t *testing.T) api.App {
+	t.Helper()
+	app, err := document.Read[api.App](strings.NewReader(s.example(t, "app")))
+	must(t, err)
+	return app
 }
 
 // object is a JSON object.

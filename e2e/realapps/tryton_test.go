@@ -50,17 +50,17 @@ type trytonAPI struct {
 }
 
 // seed makes a company with two users, some records for jobs to choose from, and the embargo rule.
-func (api trytonAPI) seed() {
-	company := api.create("company.company", object{
-		"party":    api.create("party.party", object{"name": "Northwind"}),
-		"currency": api.create("currency.currency", object{"name": "Euro", "code": "EUR", "symbol": "€"}),
+func (rpc trytonAPI) seed() {
+	company := rpc.create("company.company", object{
+		"party":    rpc.create("party.party", object{"name": "Northwind"}),
+		"currency": rpc.create("currency.currency", object{"name": "Euro", "code": "EUR", "symbol": "€"}),
 	})
 	var groups []int
 	for _, name := range []string{"Sales", "Party Administration", "Product Administration"} {
-		groups = append(groups, api.find("res.group", "name", name))
+		groups = append(groups, rpc.find("res.group", "name", name))
 	}
 	for login, name := range map[string]string{employee: employeeName, colleague: colleagueName} {
-		api.create("res.user", object{
+		rpc.create("res.user", object{
 			"login":     login,
 			"name":      name,
 			"password":  password,
@@ -70,14 +70,14 @@ func (api trytonAPI) seed() {
 		})
 	}
 	for _, name := range knownCustomers {
-		api.create("party.party", object{"name": name, "addresses": [][]any{{"create", []object{{"city": "Leith"}}}}})
+		rpc.create("party.party", object{"name": name, "addresses": [][]any{{"create", []object{{"city": "Leith"}}}}})
 	}
 	for _, name := range countries {
-		api.create("country.country", object{"name": name})
+		rpc.create("country.country", object{"name": name})
 	}
-	api.create("ir.rule.group", object{
+	rpc.create("ir.rule.group", object{
 		"name":        embargoRule,
-		"model":       api.find("ir.model", "model", "party.party"),
+		"model":       rpc.find("ir.model", "model", "party.party"),
 		"global_p":    true,
 		"perm_create": true,
 		"perm_read":   false,
@@ -87,23 +87,23 @@ func (api trytonAPI) seed() {
 	})
 }
 
-func (api trytonAPI) create(model string, fields object) int {
-	return api.callForID(model+".create", []object{fields})
+func (rpc trytonAPI) create(model string, fields object) int {
+	return rpc.callForID(model+".create", []object{fields})
 }
 
-func (api trytonAPI) find(model, field, value string) int {
-	return api.callForID(model+".search", [][]string{{field, "=", value}})
+func (rpc trytonAPI) find(model, field, value string) int {
+	return rpc.callForID(model+".search", [][]string{{field, "=", value}})
 }
 
-func (api trytonAPI) callForID(method string, argument any) int {
+func (rpc trytonAPI) callForID(method string, argument any) int {
 	var answer struct {
 		Result []int
 		Error  any
 	}
 	// The last parameter of every call is its context.
-	postAsAdmin(api.t, api.url, object{"id": 1, "method": "model." + method, "params": []any{argument, object{}}}, &answer)
+	postAsAdmin(rpc.t, rpc.url, object{"id": 1, "method": "model." + method, "params": []any{argument, object{}}}, &answer)
 	if len(answer.Result) != 1 {
-		api.t.Fatalf("Tryton's %s gave %v: %v", method, answer.Result, answer.Error)
+		rpc.t.Fatalf("Tryton's %s gave %v: %v", method, answer.Result, answer.Error)
 	}
 	return answer.Result[0]
 }
