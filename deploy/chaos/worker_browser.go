@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/ambitworks/ambit/api"
 )
@@ -52,6 +53,17 @@ func (b *browserWorker) start() (err error) {
 	withProfile.arguments = append(slices.Clone(b.program.arguments), "--profile", filepath.Join(b.profiles, strconv.Itoa(b.starts)))
 	b.process, err = withProfile.start()
 	return err
+}
+
+func (b *browserWorker) awaitFirstInvoice() error {
+	deadline := time.Now().Add(longestOutage)
+	for len(b.site.records()) == 0 {
+		if time.Now().After(deadline) {
+			return errors.New("it has entered no invoice")
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	return nil
 }
 
 // stop ends the worker, and then the site, so that its records are final.

@@ -111,6 +111,10 @@ func (w *workload) begin() error {
 	if err := w.eachBrowserWorker((*browserWorker).start); err != nil {
 		return err
 	}
+	// A browser starts slowly, and the first faults would otherwise find it with no work under way.
+	if err := w.eachBrowserWorker((*browserWorker).awaitFirstInvoice); err != nil {
+		return err
+	}
 	_, _, err = w.awaitService()
 	return err
 }
