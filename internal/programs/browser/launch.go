@@ -65,21 +65,28 @@ func (o Options) arguments() []string {
 		"--disable-background-networking", "--disable-dev-shm-usage",
 		// Tasks go on at full speed while the employee works in another window.
 		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
-		// An upgrade would turn a route's http origin into another, which is refused.
-		// Holding a page's timers back until the next frame helps people, and only delays a worker.
-		"--disable-features=HttpsUpgrades,Translate,DeferRendererTasksAfterInput",
 	}
+	// An upgrade would turn a route's http origin into another, which is refused.
+	// Holding a page's timers back until the next frame helps people, and only delays a worker.
+	disabled := "disable-features=HttpsUpgrades,Translate,DeferRendererTasksAfterInput"
 	if o.Headless {
 		arguments = append(arguments, "--headless", "--window-size=1280,900", "--mute-audio",
 			"--disable-gpu", "--disable-extensions", "--disable-component-update", "--disable-sync")
+		disabled += ",WebUIOmniboxPopup,WebUIOmniboxAimPopup" // Each would keep a process for an address bar that nobody sees.
 	}
 	if os.Getuid() == 0 {
 		arguments = append(arguments, "--no-sandbox") // Chromium refuses to sandbox itself as root.
 	}
 	for _, flag := range o.Flags {
-		arguments = append(arguments, "--"+strings.TrimLeft(flag, "-"))
+		flag = strings.TrimLeft(flag, "-")
+		// The browser reads only the last such list.
+		if more, isList := strings.CutPrefix(flag, "disable-features="); isList {
+			disabled += "," + more
+		} else {
+			arguments = append(arguments, "--"+flag)
+		}
 	}
-	return append(arguments, "about:blank")
+	return append(arguments, "--"+disabled, "about:blank")
 }
 
 func (o Options) executable() (string, error) {

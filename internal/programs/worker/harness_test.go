@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -19,6 +20,7 @@ import (
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/ambittest"
 	"github.com/ambitworks/ambit/internal/programs/browser"
+	"github.com/ambitworks/ambit/internal/programs/browser/browsertest"
 	"github.com/ambitworks/ambit/internal/programs/cli"
 	"github.com/ambitworks/ambit/internal/programs/sampleerp"
 	"github.com/ambitworks/ambit/internal/programs/worker"
@@ -54,7 +56,8 @@ func TestMain(m *testing.M) {
 		profile, err = os.MkdirTemp("", "ambit-test-profile-")
 	}
 	if err == nil {
-		chromium, err = browser.Open(ctx, browser.Options{Headless: true, Profile: profile, Flags: append(site.BrowserFlags, "--remote-debugging-port=0")})
+		flags := slices.Concat(site.BrowserFlags, browsertest.FewProcesses(), []string{"remote-debugging-port=0"})
+		chromium, err = browser.Open(ctx, browser.Options{Headless: true, Profile: profile, Flags: flags})
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)

@@ -17,6 +17,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/programs/browser"
+	"github.com/ambitworks/ambit/internal/programs/browser/browsertest"
 	"github.com/ambitworks/ambit/internal/programs/worker/playbook"
 )
 
@@ -24,8 +25,8 @@ var chromium *browser.Browser
 
 func TestMain(m *testing.M) {
 	var err error
-	// The flag is for the test servers' own certificates.
-	chromium, err = browser.Open(context.Background(), browser.Options{Headless: true, Flags: []string{"ignore-certificate-errors"}})
+	// The last flag is for the test servers' own certificates.
+	chromium, err = browser.Open(context.Background(), browser.Options{Headless: true, Flags: append(browsertest.FewProcesses(), "ignore-certificate-errors")})
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
