@@ -257,7 +257,7 @@ func (f *frame) run(ctx context.Context, command string, byValue bool, args ...a
 	if plain, refused := strings.CutPrefix(reason, "Error: "); refused {
 		return nil, PageError(plain)
 	}
-	return nil, errors.New(reason)
+	return nil, errors.New(strings.TrimPrefix(reason, "RangeError: "))
 }
 
 // changedIfGone reads the browser's refusal of a command as its document having gone.

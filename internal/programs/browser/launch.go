@@ -68,11 +68,12 @@ func (o Options) arguments() []string {
 	}
 	// An upgrade would turn a route's http origin into another, which is refused.
 	// Holding a page's timers back until the next frame helps people, and only delays a worker.
-	disabled := "disable-features=HttpsUpgrades,Translate,DeferRendererTasksAfterInput"
+	disabled := []string{"HttpsUpgrades", "Translate", "DeferRendererTasksAfterInput"}
 	if o.Headless {
 		arguments = append(arguments, "--headless", "--window-size=1280,900", "--mute-audio",
 			"--disable-gpu", "--disable-extensions", "--disable-component-update", "--disable-sync")
-		disabled += ",WebUIOmniboxPopup,WebUIOmniboxAimPopup" // Each would keep a process for an address bar that nobody sees.
+		// Each would keep a process for an address bar that nobody sees.
+		disabled = append(disabled, "WebUIOmniboxPopup", "WebUIOmniboxAimPopup")
 	}
 	if os.Getuid() == 0 {
 		arguments = append(arguments, "--no-sandbox") // Chromium refuses to sandbox itself as root.
@@ -81,12 +82,12 @@ func (o Options) arguments() []string {
 		flag = strings.TrimLeft(flag, "-")
 		// The browser reads only the last such list.
 		if more, isList := strings.CutPrefix(flag, "disable-features="); isList {
-			disabled += "," + more
+			disabled = append(disabled, more)
 		} else {
 			arguments = append(arguments, "--"+flag)
 		}
 	}
-	return append(arguments, "--"+disabled, "about:blank")
+	return append(arguments, "--disable-features="+strings.Join(disabled, ","), "about:blank")
 }
 
 func (o Options) executable() (string, error) {

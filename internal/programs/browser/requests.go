@@ -83,6 +83,9 @@ func (t *Tab) record(session devtools.Session, event devtools.Event) {
 	case network.DataReceived.Method:
 		t.ledger.Heard(devtools.Decode[ofRequest](event).ID, now)
 		return
+	case network.WebSocketFrameSent.Method:
+		t.ledger.SentOverSocket()
+		return
 	case network.LoadingFinished.Method:
 		t.ledger.Finished(devtools.Decode[ofRequest](event).ID, now)
 	case network.LoadingFailed.Method:

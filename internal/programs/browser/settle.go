@@ -92,7 +92,7 @@ func (t *Tab) Restless() bool { return t.restless }
 // It returns the refusal, if the page was kept from leaving the origins or from a download.
 func (t *Tab) Settle(ctx context.Context) error {
 	t.restless = false
-	giveUp := time.Now().Add(restlessAfter)
+	giveUp := time.Now().Add(max(restlessAfter, t.longestTimer))
 	nextGlance := time.Now()
 	for {
 		before := t.pending()
@@ -106,7 +106,7 @@ func (t *Tab) Settle(ctx context.Context) error {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
 		case essential:
-			giveUp = time.Now().Add(restlessAfter)
+			giveUp = time.Now().Add(max(restlessAfter, t.longestTimer))
 		}
 		if before.idle() {
 			// The scripts are asked last, since an answer's handlers run after the browser has reported it.
@@ -123,6 +123,14 @@ func (t *Tab) Settle(ctx context.Context) error {
 			nextGlance = time.Now().Add(glanceInterval)
 		}
 	}
+}
+
+// Linger is Settle for the last action's timers of up to that length, where Settle takes only short ones.
+// Some pages put a save off, to offer Undo.
+func (t *Tab) Linger(ctx context.Context, longest time.Duration) error {
+	t.longestTimer = longest
+	defer func() { t.longestTimer = longestTimer }()
+	return t.Settle(ctx)
 }
 
 func (t *Tab) awaitChange(ctx context.Context, p pending) error {

@@ -140,6 +140,10 @@ type FieldState struct {
 	Search   bool `json:"search"`
 	// LookUp says that the page declares that the field suggests entries.
 	LookUp bool `json:"lookUp"`
+	// Cell says that the field has gone, and the value is the text that has taken its place.
+	Cell bool `json:"cell"`
+	// Charset is the encoding in which the field's form would submit it, if it would.
+	Charset string `json:"charset"`
 	// Around is the text beside a field that is empty.
 	Around string `json:"around"`
 }

@@ -111,6 +111,14 @@ func (r *Reading) LeaveField(ctx context.Context) error {
 	return t.settleUnless(ctx, left.Quiet)
 }
 
+// Blur takes the focus from a field that has been typed in, and waits for what the page then does.
+func (r *Reading) Blur(ctx context.Context) error {
+	t := r.element.frame.tab
+	t.beginAs(t.cause)
+	quiet, _ := invoke[bool](ctx, r.element.frame, "blur", r.element.id) // It may have gone by itself.
+	return t.settleUnless(ctx, quiet)
+}
+
 func (t *Tab) typeOver(ctx context.Context, window devtools.Session, field selection) error {
 	if field.Editor || field.Rich {
 		// An editor keeps a selection of its own, which only the keys reach.

@@ -40,7 +40,7 @@ func watch(t *testing.T, answer func(w http.ResponseWriter, load int32)) *watche
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(w.Watcher.Close)
+	t.Cleanup(w.Close)
 	return w
 }
 

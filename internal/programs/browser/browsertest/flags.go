@@ -1,11 +1,13 @@
 // Package browsertest helps tests that start a browser.
 package browsertest
 
-// FewProcesses are flags that keep Chromium from starting a process for each tab, which
-// is most of what a short test costs. Tests of frames in other processes must do without.
+// FewProcesses are flags that keep Chromium from starting processes that a test has no use for.
+// Those are most of what a short test costs.
 func FewProcesses() []string {
-	return []string{
-		"renderer-process-limit=1", "in-process-gpu", "disable-site-isolation-trials",
-		"disable-features=BackForwardCache,RenderDocument,SpareRendererForSitePerProcess",
-	}
+	return []string{"in-process-gpu", "disable-features=BackForwardCache,RenderDocument,SpareRendererForSitePerProcess"}
+}
+
+// OneRenderer are flags that put all pages into one process as well. A dialog or a crash then stops them all.
+func OneRenderer() []string {
+	return append(FewProcesses(), "renderer-process-limit=1", "disable-site-isolation-trials")
 }

@@ -8,6 +8,8 @@ const KEY_EVENTS = ['keydown', 'keypress', 'beforeinput', 'keyup'];
 const WATCH_LIFE = 10000;
 /** How often the probe is asked whether the page is still busy, in milliseconds. */
 const BUSY_INTERVAL = 4;
+/** The twin of longestTimer in settle.go. */
+const LONGEST_TIMER = 3000;
 
 /**
  * Ends the current watch. It returns 'changed' if all the input was swallowed, and 'strayed' if only its end was.
@@ -74,7 +76,7 @@ function nextTask() {
  * Reports whether the page has no timer of up to that many milliseconds left to run.
  * @param {number} longest
  */
-async function askProbe(longest) {
+async function askProbe(longest = LONGEST_TIMER) {
   await nextTask();
   return performance.dispatchEvent(new CustomEvent('ambit-busy', { cancelable: true, detail: longest }));
 }
@@ -95,7 +97,7 @@ async function quiet(patience, longest) {
 /** Ends an action. It says whether the input was stopped, and whether the page is already at rest. */
 async function acted() {
   const stopped = endWatch();
-  return { stopped, quiet: await askProbe(Infinity) };
+  return { stopped, quiet: await askProbe() };
 }
 
 /** Waits until the page has been drawn, or would have been if it were showing. */

@@ -1,6 +1,7 @@
 // @ts-check
 // What the worker can ask of a document. A thrown Error is a plain reason for doing nothing.
-/* global acted, aim, aimThrough, attributeOf, enterField, enterList, everyElement, factsOf, feltPointer, fieldState, findElements,
+// A RangeError is one that waiting will not cure.
+/* global acted, aim, aimThrough, announceInput, askProbe, attributeOf, enterField, enterList, everyElement, factsOf, feltPointer, fieldState, findElements,
    focusedElement, isVisible, leaveField, nextHost, openCombobox, openShadow, optionIndex, outlinePage, overview, pageFacts, pick,
    prepareKey, quiet, rankOf, recall, remember, scrollAround, selectOption, selectValue, sightings, squeeze, sight, summarise, textOf,
    usable */
@@ -31,6 +32,12 @@ const commands = {
   },
   /** @param {Sealed} sealed */
   isUsable: (sealed) => Boolean(usable(sealed)),
+  /** @param {number} id */
+  blur: async (id) => {
+    announceInput();
+    /** @type {HTMLElement} */ (recall(id, true)).blur();
+    return askProbe();
+  },
   document: () => document,
   focused: () => remember(focusedElement()),
   /**

@@ -1,13 +1,15 @@
 // @ts-check
 // What the page shows of its fields, its messages and its errors.
-/* global attributeOf, childrenOf, closestOf, drawnText, editorOf, everyElement, fieldKindOf, frontModal, isChecked, isMixed, isSecret, isSeen,
-   isVisible, matchElements, nameOf, parentOf, recall, remember, roleOf, seenText, squeeze */
-/* exported fieldState, openCombobox, overview, sightings, sight, textOf */
+/* global attributeOf, childrenOf, closestOf, drawnText, editorOf, everyElement, fieldKindOf, formOf, frontModal, isChecked, isMixed,
+   isSecret, isSeen, isVisible, matchElements, nameOf, parentOf, recall, remember, roleOf, seenText, squeeze */
+/* exported fieldState, noteCell, openCombobox, overview, sightings, sight, textOf */
 
 const MAX_SIGHTINGS = 200;
 /** How far out from an emptied field, in elements, and in how much text, its value is looked for. */
 const AROUND_DEPTH = 4;
 const AROUND_LENGTH = 300;
+/** How many times as tall as a field something may be, and still be only that field's place. */
+const SNUG = 2.5;
 /** A longer text is a part of the page, and no message. */
 const MAX_MESSAGE = 600;
 const ERROR_NAMES = /(^|[^a-z])(error|invalid-feedback|(alert|toast|flash|message|notif[a-z]*)[-_ ]+(is-)?(danger|fail))/i;
@@ -126,12 +128,44 @@ function textAround(field) {
 }
 
 /**
+ * Returns the encoding in which a field's form would submit it, if it would.
+ * @param {Element} field
+ */
+function charsetOf(field) {
+  const form = formOf(field);
+  if (!form || !attributeOf(field, 'name')) return '';
+  return attributeOf(form, 'accept-charset').trim().split(/[\s,]+/)[0] || document.characterSet;
+}
+
+/** @type {WeakMap<Element, Element>} Where each field stood, for those that are only put there while a value is edited. */
+const cells = new WeakMap();
+
+/** @param {Element} field */
+function noteCell(field) {
+  const parent = parentOf(field);
+  const snug = parent && parent.getBoundingClientRect().height <= field.getBoundingClientRect().height * SNUG ? parent : null;
+  const cell = closestOf(field, (e) => /^(grid)?cell$/.test(roleOf(e))) || snug;
+  if (cell && cell !== document.body) cells.set(field, cell);
+}
+
+/**
+ * Returns what a cell shows now that its field has gone, or null.
+ * @param {Element} field
+ */
+function cellState(field) {
+  const cell = cells.get(field);
+  if (!cell || !cell.isConnected || !isSeen(cell) || cell.querySelector('input:not([type=hidden]), textarea, select')) return null;
+  const text = squeeze(seenText(cell));
+  return text.length <= AROUND_LENGTH ? { values: [text], visible: true, cell: true } : null;
+}
+
+/**
  * Returns what a field holds now, or null if it has gone. A secret is compared here, and never leaves.
  * @param {number} id @param {string} entered
  */
 function fieldState(id, entered) {
   const field = recall(id, true);
-  if (!field.isConnected) return null;
+  if (!field.isConnected) return cellState(field);
   const editor = editorOf(field);
   let values = [editor ? seenText(editor) : heldBy(field)];
   if (field instanceof HTMLSelectElement) values = Array.from(field.selectedOptions, (option) => squeeze(option.label));
@@ -149,6 +183,7 @@ function fieldState(id, entered) {
     multiple: field instanceof HTMLSelectElement && field.multiple,
     search: fieldKindOf(field) === 'search',
     lookUp: roleOf(field) === 'combobox' || /list|both|inline/.test(attributeOf(field, 'aria-autocomplete')),
+    charset: charsetOf(field),
     around: values.join('') === '' ? textAround(field) : '',
   };
 }

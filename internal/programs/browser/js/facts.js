@@ -2,7 +2,7 @@
 // The facts on which an action is judged.
 /* global attributeOf, closestOf, contentName, drawnText, everyElement, isChecked, isControl, isMixed, isVisible, labelsFor, nameOf,
    recall, referencedBy, roleOf, squeeze */
-/* exported essenceOf, factsOf, fieldKindOf, isSecret, pageFacts, unchanged */
+/* exported essenceOf, factsOf, fieldKindOf, formOf, isSecret, pageFacts, unchanged */
 
 /** @typedef {{id: number, key: string, seal: string}} Sealed */
 

@@ -1,7 +1,7 @@
 // @ts-check
 // Getting a field ready to take a new value.
 /* global KEY_EVENTS, announceInput, askProbe, attributeOf, bringIntoReach, closestOf, elementAt, fieldKindOf, focusedElement,
-   isBehindModal, isSeen, labelsFor, recall, remember, squeeze, succeeds, usable, watchInput */
+   isBehindModal, isSecret, isSeen, labelsFor, noteCell, recall, remember, squeeze, succeeds, usable, watchInput */
 /* exported editorOf, enterField, enterList, leaveField, optionIndex, pick, selectOption, selectValue */
 
 const PICKER_TYPES = /^(date|time|datetime-local|month|week|color|range)$/;
@@ -80,9 +80,9 @@ function reachable(sealed) {
  * @param {string} text
  */
 function numberToType(text) {
-  if (!/^(-?\d*[.,]?\d+)?$/.test(text)) throw new Error('it takes only a number');
+  if (!/^(-?\d*[.,]?\d+)?$/.test(text)) throw new RangeError('it takes only a number');
   if (/^-?[1-9]\d{0,2},\d{3}$/.test(text)) {
-    throw new Error(`${text} could mean ${text.replace(',', '')} or ${text.replace(',', '.')}, so it was not typed`);
+    throw new RangeError(`${text} could mean ${text.replace(',', '')} or ${text.replace(',', '.')}, so it was not typed`);
   }
   return text.replace(',', '.');
 }
@@ -100,7 +100,7 @@ async function enterField(sealed, text) {
   if (field && PICKER_TYPES.test(field.type)) {
     const trial = /** @type {HTMLInputElement} */ (field.cloneNode());
     trial.value = text;
-    if (trial.value !== text) throw new Error(`it is a ${field.type} field, which takes only its standard form, such as 2030-01-31 or 14:30`);
+    if (trial.value !== text) throw new RangeError(`it is a ${field.type} field, which takes only its standard form, such as 2030-01-31 or 14:30`);
     return { picker: true, quiet: await takeFocus(element) };
   }
   fitted(element, text);
@@ -114,7 +114,7 @@ async function enterField(sealed, text) {
 function takeFocus(element) {
   announceInput();
   element.focus();
-  return askProbe(Infinity);
+  return askProbe();
 }
 
 /**
@@ -134,7 +134,7 @@ async function enterList(sealed, label) {
  */
 function fitted(element, text) {
   const field = inputOf(element);
-  if (field && field.maxLength >= 0 && text.length > field.maxLength) throw new Error(`it takes at most ${field.maxLength} characters`);
+  if (field && field.maxLength >= 0 && text.length > field.maxLength) throw new RangeError(`it takes at most ${field.maxLength} characters`);
   if (field && field.type === 'number') return numberToType(text);
   return field instanceof HTMLInputElement ? text.replace(/[\r\n]+/g, ' ') : text;
 }
@@ -160,6 +160,7 @@ function selectValue(id, kind, text) {
   const typed = fitted(element, text);
   const field = inputOf(element);
   const editor = editorOf(element) !== null;
+  if (!isSecret(element)) noteCell(element);
   if (field) field.select();
   else /** @type {Selection} */ (getSelection()).selectAllChildren(element);
   watchInput(KEY_EVENTS, (event) => {
@@ -184,7 +185,7 @@ async function leaveField(sealed) {
   announceInput();
   button.focus({ preventScroll: true });
   if (focusedElement() === field) field.blur();
-  return { quiet: await askProbe(Infinity) };
+  return { quiet: await askProbe() };
 }
 
 /** @param {Sealed} sealed @param {string} label */

@@ -17,6 +17,8 @@ const statusStaleToken = 419
 type Outcome struct {
 	// Sent counts its write requests. A link may write too, so the page that it opens counts.
 	Sent int
+	// Contacted says that the page has told the site anything at all: by those, by a GET or over a socket.
+	Contacted bool
 	// Refusal is the first of them that did not go through, or nil.
 	Refusal *Refusal
 }
@@ -72,7 +74,9 @@ func (l *Ledger) evidence(round int) []*Request {
 // Outcome judges the latest action that may have written.
 func (l *Ledger) Outcome() (outcome Outcome) {
 	requests := l.evidence(l.round)
+	outcome.Contacted = l.round > 0 && l.socketRound == l.round
 	for i, r := range requests {
+		outcome.Contacted = outcome.Contacted || !r.background
 		// A page that polls with POST would otherwise vouch for every click.
 		if r.write && !r.background || r.lead && r.kind == Page {
 			outcome.Sent++
@@ -133,7 +137,9 @@ func (r *Request) fault() string {
 func (r *Request) madeGoodBy(later []*Request) bool {
 	signIn := slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, statusStaleToken}, r.status)
 	return slices.ContainsFunc(later, func(next *Request) bool {
-		return next.fault() == "" && (signIn && next.shape == r.shape || r.cancelled && next.call() == r.call())
+		// The second try may differ in its token alone.
+		again := next.shape == r.shape || next.call() == r.call() && len(next.Body) == len(r.Body)
+		return next.fault() == "" && (signIn && again || r.cancelled && next.call() == r.call())
 	})
 }
 

@@ -52,6 +52,8 @@ type Ledger struct {
 	// harmless step, such as leaving a field, often sends what the write before it prepared.
 	round     int
 	roundStep int
+	// socketRound is the latest round in which a page sent a message over a WebSocket.
+	socketRound int
 	// leadTaken says that the present write step has made its first request.
 	leadTaken bool
 
@@ -146,6 +148,9 @@ func (l *Ledger) isWrite(request app.Request) bool {
 	}
 	return owner.IsWrite(request)
 }
+
+// SentOverSocket records a WebSocket message, of which the ledger can know no more.
+func (l *Ledger) SentOverSocket() { l.socketRound = l.round }
 
 // Sent records that a request has left on its connection.
 func (l *Ledger) Sent(id string) {

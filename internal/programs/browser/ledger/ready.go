@@ -78,6 +78,12 @@ func (l *Ledger) isPoll(r *Request) bool {
 	if !mayBeOwnWrite && l.polls.has(r.pollKey()) {
 		return true
 	}
+	// A page may start its poll anew after a save.
+	for _, earlier := range l.open {
+		if earlier.poll && earlier.round < r.round && earlier.shape == r.shape {
+			return true
+		}
+	}
 	var same, alike int
 	next := r.started
 	for _, earlier := range slices.Backward(l.reads) {

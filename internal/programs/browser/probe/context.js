@@ -2,7 +2,7 @@
 // Tells the work that an action started from the work that a page does for ever.
 // The files of this folder share one scope in the page's own world, because only there can its timers be seen.
 // The page can therefore mislead them, but only about when it is ready.
-/* exported awaitJob, callers, enter, inGrace, now, onAction, postTask, replace, running */
+/* exported awaitJob, callers, dropJobs, enter, inGrace, isAwaited, now, onAction, postTask, replace, running */
 
 /**
  * What the running script is a consequence of.
@@ -27,6 +27,8 @@ const onAction = [];
 /** @type {Context | null} */
 let context = null;
 let lastInput = -Infinity;
+/** The longest delay that the worker last said it waits for. */
+let longestAwaited = 3000;
 
 /** Returns the context of the running script, or null if something unknown started it. */
 function running() {
@@ -51,6 +53,16 @@ function awaitJob(delay, life) {
   const job = { delay, until: now() + life };
   jobs.add(job);
   return () => { jobs.delete(job); };
+}
+
+/** @param {number} longest is the longest delay of the jobs that stay */
+function dropJobs(longest) {
+  jobs.forEach((job) => job.delay > longest && jobs.delete(job));
+}
+
+/** @param {number} delay */
+function isAwaited(delay) {
+  return delay <= longestAwaited;
 }
 
 /** Returns how much of the grace after the last input is left. */
@@ -86,9 +98,9 @@ performance.addEventListener('ambit-input', () => {
 });
 
 performance.addEventListener('ambit-busy', (question) => {
-  const longest = /** @type {CustomEvent<number>} */ (question).detail;
+  longestAwaited = /** @type {CustomEvent<number>} */ (question).detail;
   jobs.forEach((job) => job.until < now() && jobs.delete(job));
-  if (Array.from(jobs).some((job) => job.delay <= longest)) question.preventDefault();
+  if (Array.from(jobs).some((job) => isAwaited(job.delay))) question.preventDefault();
 });
 
 performance.addEventListener('ambit-ready', () => onAction.forEach((reset) => reset()));

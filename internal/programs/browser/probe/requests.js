@@ -5,7 +5,7 @@
 // These are in milliseconds.
 /** How long the reading of an answer's body is awaited. */
 const LONGEST_READ = 5000;
-/** How long an answer is awaited over a socket. */
+/** How long an answer is awaited over a socket, or from a web worker. */
 const LONGEST_REPLY = 1000;
 
 /** @type {WeakMap<object, Context>} */
@@ -81,14 +81,18 @@ listenToEach('XMLHttpRequest', 'readystatechange', (xhr) => {
 /** @type {WeakMap<EventTarget, () => void>} How to end the wait for each socket's next message. */
 const replies = new WeakMap();
 
-replace(WebSocket.prototype, 'send', (native, self, args) => {
+/** @param {Function} native @param {EventTarget} self @param {unknown[]} args */
+function sendMessage(native, self, args) {
   const cause = running();
   if (cause && !cause.background) {
     hearReply(self);
     replies.set(self, awaitJob(0, LONGEST_REPLY));
   }
   return Reflect.apply(native, self, args);
-});
+}
+
+replace(WebSocket.prototype, 'send', sendMessage);
+replace(Worker.prototype, 'postMessage', sendMessage);
 
 /**
  * Ends the wait for a socket's message, and reports whether there was one.
@@ -101,5 +105,7 @@ function hearReply(socket) {
   return done !== undefined;
 }
 
-listenToEach('WebSocket', 'message', (socket) => enter({ background: !hearReply(socket), stack: '' }));
+for (const name of ['WebSocket', 'Worker']) {
+  listenToEach(name, 'message', (sender) => enter({ background: !hearReply(sender), stack: '' }));
+}
 listenToEach('EventSource', 'message', () => enter({ background: true, stack: '' }));

@@ -1,14 +1,18 @@
 // @ts-check
 // Timers that an action set are awaited, unless they set themselves again.
-/* global awaitJob, callers, enter, inGrace, now, onAction, postTask, replace, running */
+/* global awaitJob, callers, dropJobs, enter, inGrace, isAwaited, now, onAction, postTask, replace, running */
 
 // These are in milliseconds.
 /** A longer timer is a time-out or the life of a message, and nothing to wait for. */
 const LONGEST_TIMER = 3000;
+/** Up to this long, it may also be a save that is put off, which the worker can ask to wait for. */
+const LONGEST_DELAY = 60000;
 /** Libraries pass work on by timers as short as this, many times over for one action. */
 const IMMEDIATE = 4;
 /** A timer up to this long that repeats is an animation. */
 const FAST = 100;
+/** An interval longer than this is far more often a poll, and is awaited only as a save that is put off would be. */
+const LONGEST_DEBOUNCE = 1000;
 /** How long a chain of immediate timers may go on before it is taken for endless. */
 const LONGEST_CHAIN = 5000;
 /** How long a frame is awaited. A window that nobody can see may draw none. */
@@ -23,7 +27,10 @@ const LOOP_AFTER = 3;
 const fired = new Map();
 /** @type {Set<string>} The timers that have ever repeated. */
 const repeaters = new Set();
-onAction.push(() => fired.clear());
+onAction.push(() => {
+  fired.clear();
+  dropJobs(LONGEST_TIMER);
+});
 
 /**
  * Reports whether a callback is, or only calls, a function that led to its being set.
@@ -133,6 +140,8 @@ replace(window, 'setTimeout', function setTimer(native, self, [callback, ...rest
   let plan = unawaited;
   if (!inBackground() && delay <= LONGEST_TIMER) {
     plan = delay <= IMMEDIATE ? planImmediate() : planTimer(callback, delay, callers(setTimer));
+  } else if (running() && !inBackground() && delay <= LONGEST_DELAY) {
+    plan = { awaited: true, ran: () => enter({ background: !isAwaited(delay), stack: '' }) };
   }
   return setOnce(set, callback, plan, timerJobs, () => awaitJob(delay, Infinity));
 });
@@ -144,15 +153,25 @@ replace(window, 'requestAnimationFrame', function setFrame(native, self, [callba
   return setOnce(set, callback, plan, frameJobs, () => awaitJob(0, LONGEST_FRAME));
 });
 
-replace(window, 'setInterval', (native, self, [callback, ...rest]) => {
+replace(window, 'setInterval', function setRepeating(native, self, [callback, ...rest]) {
   if (typeof callback !== 'function') return Reflect.apply(native, self, [callback, ...rest]);
-  const animates = !inBackground() && (Number(rest[0]) || 0) <= FAST && inGrace() > 0;
+  const delay = Number(rest[0]) || 0;
+  const animates = !inBackground() && delay <= FAST && inGrace() > 0;
   const until = animates ? now() + inGrace() : 0;
+  // Some libraries debounce with an interval that clears itself, so the first tick after an input is awaited.
+  const name = running() && !inBackground() && inGrace() > -LONGEST_TIMER ? callers(setRepeating) : '';
+  const mayRunOnce = name !== '' && !repeaters.has(name) && delay <= LONGEST_DELAY;
+  const firstWait = delay <= LONGEST_DEBOUNCE ? delay : LONGEST_TIMER + delay;
+  let ticks = 0;
   const id = Reflect.apply(native, self, [/** @this {unknown} @param {unknown[]} args */ function (...args) {
-    enter({ background: now() >= until, stack: '' });
+    ticks++;
+    if (ticks > 1) repeaters.add(name);
+    if (!animates) endJob(timerJobs, id);
+    enter({ background: now() >= until && !(ticks === 1 && mayRunOnce && isAwaited(firstWait)), stack: '' });
     return Reflect.apply(callback, this, args);
   }, ...rest]);
   if (animates) timerJobs.set(id, awaitJob(0, inGrace()));
+  else if (mayRunOnce) timerJobs.set(id, awaitJob(firstWait, Infinity));
   return id;
 });
 

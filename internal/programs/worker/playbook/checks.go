@@ -170,10 +170,8 @@ func (t *turn) takeBranch(holds bool) {
 func (t *turn) observe(ctx context.Context) (finding, error) {
 	found, err := t.look(ctx, t.step.Step)
 	if t.step.Do != api.StepRead && !route.HasElement(t.step.Step) {
-		t.notes = append(t.notes, t.tab.Notes()...)
-		for _, note := range t.notes {
-			alert, isAlert := strings.CutPrefix(note, browser.AlertNote)
-			if isAlert && countIn(strings.Trim(alert, `"`), t.step.Step) > 0 {
+		for _, alert := range t.alerts() {
+			if countIn(alert, t.step.Step) > 0 {
 				found.count++
 				found.matches = append(found.matches, browser.Sighting{Text: alert, Message: true})
 				return found, nil
@@ -191,6 +189,18 @@ func (t *turn) observe(ctx context.Context) (finding, error) {
 		}
 	}
 	return glimpse, nil
+}
+
+// alerts returns the texts of the alerts since the last action.
+func (p *player) alerts() []string {
+	p.notes = append(p.notes, p.tab.Notes()...)
+	var texts []string
+	for _, note := range p.notes {
+		if quoted, isAlert := strings.CutPrefix(note, browser.AlertNote); isAlert {
+			texts = append(texts, strings.Trim(quoted, `"`))
+		}
+	}
+	return texts
 }
 
 // glance looks ahead while the page is not ready, because waiting for its timers also

@@ -56,6 +56,16 @@ func (t *turn) checkEncoding(ctx context.Context) error {
 	return misread
 }
 
+// fitsCharset reports whether a form can submit the text. The browser would send "&#321;" for a letter that it cannot.
+func fitsCharset(text, charset string) bool {
+	encoding, err := htmlindex.Get(charset)
+	if err != nil {
+		return true
+	}
+	_, err = encoding.NewEncoder().String(text)
+	return err == nil
+}
+
 // unescape also reports whether a part of a query is UTF-8 text that other encodings spell differently.
 func unescape(part string) (value string, beyondASCII bool) {
 	value, err := url.QueryUnescape(part)

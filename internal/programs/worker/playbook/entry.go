@@ -85,13 +85,15 @@ func (e *entry) see(state browser.FieldState) {
 		e.right = slices.ContainsFunc(state.Values, func(option string) bool { return meaning.Is(option, e.want, false) })
 	case e.kind == picked:
 		e.right = meaning.Same(e.want, shown) || meaning.Mentions(shown, e.want) > 0
+	case state.Cell:
+		e.right = meaning.Same(e.want, shown) || traces(browser.Overview{Text: shown}, e.want) > 0
 	case state.Editor:
 		e.right = meaning.InEditor(e.want, shown)
 	case shown == "" && e.want != "":
 		// A field for tags hands its text to a label beside it.
 		e.right = meaning.Mentions(state.Around, e.want) > 0
 	default:
-		e.right = meaning.Same(e.want, shown)
+		e.right = meaning.Same(e.want, shown) || e.want != "" && meaning.Names(e.want, shown)
 	}
 }
 
@@ -174,8 +176,19 @@ func (a *action) moved(e *entry, after browser.Overview) bool {
 	if enteredHere && e.shown() == "" && after.Text != a.before.Text && len(after.Complaints) <= len(a.before.Complaints) {
 		return true // A scanned code comes back as the name of its article.
 	}
+	if e.kind == typed && e.shown() == "" && a.tookResultFor(e) {
+		return true
+	}
 	// The field itself was one of the places that showed the value, and is one no longer.
 	return e.kind != ticked && e.want != "" && traces(after, e.want) >= max(1, traces(a.before, e.want))
+}
+
+// tookResultFor reports whether the action is a click on something that was found by typing the text.
+func (a *action) tookResultFor(e *entry) bool {
+	if a.target == nil || a.step.Do == api.StepPress {
+		return false
+	}
+	return meaning.Completes(e.want, a.targetLabel()) || e.state.LookUp && a.target.Role == "option"
 }
 
 // traces counts the places in which a page shows a value, formatted or not.

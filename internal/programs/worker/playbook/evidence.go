@@ -122,12 +122,13 @@ func (w *write) sent() int { return w.tab.Outcome().Sent - w.sentEarlier }
 func (w *write) changedBy(step route.Numbered, now finding) bool {
 	before := w.before.findings[step.Index]
 	// Where the page could not be compared, or has changed for other reasons, the site must have heard of the write.
-	wasSent := w.tab.Outcome().Sent > 0
+	wasSent := w.tab.Outcome().Contacted
 	switch {
 	case !wasSent && (w.movedOn || !w.before.has(step)):
 		return false
 	case step.Do == api.StepRead:
-		return now.text != before.text
+		// Any new text would do for a read, the page's own refusal too.
+		return wasSent && now.text != before.text
 	case step.Absent:
 		return before.count > 0
 	case now.count > before.count:
@@ -169,8 +170,8 @@ func (t *turn) weigh(found finding) error {
 }
 
 func (w *write) explainNoChange() error {
-	if w.movedOn && w.tab.Outcome().Sent == 0 {
-		return browser.PageError("the write sent nothing to the site")
+	if !w.tab.Outcome().Contacted {
+		return browser.PageError("the write sent nothing to the site, and nothing shows that it went through")
 	}
 	return errNoChange
 }
@@ -179,6 +180,11 @@ func (w *write) explainNoChange() error {
 func (t *turn) checkRequests(ctx context.Context) error {
 	if t.written == nil || t.tab.Dialog() != nil {
 		return nil
+	}
+	if t.isWrite && t.acted && !t.tab.Outcome().Contacted && !slices.ContainsFunc(t.after(t.step), isCertainWrite) {
+		if err := t.tab.Linger(ctx, t.step.Timeout()); err != nil {
+			return err
+		}
 	}
 	refusal := t.tab.Outcome().Refusal
 	if refusal != nil && !refusal.Answered {
@@ -234,6 +240,9 @@ func (p *player) judgeLastWrite(ctx context.Context) error {
 		return errors.New(w.explainNoChange().Error())
 	case !w.checked && w.sent() == 0:
 		return errors.New("the write sent nothing to the site, and no later expect or read step shows that it went through")
+	}
+	if !w.checked && !w.movedOn && len(p.alerts()) > 0 {
+		return errors.New("the page answered the write with an alert, and no expect step says what that should read")
 	}
 	page, err := p.tab.Overview(ctx)
 	if err != nil {

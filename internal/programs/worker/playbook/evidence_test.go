@@ -2,6 +2,7 @@ package playbook_test
 
 import (
 	"fmt"
+	"net/http"
 	"net/url"
 	"strings"
 	"testing"
@@ -21,6 +22,14 @@ func TestAWriteSucceedsOnEvidence(t *testing.T) {
 		"an answer alone":    {page: saveButton(`post('x')`), steps: steps{commit("Save")}, stored: texts{"x"}},
 		"a link":             {page: `<a href=/approved>Approve</a>`, steps: steps{commit("Approve")}},
 		"a form's next page": {page: answered(`<p>Saved`), steps: thenSave(fill("Name", "Vega")), stored: texts{"n=Vega"}},
+		"a save that is put off": {
+			page: saveButton(`say('Saved'); setTimeout(() => post('x'), 3100)`), steps: thenSave(), stored: texts{"x"},
+		},
+		"a field that saves when it is left": {
+			page:  `<input aria-label=Name onchange="save(value)">`,
+			steps: steps{{Do: api.StepType, Name: "Name", Text: "Vega"}, expect("Saved")}, stored: texts{"Vega"},
+		},
+		"an alert": {page: saveButton(`post('x').then(() => alert('Saved'))`), steps: append(thenSave(), touch("OK")), stored: texts{"x"}},
 		"something gone": {
 			page:  `<p id=row>Draft 7</p>` + saveButton(`post('x').then(() => row.remove())`),
 			steps: steps{commit("Save"), {Do: api.StepExpect, Text: "Draft 7", Absent: true}}, stored: texts{"x"},
@@ -79,7 +88,10 @@ func TestAWriteWithoutEvidenceIsNoSuccess(t *testing.T) {
 			page: `<p>Saved</p>` + saveButton(`post('x')`), steps: steps{commit("Save"), inVain(expect("Saved"))}, stored: texts{"x"}, failure: "before the write too",
 		},
 		"the value was there before": {
-			page: `<h1>Draft</h1>` + saveButton(``), steps: steps{commit("Save"), inVain(read("h1"))}, failure: "before the write too",
+			page: `<h1>Draft</h1>` + saveButton(`post('x')`), steps: steps{commit("Save"), inVain(read("h1"))}, stored: texts{"x"}, failure: "before the write too",
+		},
+		"the page's own refusal is read": {
+			page: saveButton(`say('Fill in the town')`), steps: steps{commit("Save"), inVain(read("p"))}, failure: "sent nothing",
 		},
 		"an earlier message between two writes": {
 			page:  `<p role=status>Saved</p>` + saveButton(``) + `<button onclick="post('posted')">Post</button>`,
@@ -102,6 +114,18 @@ func TestAWriteWithoutEvidenceIsNoSuccess(t *testing.T) {
 			page:  answered(`<h1>Vega</h1><p class=error>The name is taken`),
 			steps: steps{fill("Name", "Vega"), commit("Save"), expect("Vega")}, stored: texts{"n=Vega"}, failure: "The name is taken",
 		},
+		"an alert that nobody expects": {
+			page: saveButton(`post('x').then(() => alert('Over the limit'))`), steps: steps{commit("Save")}, stored: texts{"x"}, failure: "Over the limit",
+		},
+		"a value that the page showed and never took": {
+			page:  `<input id=f aria-label=Name><input id=g aria-label=Day>` + saveButton(`save(f.value).then(() => { g.value = '' })`),
+			steps: thenSave(fill("Name", "Vega"), fill("Day", "31/02/2031")), stored: texts{"Vega"}, failure: "no request carried that value",
+		},
+		"a web worker's request is refused": {
+			page: saveButton(`new Worker(URL.createObjectURL(new Blob([source]))).postMessage(origin); say('Saved')`) +
+				`<script>const source = "onmessage = (e) => fetch(e.data + '/store?status=500', {method: 'POST', body: 'x'})"</script>`,
+			steps: thenSave(), stored: texts{"x"}, failure: "the site answered 500",
+		},
 		"a sign-in page": {
 			page: answered(`<input type=password>`), steps: steps{commit("Save")}, stored: texts{"n="}, failure: "asking for a password",
 		},
@@ -123,7 +147,7 @@ func TestTheReceiptShowsWhatWasSentButNoSecret(t *testing.T) {
 	}
 	sent := r.receipt[0]
 	fields := fmt.Sprint(sent.Fields)
-	if sent.Step != 3 || sent.Method != "POST" || sent.URL != s.URL+"/store" || sent.Status != 201 || !strings.Contains(fields, "who Vega") {
+	if sent.Step != 3 || sent.Method != http.MethodPost || sent.URL != s.URL+"/store" || sent.Status != 201 || !strings.Contains(fields, "who Vega") {
 		t.Errorf("got %+v", sent)
 	}
 	if strings.Contains(fields, "opal") || strings.Contains(fields, "garnet") {

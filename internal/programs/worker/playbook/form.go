@@ -3,10 +3,11 @@ package playbook
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/platform/route"
 	"github.com/ambitworks/ambit/internal/programs/browser"
 	"github.com/ambitworks/ambit/internal/programs/worker/playbook/meaning"
 )
@@ -135,7 +136,7 @@ func (f *form) follow(ctx context.Context, carried bool) error {
 		return nil
 	}
 	operates := a.step.Do != api.StepSelect && a.step.Do != api.StepCheck
-	var changed []*entry
+	var changed, cleared []*entry
 	for _, e := range f.entries {
 		before := *e
 		present, err := f.refresh(ctx, e)
@@ -149,21 +150,48 @@ func (f *form) follow(ctx context.Context, carried bool) error {
 		switch {
 		case gone && !before.right:
 			return before.fault()
-		case gone, operates && before.right && (e.state.Search || e.sent && !e.right):
+		case gone, operates && before.right && e.state.Search:
 			f.drop(e)
+		case operates && before.right && e.sent && !e.right:
+			f.drop(e)
+			if !before.sent {
+				cleared = append(cleared, e)
+			}
 		case operates && before.right && !e.right:
 			changed = append(changed, e)
 		}
 	}
 	f.action = nil
-	if len(changed) == 0 {
+	if len(changed)+len(cleared) == 0 {
 		return nil
 	}
 	after, err := f.tab.Overview(ctx)
-	if err == nil {
-		f.explain(a, changed, after)
+	if err != nil {
+		return err
 	}
-	return err
+	f.explain(a, changed, after)
+	return f.findLost(cleared, after)
+}
+
+// findLost catches a page that showed a value without ever taking it, such as a date that it could not read.
+// After the write that field changes while others stay, and its value is neither in the page nor in a request.
+func (f *form) findLost(cleared []*entry, after browser.Overview) error {
+	receipt := f.tab.Receipt()
+	if len(receipt) == 0 || !slices.ContainsFunc(f.entries, func(e *entry) bool { return e.kind == typed && e.right && e.want != "" }) {
+		return nil
+	}
+	for _, e := range cleared {
+		start := fmt.Sprintf("%.40s", strings.TrimSpace(e.want))
+		sent := slices.ContainsFunc(receipt, func(request api.SentRequest) bool {
+			return slices.ContainsFunc(request.Fields, func(field api.SentField) bool {
+				return meaning.Same(e.want, field.Value) || strings.Contains(field.Value, start)
+			})
+		})
+		if e.kind == typed && !e.secret && !e.state.LookUp && e.want == e.confirmed && !sent && traces(after, e.want) == 0 {
+			return fmt.Errorf("after the write %w, and no request carried that value", e.fault())
+		}
+	}
+	return nil
 }
 
 // explain lets off the changed entries that the action accounts for.
@@ -186,84 +214,4 @@ func (f *form) explain(a *action, changed []*entry, after browser.Overview) {
 			f.drop(e)
 		}
 	}
-}
-
-// readBack looks at the entries before an action, and stops a write if one of them is wrong.
-func (t *turn) readBack(ctx context.Context, target *browser.Reading) error {
-	f := &t.form
-	if t.tab.Dialog() != nil {
-		if t.isWrite {
-			return f.fault()
-		}
-		return nil
-	}
-	f.action = nil
-	enters := t.step.Do == api.StepType || t.step.Do == api.StepSelect || t.step.Do == api.StepCheck
-	if t.step.Do == api.StepType && !t.isWrite {
-		return nil
-	}
-	if err := f.review(ctx); err != nil {
-		return err
-	}
-	for _, e := range f.entries {
-		corrects := enters && e.element == target.Element()
-		if t.isWrite && !e.right && !corrects {
-			return e.fault()
-		}
-	}
-	f.action = &action{step: t.step.Step, target: target}
-	if enters || len(f.entries) == 0 || t.isWrite && !t.writesAgain() {
-		return nil
-	}
-	var err error
-	f.action.before, err = t.tab.Overview(ctx)
-	return err
-}
-
-func (t *turn) writesAgain() bool {
-	return slices.ContainsFunc(t.after(t.step), func(step route.Numbered) bool { return route.IsWrite(step.Step) })
-}
-
-// followAction updates the entries after the step's action. own is the value that it entered, or nil.
-func (t *turn) followAction(ctx context.Context, own *entry) error {
-	f := &t.form
-	if t.isWrite && !t.writesAgain() {
-		f.entries = nil // They were right when it counted.
-	}
-	if own != nil {
-		// Its field's earlier value is not to be held against it.
-		f.entries = slices.DeleteFunc(f.entries, func(e *entry) bool { return e.element == own.element && !e.state.Multiple && e.kind != typed })
-	}
-	carried := t.written != nil && !t.written.movedOn && t.written.sent() > 0
-	if err := f.follow(ctx, carried); err != nil || own == nil {
-		return err
-	}
-	if own.kind == picked && slices.ContainsFunc(f.entries, func(e *entry) bool { return e.element == own.element }) {
-		return nil // It is a look-up, whose text is being followed already.
-	}
-	return f.add(ctx, own)
-}
-
-// choiceBy returns the value that a click on the target will enter, or nil if it enters none.
-func (t *turn) choiceBy(ctx context.Context, target *browser.Reading) (*entry, error) {
-	if target.Toggles && !target.Mixed {
-		return newEntry(ticked, t.step.Step, target, tickWord(!target.Checked || target.Role == "radio" || target.Role == "menuitemradio")), nil
-	}
-	if target.Role != "option" || len(target.Labels) == 0 {
-		return nil, nil
-	}
-	dropDown, name, err := target.OpenDropDown(ctx)
-	if dropDown == nil {
-		return nil, err
-	}
-	chosen := newEntry(picked, api.Step{Name: name}, target, target.Labels[0])
-	chosen.element = *dropDown
-	chosen.query = browser.Query{}
-	state, err := dropDown.State(ctx, "")
-	if state == nil {
-		return nil, err
-	}
-	chosen.state = *state
-	chosen.earlier = chosen.shown()
-	return chosen, nil
 }

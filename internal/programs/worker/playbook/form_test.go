@@ -52,6 +52,10 @@ func TestAValueThatStillMeansTheSameIsWritten(t *testing.T) {
 		},
 		"a look-up's entry, by key":   {page: lookUp(`'Vega Marine'`), steps: thenSave(fill("Name", "Vega"), press("Enter")), stored: texts{"Vega Marine"}},
 		"a look-up's entry, by click": {page: lookUp(`'Lyra', 'Vega Marine'`), steps: thenSave(fill("Name", "C-17"), touch("Vega Marine")), stored: texts{"Vega Marine"}},
+		"a search that has been used": {
+			page:  `<input id=q aria-label=Find><button onclick="q.value = ''; f.value = 'V'">Vega Marine</button>` + nameForm,
+			steps: thenSave(fill("Find", "veg"), touch("Vega Marine")), stored: texts{"V"},
+		},
 		"moved into a line": {
 			page:  `<button onclick="row.textContent = f.value + '.00'; f.value = ''">Add</button><p id=row></p><input id=f aria-label=Name><button onclick="save(row.textContent)">Save</button>`,
 			steps: thenSave(fill("Name", "12"), touch("Add")), stored: texts{"12.00"},
@@ -106,6 +110,16 @@ func TestAChangedValueIsNotWritten(t *testing.T) {
 			page: `<dialog id=d open><input id=f aria-label=Name oninput="value = value.slice(0, 2)"><button onclick="d.close()">Keep</button></dialog>
 				<button onclick="save(f.value)">Save</button>`,
 			steps: thenSave(fill("Name", "125"), touch("Keep")), failure: `confirmed as "125", but it shows "12"`,
+		},
+		"in a cell, once its editor has gone": {
+			page: `<table><td id=c ondblclick="innerHTML = '<input aria-label=Name>'; firstChild.onblur = (e) => { textContent = e.target.value.replace(',', '') }">1</table>
+				<button onclick="save(c.textContent)">Save</button>`,
+			steps:   thenSave(api.Step{Do: api.StepDoubleClick, Selector: "td", Repeatable: true}, fill("Name", "3,5")),
+			failure: `confirmed as "3,5", but it shows "35"`,
+		},
+		"by the form's encoding": {
+			page:  `<form method=post action=/store accept-charset=windows-1252><input name=n aria-label=Name><button>Save</button></form>`,
+			steps: thenSave(fill("Name", "Győr")), failure: "cannot spell",
 		},
 		"a choice": {
 			page:  nameForm + `<select id=s aria-label=Kind><option>A<option>B</select><script>f.oninput = () => { s.value = 'A' }</script>`,

@@ -26,7 +26,7 @@ var chromium *browser.Browser
 func TestMain(m *testing.M) {
 	var err error
 	// The last flag is for the test servers' own certificates.
-	chromium, err = browser.Open(context.Background(), browser.Options{Headless: true, Flags: append(browsertest.FewProcesses(), "ignore-certificate-errors")})
+	chromium, err = browser.Open(context.Background(), browser.Options{Headless: true, Flags: append(browsertest.OneRenderer(), "ignore-certificate-errors")})
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

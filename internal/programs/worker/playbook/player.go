@@ -132,6 +132,9 @@ func (p *player) failure(ctx context.Context, step route.Numbered, err error) er
 		err = fmt.Errorf(`the page asks %q, and no step answers by clicking the button "OK" or "Cancel"`, dialog.Message)
 	}
 	failure := &StepError{Index: step.Index, Step: step.Step, Err: err}
+	if refusal := p.tab.Outcome().Refusal; refusal != nil && p.written != nil && !strings.Contains(err.Error(), refusal.Call) {
+		failure.Notes = append(failure.Notes, fmt.Sprintf("Of the write's requests, %v.", refusal))
+	}
 	if said := p.sitesOwnWords(ctx); said != "" && !errors.Is(err, ErrBeforeWrite) && !strings.Contains(err.Error(), said) {
 		failure.Notes = append(failure.Notes, fmt.Sprintf("The page says %q.", said))
 	}

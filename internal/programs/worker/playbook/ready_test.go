@@ -18,12 +18,13 @@ func TestAStepWaitsForWhatTheLastOneStarted(t *testing.T) {
 		}
 	}
 	playAll(t, map[string]scenario{
-		"a chain of requests":    after(`later(80).then(() => later(80)).then(wipe)`),
-		"a timer":                after(`setTimeout(wipe, 250)`),
-		"a timer after a reply":  after(`later(50).then(() => setTimeout(() => later(50).then(wipe), 120))`),
-		"an XMLHttpRequest":      after(`const x = new XMLHttpRequest(); x.open('GET', '/wait?ms=150'); x.onload = wipe; x.send()`),
-		"a redraw":               after(`requestAnimationFrame(() => requestAnimationFrame(wipe))`),
-		"a script that it loads": after(`const s = document.createElement('script'); s.src = '/wait?ms=150'; s.onload = s.onerror = wipe; document.head.append(s)`),
+		"a chain of requests":         after(`later(80).then(() => later(80)).then(wipe)`),
+		"a timer":                     after(`setTimeout(wipe, 250)`),
+		"a timer after a reply":       after(`later(50).then(() => setTimeout(() => later(50).then(wipe), 120))`),
+		"an XMLHttpRequest":           after(`const x = new XMLHttpRequest(); x.open('GET', '/wait?ms=150'); x.onload = wipe; x.send()`),
+		"an interval that ticks once": after(`const id = setInterval(() => { clearInterval(id); wipe() }, 250)`),
+		"a redraw":                    after(`requestAnimationFrame(() => requestAnimationFrame(wipe))`),
+		"a script that it loads":      after(`const s = document.createElement('script'); s.src = '/wait?ms=150'; s.onload = s.onerror = wipe; document.head.append(s)`),
 		"a mask over the field": {
 			page: nameForm + `<div id=mask style="position:fixed;inset:0"></div>
 				<script>const clock = setInterval(() => { clearInterval(clock); f.value = 'old'; mask.remove() }, 400)</script>`,

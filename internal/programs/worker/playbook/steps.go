@@ -53,8 +53,11 @@ func (t *turn) target(ctx context.Context) (*browser.Reading, browser.Permit, er
 // endsTyping reports whether a click hands over what was typed. An entry in a list does not: the
 // list may close as soon as its field loses the focus.
 func (t *turn) endsTyping(target *browser.Reading) bool {
-	if t.step.Do != api.StepClick || target.InList || !t.form.hasText() {
+	if t.step.Do != api.StepClick && t.step.Do != api.StepCheck || target.InList && !target.Toggles || !t.form.hasText() {
 		return false
+	}
+	if target.Toggles {
+		return true // A form that is redrawn when a field is left would lose the tick.
 	}
 	if t.isWrite {
 		return target.Role == "button" || target.Role == "link"
@@ -78,6 +81,9 @@ func (t *turn) navigate(ctx context.Context) error {
 
 func (t *turn) click(ctx context.Context) error {
 	target, permit, err := t.target(ctx)
+	if _, missing := errors.AsType[browser.PageError](err); missing && strings.TrimSpace(t.step.Name) == "OK" && len(t.alerts()) > 0 {
+		return nil // An alert's OK has been pressed already.
+	}
 	if err != nil {
 		return err
 	}
@@ -113,9 +119,28 @@ func (t *turn) typeText(ctx context.Context) error {
 		return err
 	}
 	t.then = func(ctx context.Context) error {
-		return t.form.add(ctx, newEntry(typed, t.step.Step, field, t.step.Text))
+		if err := t.form.add(ctx, newEntry(typed, t.step.Step, field, t.step.Text)); err != nil {
+			return err
+		}
+		return t.finishTyping(ctx, field)
 	}
 	return field.Type(ctx, t.step.Text, permit)
+}
+
+// finishTyping leaves a field whose typing is the write, if no later step will. Such a field may save only then.
+func (t *turn) finishTyping(ctx context.Context, field *browser.Reading) error {
+	later := t.after(t.step)
+	next := slices.IndexFunc(later, func(step route.Numbered) bool { return !isCheck(step) })
+	if !t.isWrite || t.tab.Outcome().Sent > 0 || t.tab.Dialog() != nil || next >= 0 && later[next].Do != api.StepNavigate {
+		return nil
+	}
+	if err := t.form.fault(); err != nil {
+		return err
+	}
+	if err := field.Blur(ctx); err != nil {
+		return err
+	}
+	return t.checkRequests(ctx)
 }
 
 func (t *turn) selectOption(ctx context.Context) error {

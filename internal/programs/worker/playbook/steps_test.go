@@ -26,7 +26,7 @@ func TestDialogsOfTheBrowser(t *testing.T) {
 			page: saveButton(`confirm('Sure?') && save('x')`), steps: steps{commit("Save"), commit("OK"), expect("Saved")}, stored: texts{"x"},
 		},
 		"an old message behind a question": {
-			page: `<p>Saved</p>` + saveButton(`confirm('Sure?')`), steps: steps{touch("Save"), commit("OK"), inVain(expect("Saved"))}, failure: "before the write too",
+			page: `<p>Saved</p>` + saveButton(`confirm('Sure?')`), steps: steps{touch("Save"), commit("OK"), inVain(expect("Saved"))}, failure: "sent nothing",
 		},
 		"a warning about unsaved changes": {page: warning, steps: steps{fill("Name", "Vega"), touch("List")}, failure: "Leave this page?"},
 		"a warning after saving":          {page: warning, steps: append(thenSave(fill("Name", "Vega")), touch("List")), stored: texts{"Vega"}},

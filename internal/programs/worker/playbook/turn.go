@@ -156,6 +156,7 @@ func (t *turn) noteAction(before *baseline, target *browser.Reading) {
 	}
 	t.acted = true
 	t.notes = nil
+	t.tab.Notes() // Those are about earlier actions too.
 	t.reads = nil
 	clear(t.glimpses)
 	t.tab.Meanwhile(t.glance)

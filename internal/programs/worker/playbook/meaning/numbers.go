@@ -9,6 +9,8 @@ import (
 var (
 	// amount is a number with a currency or a unit on either side. Each of those is at most a short word.
 	amount = regexp.MustCompile(`^(-?)([\pL\p{Sc}]{0,4}) ?([-+−]?)(\d[\d.,' ’]*\d|\d|[.,]\d+) ?([\pL\p{Sc}%]{0,6}\.?)$`)
+	// bookkeepersMinus is a negative amount in brackets, or with its sign last.
+	bookkeepersMinus = regexp.MustCompile(`^\(([^()]*\d[^()]*)\)$|^(.*\d)-$`)
 	// The ways of writing a number. The first group is the whole part, and the second the fraction.
 	pointNumber = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|[1-9]\d{0,2}(?:['’ ]\d{3})+)(?:\.(\d+))?$`)
 	commaNumber = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}(?:\.\d{3})+|[1-9]\d{0,2}(?:['’ ]\d{3})+)(?:,(\d+))?$`)
@@ -26,7 +28,7 @@ type number struct {
 }
 
 func readNumber(text string) (n number, ok bool) {
-	parts := amount.FindStringSubmatch(text)
+	parts := amount.FindStringSubmatch(bookkeepersMinus.ReplaceAllString(text, "-$1$2"))
 	if parts == nil {
 		return n, false
 	}

@@ -3,6 +3,7 @@
 package meaning
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -97,6 +98,14 @@ func Completes(typed, shown string) bool {
 		}
 	}
 	return false
+}
+
+// Names reports whether shown is the typed code with its entry's name beside it, as in "4010 - Travel".
+func Names(typed, shown string) bool {
+	code := regexp.QuoteMeta(fold(typed))
+	withName := `^(?:` + code + `(?: [-–—|·/] |: | [(\[])|[(\[]` + code + `[)\]] ).*\pL|\pL.* [(\[]` + code + `[)\]]$`
+	named, _ := regexp.MatchString(withName, fold(shown))
+	return named
 }
 
 // InEditor reports whether a code editor shows text and nothing else. It draws line numbers

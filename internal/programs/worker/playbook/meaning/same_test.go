@@ -13,7 +13,7 @@ import (
 func TestFormattingKeepsTheMeaning(t *testing.T) {
 	for _, c := range [][2]string{
 		{"1250", "1,250.00"}, {"1250", "1.250,00 €"}, {"1250.5", "1 250,50"}, {"2,5", "2.5"}, {"-40", "-$40.00"}, {"120000", "1,20,000"},
-		{"ab-9", "AB-9"}, {"１２", "12"}, {" Two  words ", "Two words"}, {"", "__/__"}, {"", "0.00"},
+		{"-75", "(75.00)"}, {"-75", "75,00-"}, {"ab-9", "AB-9"}, {"１２", "12"}, {" Two  words ", "Two words"}, {"", "__/__"}, {"", "0.00"},
 		{"4155550117", "(415) 555-0117"}, {"DE02120300000000202051", "DE02 1203 0000 0000 2020 51"},
 		{"2031-03-04", "04.03.2031"}, {"2031-03-24", "03/24/2031"}, {"2031-03-04", "Mar 4, 2031"}, {"3/4/2031", "03/04/2031"}, {"9:05", "09:05:00"},
 	} {
@@ -25,7 +25,7 @@ func TestFormattingKeepsTheMeaning(t *testing.T) {
 
 func TestAnotherValueIsNeverTheSame(t *testing.T) {
 	for _, c := range [][2]string{
-		{"2,5", "25"}, {"75", "120075"}, {"250", "2.50"}, {"-5", "5"}, {"1.005", "1.01"}, {"1,250", "1.25"}, {"0042", "42"}, {"5", "5k"},
+		{"2,5", "25"}, {"75", "120075"}, {"250", "2.50"}, {"-5", "5"}, {"75", "(75)"}, {"75", "75-"}, {"1.005", "1.01"}, {"1,250", "1.25"}, {"0042", "42"}, {"5", "5k"},
 		{"5 kg", "5 lb"}, {"1/2", "12"}, {"½", "12"}, {"Vega", "Vega Marine"}, {"Vega", "Veg"}, {"Vega", ""}, {"", "7"}, {"10.0.0.12", "10.0.01.2"},
 		{"2031-03-04", "2031-04-03"}, {"2031-03-04", "03.04.2031"}, {"3/4/2031", "4/3/2031"}, {"2031-02-30", "2031-03-02"}, {"9:05", "21:05"},
 	} {
@@ -82,6 +82,11 @@ func TestLookUpsAndEditors(t *testing.T) {
 	for shown, want := range map[string]bool{"Vega 12 Ltd": true, "[V] vega 12": true, "Vega 120": false, "Alvega 12": false} {
 		if meaning.Completes("Vega 12", shown) != want {
 			t.Errorf("Completes gives %v for %q", !want, shown)
+		}
+	}
+	for shown, want := range map[string]bool{"4010 - Travel": true, "[4010] Travel": true, "Travel (4010)": true, "40100 - Rent": false, "4010 - 4020": false} {
+		if meaning.Names("4010", shown) != want {
+			t.Errorf("Names gives %v for %q", !want, shown)
 		}
 	}
 	const code = "if a {\n\tb()\n}"

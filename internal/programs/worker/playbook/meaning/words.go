@@ -14,8 +14,8 @@ const lookBack = 80
 
 var (
 	// negation ends a text whose next words are denied. Helping words may stand between.
-	negation = regexp.MustCompile(`(?i)(?:(?:^|[^\pL])(?:not|no|never|non|cannot|nicht|kein\pL*|pas|não|niet|nie|не|inte|ikke|ej|không|안|못)|n['’]t|(?:unable|failed) to)` +
-		`(?:[ -](?:be|been|being|yet|fully|successfully|été|encore|être|se|ha|fue|foi|sido|stat[oa]|è|został\pL*|был\pL*|erfolgreich))*[ -]$` +
+	negation = regexp.MustCompile(`(?i)(?:(?:^|[^\pL])(?:not|no|never|non|cannot|nothing|none|(?:no|zero|kein\pL*|aucune?) \pL+|nichts|rien|nada|nicht|kein\pL*|pas|não|niet|nie|не|inte|ikke|ej|không|안|못)|(?:^|\s)0 \pL+|n['’]t|(?:unable|failed) to)` +
+		`(?:[ -](?:be|been|being|is|was|were|has|have|could|wurden?|yet|fully|successfully|été|encore|être|se|ha|fue|foi|sido|stat[oa]|è|został\pL*|был\pL*|erfolgreich))*[ -]$` +
 		`|(?:^|[^\pL])un-$` +
 		`|(?:未|不|没有?|沒有?|非|无法?|無法?|미)(?:能|予|被|曾|经|經|可|成功)* ?$`)
 	// denial starts the rest of a sentence in the languages that put the negation last.

@@ -1,0 +1,98 @@
+package playbook
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/route"
+	"github.com/ambitworks/ambit/internal/programs/browser"
+)
+
+// readBack looks at the entries before an action, and stops a write if one of them is wrong.
+func (t *turn) readBack(ctx context.Context, target *browser.Reading) error {
+	f := &t.form
+	if t.tab.Dialog() != nil {
+		if t.isWrite {
+			return f.fault()
+		}
+		return nil
+	}
+	f.action = nil
+	enters := t.step.Do == api.StepType || t.step.Do == api.StepSelect || t.step.Do == api.StepCheck
+	if t.step.Do == api.StepType && !t.isWrite {
+		return nil
+	}
+	if err := f.review(ctx); err != nil {
+		return err
+	}
+	for _, e := range f.entries {
+		corrects := enters && e.element == target.Element()
+		if t.isWrite && !e.right && !corrects {
+			return e.fault()
+		}
+		if t.isWrite && target != nil && target.Submits && !fitsCharset(e.shown(), e.state.Charset) {
+			return fmt.Errorf("the form is sent in %s, which cannot spell what the field %q holds", e.state.Charset, e.label)
+		}
+	}
+	f.action = &action{step: t.step.Step, target: target}
+	if enters || len(f.entries) == 0 || t.isWrite && !t.writesAgain() {
+		return nil
+	}
+	var err error
+	f.action.before, err = t.tab.Overview(ctx)
+	return err
+}
+
+func (t *turn) writesAgain() bool {
+	return slices.ContainsFunc(t.after(t.step), func(step route.Numbered) bool { return route.IsWrite(step.Step) })
+}
+
+// followAction updates the entries after the step's action. own is the value that it entered, or nil.
+func (t *turn) followAction(ctx context.Context, own *entry) error {
+	f := &t.form
+	isLastWrite := t.isWrite && !t.writesAgain()
+	if own != nil {
+		// Its field's earlier value is not to be held against it.
+		f.entries = slices.DeleteFunc(f.entries, func(e *entry) bool { return e.element == own.element && !e.state.Multiple && e.kind != typed })
+	}
+	carried := t.written != nil && !t.written.movedOn && t.written.sent() > 0
+	if err := f.follow(ctx, carried || isLastWrite); err != nil {
+		return err
+	}
+	if isLastWrite {
+		f.entries = nil // They were right when it counted.
+	}
+	if own == nil {
+		return nil
+	}
+	if own.kind == picked && slices.ContainsFunc(f.entries, func(e *entry) bool { return e.element == own.element }) {
+		return nil // It is a look-up, whose text is being followed already.
+	}
+	return f.add(ctx, own)
+}
+
+// choiceBy returns the value that a click on the target will enter, or nil if it enters none.
+func (t *turn) choiceBy(ctx context.Context, target *browser.Reading) (*entry, error) {
+	if target.Toggles && !target.Mixed {
+		return newEntry(ticked, t.step.Step, target, tickWord(!target.Checked || target.Role == "radio" || target.Role == "menuitemradio")), nil
+	}
+	if target.Role != "option" || len(target.Labels) == 0 {
+		return nil, nil
+	}
+	dropDown, name, err := target.OpenDropDown(ctx)
+	if dropDown == nil {
+		return nil, err
+	}
+	chosen := newEntry(picked, api.Step{Name: name}, target, target.Labels[0])
+	chosen.element = *dropDown
+	chosen.query = browser.Query{}
+	state, err := dropDown.State(ctx, "")
+	if state == nil {
+		return nil, err
+	}
+	chosen.state = *state
+	chosen.earlier = chosen.shown()
+	return chosen, nil
+}
