@@ -139,7 +139,10 @@ type FieldState struct {
 	Multiple bool `json:"multiple"`
 	Search   bool `json:"search"`
 	// LookUp says that the page declares that the field suggests entries.
-	LookUp bool `json:"lookUp"`
+	LookUp   bool `json:"lookUp"`
+	Disabled bool `json:"disabled"`
+	// DecimalMark is that of the field's language: a point or a comma.
+	DecimalMark string `json:"decimalMark"`
 	// Cell says that the field has gone, and the value is the text that has taken its place.
 	Cell bool `json:"cell"`
 	// Charset is the encoding in which the field's form would submit it, if it would.

@@ -49,6 +49,9 @@ type Tab struct {
 	namesAskedFor Query
 	namesAskedAt  time.Time
 
+	// typedIn is the field that last took text, or nil.
+	typedIn *Element
+
 	cause         ledger.Cause
 	glance        func(context.Context) bool
 	longestTimer  time.Duration

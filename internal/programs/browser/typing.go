@@ -72,6 +72,7 @@ func (r *Reading) Type(ctx context.Context, text string, permit Permit) error {
 	}
 	f.tab.noteEdit(r.FieldKind, text)
 	r.element = &Element{f, field.ID}
+	f.tab.typedIn = r.element
 	err = f.tab.typeOver(ctx, window, field)
 	if err == nil {
 		if rejected, _ := invoke[bool](ctx, f, "rejected", field.ID, field.Text); rejected {
@@ -80,6 +81,18 @@ func (r *Reading) Type(ctx context.Context, text string, permit Permit) error {
 		}
 	}
 	return f.finish(ctx, err)
+}
+
+// InnerField returns the one field inside a widget, such as a code editor. Of anything else it returns r.
+func (r *Reading) InnerField(ctx context.Context) (*Reading, error) {
+	if r.FieldKind != "" {
+		return r, nil
+	}
+	id, err := invoke[int](ctx, r.element.frame, "innerField", r.element.id)
+	if err != nil || id == r.element.id {
+		return r, err
+	}
+	return (&Element{r.element.frame, id}).Read(ctx, "")
 }
 
 // enter gives the field the focus, and lets the page answer that: many redraw a field, or
@@ -102,6 +115,9 @@ func (r *Reading) enter(ctx context.Context, command, text string) (picker bool,
 func (r *Reading) LeaveField(ctx context.Context) error {
 	t := r.element.frame.tab
 	t.beginAs(ledger.Cause{Step: t.cause.Step, Intent: min(t.cause.Intent, ledger.MayWrite)})
+	if field := t.typedIn; field != nil && field.frame != r.element.frame {
+		_, _ = invoke[bool](ctx, field.frame, "blur", field.id) // The button's frame cannot see it.
+	}
 	left, err := invoke[struct {
 		Quiet bool `json:"quiet"`
 	}](ctx, r.element.frame, "leaveField", r.sealed())

@@ -1,6 +1,7 @@
 // @ts-check
 // Finding a point at which the pointer reaches an element, and nothing else.
-/* global closestOf, elementAt, essenceOf, isClickable, labelsFor, nextPaint, recall, unchanged, usable, watchInput */
+/* global closestOf, dismissPopUp, elementAt, essenceOf, isClickable, isControl, labelsFor, nextPaint, parentOf, recall, roleOf,
+   unchanged, usable, watchInput */
 /* exported aim, aimThrough, bringIntoReach, feltPointer */
 
 /** @typedef {{x: number, y: number}} Point */
@@ -10,6 +11,8 @@ const MOUSE_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click
 const SPOTS = [0.5, 0.15, 0.85, 0.02];
 /** Where in its scrolling box an element is tried, when something that does not scroll covers the middle. */
 const PLACES = [0.5, 0.7, 0.3, 0.85, 0.15, 0.95, 0.05];
+/** How large the drawn face of a box or a switch can be, in pixels. */
+const LARGEST_SKIN = 64;
 const INSTANT = /** @type {ScrollBehavior} */ ('instant');
 /** How long an element that is sliding into place is awaited, in milliseconds. */
 const LONGEST_MOVE = 1000;
@@ -25,8 +28,22 @@ let pointerFelt = false;
  */
 function reaches(element, point) {
   const own = [element, ...labelsFor(element)];
-  const hit = closestOf(elementAt(point.x, point.y), (e) => own.includes(e) || isClickable(e));
-  return hit !== null && own.includes(hit);
+  const top = elementAt(point.x, point.y);
+  // A drop-down may call the text of its choice a text box, though it takes none.
+  const hit = closestOf(top, (e) => own.includes(e) || (isClickable(e) && (roleOf(e) !== 'textbox' || e.matches('input, textarea, :read-write'))));
+  return (hit !== null && own.includes(hit)) || (top !== null && isSkinOf(element, top));
+}
+
+/**
+ * Reports whether a cover is the drawn face of a box, which takes the clicks for it.
+ * @param {Element} box
+ * @param {Element} cover
+ */
+function isSkinOf(box, cover) {
+  const holder = parentOf(box);
+  if (!box.matches('input[type=checkbox], input[type=radio]') || !holder || parentOf(cover) !== holder || isControl(cover)) return false;
+  const size = cover.getBoundingClientRect();
+  return Math.max(size.width, size.height) <= LARGEST_SKIN && holder.querySelectorAll('input').length === 1;
 }
 
 /** @param {Element} element @returns {Point | undefined} */
@@ -118,6 +135,7 @@ async function aim(sealed, framed) {
     await nextPaint();
     spot = clearSpot(element);
   }
+  if (!spot) dismissPopUp(element);
   if (!spot) throw new Error('it is hidden, or something else covers it');
   const essence = essenceOf(unchanged(sealed));
   watchInput(MOUSE_EVENTS, (event, first) =>

@@ -2,7 +2,7 @@
 // What the worker can ask of a document. A thrown Error is a plain reason for doing nothing.
 // A RangeError is one that waiting will not cure.
 /* global acted, aim, aimThrough, announceInput, askProbe, attributeOf, enterField, enterList, everyElement, factsOf, feltPointer, fieldState, findElements,
-   focusedElement, isVisible, leaveField, nextHost, openCombobox, openShadow, optionIndex, outlinePage, overview, pageFacts, pick,
+   focusedElement, innerField, isVisible, leaveField, nextHost, openCombobox, openShadow, optionIndex, outlinePage, overview, pageFacts, pick,
    prepareKey, quiet, rankOf, recall, remember, scrollAround, selectOption, selectValue, sightings, squeeze, sight, summarise, textOf,
    usable */
 /* exported commands */
@@ -53,6 +53,6 @@ const commands = {
   page: pageFacts,
   scroll: scrollAround,
   select: selectOption,
-  acted, aim, aimThrough, enterField, enterList, feltPointer, fieldState, leaveField, nextHost, openCombobox, openShadow,
-  optionIndex, overview, pick, prepareKey, quiet, remember, selectValue, sightings, sight,
+  acted, aim, aimThrough, enterField, enterList, feltPointer, fieldState, innerField, leaveField, nextHost, openCombobox,
+  openShadow, optionIndex, overview, pick, prepareKey, quiet, remember, selectValue, sightings, sight,
 };

@@ -128,6 +128,17 @@ function textAround(field) {
 }
 
 /**
+ * Returns the decimal mark of the field's language, or else of the browser's.
+ * @param {Element} field
+ */
+function decimalMarkOf(field) {
+  if (field.matches('[type=number]')) return '.';
+  const marked = closestOf(field, (e) => attributeOf(e, 'lang') !== '');
+  const language = marked ? /^[a-z]{2,3}(-[a-z]{2}\b)?/i.exec(attributeOf(marked, 'lang')) : null;
+  return (0.5).toLocaleString(language ? language[0] : undefined).includes(',') ? ',' : '.';
+}
+
+/**
  * Returns the encoding in which a field's form would submit it, if it would.
  * @param {Element} field
  */
@@ -166,7 +177,9 @@ function cellState(field) {
 function fieldState(id, entered) {
   const field = recall(id, true);
   if (!field.isConnected) return cellState(field);
-  const editor = editorOf(field);
+  // An editable region may draw its line numbers inside itself.
+  const hasGutter = field.matches(':read-write') && field.querySelector('[contenteditable=false][aria-hidden=true]') !== null;
+  const editor = hasGutter ? field : editorOf(field);
   let values = [editor ? seenText(editor) : heldBy(field)];
   if (field instanceof HTMLSelectElement) values = Array.from(field.selectedOptions, (option) => squeeze(option.label));
   if (isSecret(field)) {
@@ -183,6 +196,8 @@ function fieldState(id, entered) {
     multiple: field instanceof HTMLSelectElement && field.multiple,
     search: fieldKindOf(field) === 'search',
     lookUp: roleOf(field) === 'combobox' || /list|both|inline/.test(attributeOf(field, 'aria-autocomplete')),
+    decimalMark: decimalMarkOf(field),
+    disabled: field.matches(':disabled'),
     charset: charsetOf(field),
     around: values.join('') === '' ? textAround(field) : '',
   };

@@ -1,6 +1,6 @@
 // @ts-check
 // Finding elements by selector, or by role and name.
-/* global attributeOf, closestOf, everyElement, isBehindModal, isClickable, isControl, isSeen, isVisible, nameOf, remember, roleOf, squeeze */
+/* global aboveBackdrop, attributeOf, closestOf, everyElement, isBehindModal, isClickable, isControl, isSeen, isVisible, nameOf, remember, roleOf, squeeze */
 /* exported findElements, matchElements, rankOf, summarise */
 
 /** @typedef {{role: string, name: string, selector: string}} Query */
@@ -67,6 +67,6 @@ function rankOf(element) {
 function summarise(matches, others) {
   const ranks = matches.map(rankOf);
   const rank = ranks.reduce((a, b) => Math.min(a, b), 3);
-  const best = matches.filter((_, i) => ranks[i] === rank);
+  const best = aboveBackdrop(matches.filter((_, i) => ranks[i] === rank));
   return { first: best.length > 0 ? remember(best[0]) : 0, count: best.length, rank, others };
 }

@@ -1,7 +1,7 @@
 // @ts-check
 // What a person can see, which is less than what is laid out.
 /* global attributeOf, childrenOf, closestOf, elementAt, everyElement, indexed, isDrawn, labelsOf, parentOf */
-/* exported frontModal, isBehindModal, isSeen, seenText */
+/* exported aboveBackdrop, frontModal, isBehindModal, isSeen, seenText */
 
 /** Less opacity than this is none. */
 const FAINT = 0.05;
@@ -141,6 +141,23 @@ function hasBackdrop(dialog) {
     // The frame of an application fills the window too, but it holds more than the dialog.
     return fills && (e === dialog || e.childElementCount === 0 || (isWithin(dialog, e) && e.textContent === dialog.textContent));
   }) !== null;
+}
+
+/**
+ * Of twins, keeps those in front of a backdrop. It is all that tells of a dialog that has no role.
+ * @param {Element[]} twins
+ */
+function aboveBackdrop(twins) {
+  if (twins.length < 2) return twins;
+  const backdrop = closestOf(elementAt(1, innerHeight - 2), (e) => {
+    const box = e.getBoundingClientRect();
+    const style = getComputedStyle(e);
+    return box.width >= innerWidth * 0.9 && box.height >= innerHeight * 0.9 && style.position === 'fixed' && !(Number(style.zIndex) < 0);
+  });
+  if (!backdrop) return twins;
+  const floatsFree = (/** @type {Element} */ twin) => isOnTop(twin) && closestOf(twin, (e) => /^(fixed|absolute)$/.test(getComputedStyle(e).position));
+  const front = twins.filter((twin) => isWithin(twin, backdrop) || floatsFree(twin));
+  return front.length > 0 ? front : twins;
 }
 
 const modalIn = indexed(() => {

@@ -1,8 +1,8 @@
 // @ts-check
 // Getting a field ready to take a new value.
 /* global KEY_EVENTS, announceInput, askProbe, attributeOf, bringIntoReach, closestOf, elementAt, fieldKindOf, focusedElement,
-   isBehindModal, isSecret, isSeen, labelsFor, noteCell, recall, remember, squeeze, succeeds, usable, watchInput */
-/* exported editorOf, enterField, enterList, leaveField, optionIndex, pick, selectOption, selectValue */
+   isBehindModal, isClickable, isSecret, isSeen, labelsFor, noteCell, recall, remember, squeeze, succeeds, usable, watchInput */
+/* exported dismissPopUp, editorOf, enterField, enterList, innerField, leaveField, optionIndex, pick, selectOption, selectValue */
 
 const PICKER_TYPES = /^(date|time|datetime-local|month|week|color|range)$/;
 /** A field no larger than this, in pixels, only catches the keys for a widget that is drawn elsewhere. */
@@ -57,6 +57,30 @@ function isUncovered(field) {
   }));
 }
 
+/** Typing opens calendars and lists, and some stay open until the mouse goes down elsewhere. */
+let mayHavePopUp = false;
+
+/**
+ * Tells the page, once after typing, that the mouse has gone down beside a covered element. Nothing is clicked.
+ * @param {Element} covered
+ */
+function dismissPopUp(covered) {
+  const beside = closestOf(covered, (e) => e !== covered && !isClickable(e));
+  if (!mayHavePopUp || !beside || isBehindModal(covered)) return;
+  mayHavePopUp = false;
+  for (const type of ['pointerdown', 'mousedown']) beside.dispatchEvent(new PointerEvent(type, { bubbles: true, composed: true }));
+}
+
+/**
+ * Returns the one field inside a widget, such as an editor, or else the element itself.
+ * @param {number} id
+ */
+function innerField(id) {
+  const widget = recall(id);
+  const fields = Array.from(widget.querySelectorAll('input:not([type=hidden]), textarea, [contenteditable=true]')).filter(takesText);
+  return takesText(widget) || fields.length !== 1 ? id : remember(fields[0]);
+}
+
 /**
  * Returns the field if a person could use it now.
  * @param {Sealed} sealed
@@ -69,6 +93,7 @@ function reachable(sealed) {
     // A calendar or a list of suggestions that the last field opened goes away once that loses the focus.
     const last = focusedElement();
     if (last !== field && takesText(last)) /** @type {HTMLElement} */ (field).focus();
+    dismissPopUp(field);
     throw new Error('something else covers it');
   }
   return field;
@@ -160,6 +185,7 @@ function selectValue(id, kind, text) {
   const typed = fitted(element, text);
   const field = inputOf(element);
   const editor = editorOf(element) !== null;
+  mayHavePopUp = true;
   if (!isSecret(element)) noteCell(element);
   if (field) field.select();
   else /** @type {Selection} */ (getSelection()).selectAllChildren(element);

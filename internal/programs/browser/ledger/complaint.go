@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
@@ -10,7 +11,10 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-const maxComplaint = 300
+const (
+	maxComplaint = 300
+	lastStatus   = 599
+)
 
 // allClear are the words with which sites fill an error field when there is no error.
 var allClear = []string{"", "0", "ok", "none", "null", "false", "success"}
@@ -45,14 +49,26 @@ func errorIn(answer any) string {
 	if words := wordsIn([]any{fields["error"], fields["errors"]}); len(words) > 0 {
 		return strings.Join(words, ": ")
 	}
-	code, _ := fields["error"].(float64)
-	if fields["success"] == false || fields["ok"] == false || fields["error"] == true || code != 0 || fields["status"] == "error" {
-		if words := wordsIn([]any{fields["message"], fields["msg"]}); len(words) > 0 {
-			return strings.Join(words, ": ")
+	message := strings.Join(wordsIn([]any{fields["message"], fields["msg"], fields["errmsg"]}), ": ")
+	if saysFailed(fields) {
+		return cmp.Or(message, "not successful")
+	}
+	// Some sites put the status into the body. Without a message beside it, it may be a record's own code.
+	for _, name := range []string{"code", "status"} {
+		if status, _ := fields[name].(float64); status >= http.StatusBadRequest && status <= lastStatus {
+			return message
 		}
-		return "not successful"
 	}
 	return ""
+}
+
+func saysFailed(fields map[string]any) bool {
+	for _, name := range []string{"error", "errcode"} {
+		if code, _ := fields[name].(float64); code != 0 {
+			return true
+		}
+	}
+	return fields["success"] == false || fields["ok"] == false || fields["error"] == true || fields["status"] == "error"
 }
 
 // wordsIn returns the texts in a JSON value, messages first, since stack traces are long.

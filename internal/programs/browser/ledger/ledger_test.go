@@ -167,9 +167,11 @@ func TestComplaintIn(t *testing.T) {
 		`{"errors": [{"message": "No access"}], "data": null}`: "No access",
 		`{"success": false, "msg": "库存不足"}`:                    "库存不足",
 		`{"result": 7, "error": null, "errors": []}`:           "",
-		`{"error": "0"}`:          "",
-		`[{"error": "a column"}]`: "",
-		`<p>error`:                "",
+		`{"code": 500, "msg": "No stock"}`:                     "No stock",
+		`{"code": 450, "name": "Bolt"}`:                        "",
+		`{"error": "0"}`:                                       "",
+		`[{"error": "a column"}]`:                              "",
+		`<p>error`:                                             "",
 	} {
 		if got := ledger.ComplaintIn(http.StatusOK, []byte(body)); got != want {
 			t.Errorf("%s gives %q, want %q", body, got, want)

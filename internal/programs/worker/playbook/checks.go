@@ -51,7 +51,8 @@ func (p *player) lookToRead(ctx context.Context, step api.Step) (finding, error)
 		return finding{}, err
 	}
 	text, err := element.Text(ctx)
-	if text == "" {
+	// Pages keep an empty element open with a space of no width.
+	if strings.Trim(text, " \u200b\u2060\ufeff") == "" {
 		return finding{}, err
 	}
 	return finding{text: text, count: 1, matches: []browser.Sighting{{Element: *element, Text: text}}}, nil

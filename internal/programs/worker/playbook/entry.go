@@ -34,7 +34,7 @@ type entry struct {
 
 	// confirmed is the step's value. want is that too, until a look-up turns it into its entry.
 	confirmed, want string
-	// earlier is what a drop-down showed before the click.
+	// earlier is what the field showed before the step.
 	earlier string
 	// state is what the field held when it was last seen, and right whether that was still the value.
 	state browser.FieldState
@@ -93,8 +93,14 @@ func (e *entry) see(state browser.FieldState) {
 		// A field for tags hands its text to a label beside it.
 		e.right = meaning.Mentions(state.Around, e.want) > 0
 	default:
-		e.right = meaning.Same(e.want, shown) || e.want != "" && meaning.Names(e.want, shown)
+		same := meaning.Same(e.want, shown) && !meaning.Misleads(e.want, shown, state.DecimalMark)
+		e.right = same || e.want != "" && meaning.Names(e.want, shown)
 	}
+}
+
+// isCompleted reports whether a look-up has turned the text into an entry by itself, and not just gone back to its old one.
+func (e *entry) isCompleted() bool {
+	return e.kind == typed && e.state.LookUp && e.shown() != e.earlier && meaning.Mentions(e.shown(), e.want) > 0
 }
 
 // adopt makes what the field shows the value that it must keep.
@@ -148,7 +154,11 @@ func (a *action) chose(e *entry, after browser.Overview) bool {
 	if e.kind != typed || e.secret || shown == "" {
 		return false
 	}
-	suggestions := without(strings.Split(a.before.Text, "\n"), strings.Split(after.Text, "\n"))
+	suggestions := strings.Split(a.before.Text, "\n")
+	// An arrow key fills the field while the list stays open.
+	if !strings.HasPrefix(a.step.Key, "Arrow") {
+		suggestions = without(suggestions, strings.Split(after.Text, "\n"))
+	}
 	offered := func(text string) bool {
 		return slices.ContainsFunc(suggestions, func(line string) bool { return meaning.Same(text, line) })
 	}
@@ -157,14 +167,17 @@ func (a *action) chose(e *entry, after browser.Overview) bool {
 	if clickedIt && a.step.Name != "" {
 		return true // The employee confirmed this very entry.
 	}
-	if offered(e.want) && offered(shown) {
+	if offered(e.confirmed) && offered(shown) {
 		return false // The text was an entry of its own, and the page took another.
 	}
-	if clickedIt && meaning.Completes(e.want, label) {
+	if clickedIt && meaning.Completes(e.confirmed, label) {
 		return true
 	}
 	wasSuggested := slices.ContainsFunc(suggestions, func(line string) bool { return resembles(line, shown) })
-	return (e.state.LookUp || wasSuggested) && meaning.Completes(e.want, shown)
+	if shown == e.earlier && (a.step.Do != api.StepPress || a.step.Key == "Tab" || a.step.Key == "Escape") {
+		return false // Left without a choice, it has gone back to its old entry.
+	}
+	return (e.state.LookUp || wasSuggested) && meaning.Completes(e.confirmed, shown)
 }
 
 // resembles reports whether one text is the other with something added, such as a code or a town.

@@ -122,7 +122,7 @@ func TestAWriteWithoutEvidenceIsNoSuccess(t *testing.T) {
 			steps: thenSave(fill("Name", "Vega"), fill("Day", "31/02/2031")), stored: texts{"Vega"}, failure: "no request carried that value",
 		},
 		"a web worker's request is refused": {
-			page: saveButton(`new Worker(URL.createObjectURL(new Blob([source]))).postMessage(origin); say('Saved')`) +
+			page: saveButton(`new Worker(window.URL.createObjectURL(new Blob([source]))).postMessage(location.origin); say('Saved')`) +
 				`<script>const source = "onmessage = (e) => fetch(e.data + '/store?status=500', {method: 'POST', body: 'x'})"</script>`,
 			steps: thenSave(), stored: texts{"x"}, failure: "the site answered 500",
 		},

@@ -58,8 +58,7 @@ func (f *form) add(ctx context.Context, e *entry) error {
 	}
 	switch {
 	case e.right:
-	case e.kind == typed && e.state.LookUp && meaning.Mentions(e.shown(), e.want) > 0,
-		e.kind == picked && e.shown() != "" && (e.shown() != e.earlier || resembles(e.shown(), e.want)):
+	case e.isCompleted(), e.kind == picked && e.shown() != "" && (e.shown() != e.earlier || resembles(e.shown(), e.want)):
 		e.adopt() // A list may show its entry in other words than it offers it in.
 	}
 	for _, old := range f.entries {
@@ -114,7 +113,7 @@ func (f *form) review(ctx context.Context) error {
 			return e.fault()
 		case !present:
 			f.drop(e)
-		case wasRight && !e.right && e.state.LookUp && meaning.Mentions(e.shown(), e.want) > 0:
+		case wasRight && !e.right && e.isCompleted():
 			e.adopt() // A look-up completes its text when it loses the focus.
 		}
 	}
@@ -136,6 +135,12 @@ func (f *form) follow(ctx context.Context, carried bool) error {
 		return nil
 	}
 	operates := a.step.Do != api.StepSelect && a.step.Do != api.StepCheck
+	entersValue := !operates || a.target != nil && a.target.Toggles
+	var formStays bool
+	if entersValue && len(f.entries) > 0 {
+		own, _ := a.target.Element().State(ctx, "")
+		formStays = own != nil && own.Visible
+	}
 	var changed, cleared []*entry
 	for _, e := range f.entries {
 		before := *e
@@ -150,6 +155,10 @@ func (f *form) follow(ctx context.Context, carried bool) error {
 		switch {
 		case gone && !before.right:
 			return before.fault()
+		case entersValue && !e.sent && !e.state.Search && (!present && formStays || e.state.Disabled && !before.state.Disabled):
+			return fmt.Errorf("the field %q, which an earlier step filled, has been taken out of the form", e.label)
+		case e.kind == ticked && e.state.Mixed && entersValue:
+			f.drop(e) // A box for all follows those that it stands for.
 		case gone, operates && before.right && e.state.Search:
 			f.drop(e)
 		case operates && before.right && e.sent && !e.right:

@@ -22,6 +22,14 @@ func TestTypingReplacesTheWholeValue(t *testing.T) {
 			page:  `<div id=f role=textbox aria-label=Name contenteditable><b>Old</b> words</div><button onclick="save(f.textContent)">Save</button>`,
 			steps: thenSave(fill("Name", "- new")), stored: texts{"- new"},
 		},
+		"in a code editor": {
+			page: `<div id=editor><div style="height:0;overflow:hidden"><textarea id=keys></textarea></div><pre id=drawn>old</pre></div>` + saveButton(`save(drawn.textContent)`) + `<script>
+				let all = false;
+				keys.onkeydown = (event) => { if (all && event.key === 'Backspace') drawn.textContent = ''; all = event.ctrlKey };
+				keys.oninput = () => { drawn.textContent += keys.value; keys.value = '' };
+			</script>`,
+			steps: thenSave(api.Step{Do: api.StepType, Selector: "#editor", Text: "a(\nb)", Repeatable: true}), stored: texts{"a(\nb)"},
+		},
 		"with no line break or tab as a key": {
 			page:  `<form onsubmit="save('too soon'); return false"><input id=f aria-label=Name></form><button onclick="save(f.value)">Save</button>`,
 			steps: thenSave(fill("Name", "a\nb\tc")), stored: texts{"a b\tc"},
@@ -120,6 +128,22 @@ func TestAChangedValueIsNotWritten(t *testing.T) {
 		"by the form's encoding": {
 			page:  `<form method=post action=/store accept-charset=windows-1252><input name=n aria-label=Name><button>Save</button></form>`,
 			steps: thenSave(fill("Name", "Győr")), failure: "cannot spell",
+		},
+		"by a mask with three decimals": {
+			page:  nameForm + `<script>f.onblur = () => { f.value = (f.value / 1000).toFixed(3) }</script>`,
+			steps: thenSave(fill("Name", "4500")), failure: `it shows "4.500"`,
+		},
+		"a look-up that goes back to its old entry": {
+			page:  nameForm + `<script>f.role = 'combobox'; f.value = 'Vega Air'; f.onblur = () => { f.value = 'Vega Air' }</script>`,
+			steps: thenSave(fill("Name", "Vega")), failure: `it shows "Vega Air"`,
+		},
+		"a field that a tick takes away": {
+			page:  nameForm + `<input type=checkbox aria-label=Anonymous onchange="f.disabled = true">`,
+			steps: thenSave(fill("Name", "Vega"), tick("Anonymous", true)), failure: "taken out of the form",
+		},
+		"in a frame, as the focus leaves it": {
+			page:  `<iframe srcdoc="<input aria-label=Name onchange='value = 0'>"></iframe>` + saveButton(`save('x')`),
+			steps: thenSave(fill("Name", "8")), failure: `it shows "0"`,
 		},
 		"a choice": {
 			page:  nameForm + `<select id=s aria-label=Kind><option>A<option>B</select><script>f.oninput = () => { s.value = 'A' }</script>`,

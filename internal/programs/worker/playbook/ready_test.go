@@ -52,6 +52,15 @@ func TestFindingElements(t *testing.T) {
 				<div role=dialog style="position:fixed;top:90px">` + nameForm + `</div>`,
 			steps: thenSave(fill("Name", "Vega")), stored: texts{"Vega"},
 		},
+		"not behind a backdrop": {
+			page:  `<button>Save</button><div style="position:fixed;inset:0"></div><div style="position:fixed;top:90px">` + nameForm + `</div>`,
+			steps: thenSave(), stored: texts{""},
+		},
+		"under a calendar that typing opened": {
+			page: nameForm + `<div id=days hidden style="position:absolute;inset:0 0 auto 150px;height:200px"></div>
+				<script>f.oninput = () => { days.hidden = false }; onmousedown = () => { days.hidden = true }</script>`,
+			steps: thenSave(fill("Name", "1 May")), stored: texts{"1 May"},
+		},
 		"no twin that nobody can see": {
 			page:  `<button style="position:absolute;left:-999px">Save</button><p style="opacity:0"><button>Save</button></p>` + nameForm,
 			steps: thenSave(), stored: texts{""},

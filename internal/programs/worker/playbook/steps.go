@@ -118,8 +118,19 @@ func (t *turn) typeText(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if field, err = field.InnerField(ctx); err != nil {
+		return err
+	}
+	earlier, err := field.Element().State(ctx, "")
+	if err != nil {
+		return err
+	}
 	t.then = func(ctx context.Context) error {
-		if err := t.form.add(ctx, newEntry(typed, t.step.Step, field, t.step.Text)); err != nil {
+		entered := newEntry(typed, t.step.Step, field, t.step.Text)
+		if earlier != nil {
+			entered.earlier = strings.Join(earlier.Values, ", ")
+		}
+		if err := t.form.add(ctx, entered); err != nil {
 			return err
 		}
 		return t.finishTyping(ctx, field)

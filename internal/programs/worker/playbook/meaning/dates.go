@@ -92,3 +92,25 @@ func sameMoment(confirmed, shown string) bool {
 	}
 	return slices.Equal(was.parts, is.parts) && (len(was.parts) > 0 || len(was.days)+len(is.days) == 0)
 }
+
+// withDayClock turns "2:30 pm" into "14:30". Any other text stays as it is.
+func withDayClock(text string) string {
+	for _, layout := range []string{"3:04 pm", "3:04pm"} {
+		if clock, err := time.Parse(layout, text); err == nil {
+			return clock.Format("15:04")
+		}
+	}
+	return text
+}
+
+var hoursAndMinutes = regexp.MustCompile(`^(\d+):([0-5]\d)$`)
+
+// sameHours reports whether shown is a number of hours, such as 2.5, as hours and minutes.
+func sameHours(confirmed, shown string) bool {
+	hours, err := strconv.ParseFloat(strings.Replace(confirmed, ",", ".", 1), 64)
+	if err != nil || !hoursAndMinutes.MatchString(shown) {
+		return false
+	}
+	parts := numbersIn(shown)
+	return time.Duration(hours*float64(time.Hour)).Round(time.Second) == time.Duration(parts[0])*time.Hour+time.Duration(parts[1])*time.Minute
+}

@@ -85,6 +85,21 @@ func sameNumber(confirmed, shown string) (same, areNumbers bool) {
 	return false, true
 }
 
+// Misleads reports whether shown, which is Same as confirmed in one country, is a thousand times
+// more or less where the decimal mark is that one. A mask with three decimals turns 1250 into 1.250.
+func Misleads(confirmed, shown, decimalMark string) bool {
+	was, wasNumber := readNumber(fold(confirmed))
+	is, isNumber := readNumber(fold(shown))
+	if !wasNumber || !isNumber || was.ambiguous() || !is.ambiguous() {
+		return false
+	}
+	value := is.point
+	if decimalMark == "," {
+		value = is.comma
+	}
+	return value != was.point && value != was.comma
+}
+
 var currencySign = regexp.MustCompile(`^\p{Sc}$`)
 
 func isCurrencySign(unit string) bool { return currencySign.MatchString(unit) }

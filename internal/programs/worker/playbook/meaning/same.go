@@ -29,7 +29,7 @@ func Same(confirmed, shown string) bool {
 	if same, areNumbers := sameNumber(confirmed, shown); areNumbers {
 		return same
 	}
-	return sameMoment(confirmed, shown) || sameCode(confirmed, shown)
+	return sameMoment(confirmed, withDayClock(shown)) || sameHours(confirmed, shown) || sameCode(confirmed, shown)
 }
 
 // fold leaves out what never changes a value's meaning: case, width, spacing and invisible marks.
@@ -113,6 +113,9 @@ func Names(typed, shown string) bool {
 func InEditor(text, drawn string) bool {
 	wanted := codeLines(text)
 	shown := codeLines(drawn)
+	if len(wanted) == 0 && strings.TrimSpace(text) != "" {
+		return Says(drawn, text) || strings.Contains(text, "\n") && len(shown) == 0
+	}
 	if len(shown) == 0 || len(shown) > len(wanted) {
 		return len(wanted) == 0 && len(shown) == 0
 	}

@@ -16,6 +16,7 @@ func TestFormattingKeepsTheMeaning(t *testing.T) {
 		{"-75", "(75.00)"}, {"-75", "75,00-"}, {"ab-9", "AB-9"}, {"１２", "12"}, {" Two  words ", "Two words"}, {"", "__/__"}, {"", "0.00"},
 		{"4155550117", "(415) 555-0117"}, {"DE02120300000000202051", "DE02 1203 0000 0000 2020 51"},
 		{"2031-03-04", "04.03.2031"}, {"2031-03-24", "03/24/2031"}, {"2031-03-04", "Mar 4, 2031"}, {"3/4/2031", "03/04/2031"}, {"9:05", "09:05:00"},
+		{"14:30", "02:30 PM"}, {"2.5", "2:30"},
 	} {
 		if !meaning.Same(c[0], c[1]) {
 			t.Errorf("%q is taken for another value than %q", c[1], c[0])
@@ -28,6 +29,7 @@ func TestAnotherValueIsNeverTheSame(t *testing.T) {
 		{"2,5", "25"}, {"75", "120075"}, {"250", "2.50"}, {"-5", "5"}, {"75", "(75)"}, {"75", "75-"}, {"1.005", "1.01"}, {"1,250", "1.25"}, {"0042", "42"}, {"5", "5k"},
 		{"5 kg", "5 lb"}, {"1/2", "12"}, {"½", "12"}, {"Vega", "Vega Marine"}, {"Vega", "Veg"}, {"Vega", ""}, {"", "7"}, {"10.0.0.12", "10.0.01.2"},
 		{"2031-03-04", "2031-04-03"}, {"2031-03-04", "03.04.2031"}, {"3/4/2031", "4/3/2031"}, {"2031-02-30", "2031-03-02"}, {"9:05", "21:05"},
+		{"2:30", "02:30 PM"}, {"2.5", "2:50"},
 	} {
 		if meaning.Same(c[0], c[1]) {
 			t.Errorf("%q is taken for %q", c[1], c[0])
@@ -94,6 +96,9 @@ func TestLookUpsAndEditors(t *testing.T) {
 		if meaning.InEditor(code, drawn) != want {
 			t.Errorf("InEditor gives %v for %q", !want, drawn)
 		}
+	}
+	if meaning.InEditor("75", "1\n120075") || !meaning.InEditor("75", "1\n75") {
+		t.Error("a number is taken for a line's")
 	}
 	if long := strings.Repeat("line\n", 50); !meaning.InEditor(long, strings.Repeat("line\n", 20)) {
 		t.Error("the lines in view do not stand for a long text")

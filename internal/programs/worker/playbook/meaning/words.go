@@ -19,10 +19,11 @@ var (
 		`|(?:^|[^\pL])un-$` +
 		`|(?:未|不|没有?|沒有?|非|无法?|無法?|미)(?:能|予|被|曾|经|經|可|成功)* ?$`)
 	// denial starts the rest of a sentence in the languages that put the negation last.
-	denial = regexp.MustCompile(`^(?:(?:に|が|は|を)?(?:でき|され|し)?(?:てい)?(?:ません|ない|なかった)|(?:되|하)지 (?:않|못))`)
+	denial = regexp.MustCompile(`^(?:(?:に|が|は|を)?(?:でき|され|し)?(?:てい)?(?:ません|ない|なかった)|(?:되|하)지 (?:않|못)|(?:に|が)?失[败敗]|[未不]成功| (?:has )?failed| fehlgeschlagen)`)
 
 	numberBefore = regexp.MustCompile(`\d[.,]?$|(?:^|[^\pL\d])[-−.]$`)
 	numberAfter  = regexp.MustCompile(`^[.,]?\d`)
+	codeAfter    = regexp.MustCompile(`^[-/]\d`)
 	// noCents ends a whole number. Three zeros would be thousands.
 	noCents = regexp.MustCompile(`^[.,](?:0|00|0000)(?:[.,]?$|[^\d.,]|[.,]\D)`)
 	spacing = regexp.MustCompile(`[\s\p{Zs}]+`)
@@ -94,6 +95,10 @@ func isSpacedLetter(r rune) bool {
 // continuesNumber reports whether the digits at a match's edge are part of another number.
 func continuesNumber(before, match, after string) bool {
 	if unicode.IsDigit(firstRune(match)) && numberBefore.MatchString(before) {
+		return true
+	}
+	isCode := strings.ContainsFunc(match, unicode.IsLetter)
+	if isCode && unicode.IsDigit(lastRune(match)) && codeAfter.MatchString(after) {
 		return true
 	}
 	return unicode.IsDigit(lastRune(match)) && numberAfter.MatchString(after) && !noCents.MatchString(after)

@@ -32,6 +32,8 @@ func TestSays(t *testing.T) {
 		{"No records saved", "saved", false},
 		{"0 rows updated", "updated", false},
 		{"10 rows updated", "updated", true},
+		{"提交失败", "提交", false},
+		{"PO-7-1 is in", "PO-7", false},
 		{"Nicht gespeichert", "gespeichert", false},
 		{"审核未通过", "通过", false},
 		{"保存されませんでした", "保存", false},
