@@ -64,6 +64,8 @@ type Overview struct {
 	Values []string `json:"values"`
 	// Complaints are the texts that the page marks as errors.
 	Complaints []string `json:"complaints"`
+	// Rows counts the rows of its tables and lists.
+	Rows int `json:"rows"`
 	// Modal says that a dialog of the page's own making is in front.
 	Modal        bool `json:"modal"`
 	AsksPassword bool `json:"asksPassword"`
@@ -88,6 +90,7 @@ func (t *Tab) Overview(ctx context.Context) (all Overview, err error) {
 		texts = append(texts, one.Text)
 		all.Values = append(all.Values, one.Values...)
 		all.Complaints = append(all.Complaints, one.Complaints...)
+		all.Rows += one.Rows
 		all.Modal = all.Modal || one.Modal
 		all.AsksPassword = all.AsksPassword || one.AsksPassword
 		t.mu.Lock()
@@ -160,12 +163,12 @@ func (e Element) State(ctx context.Context, entered string) (*FieldState, error)
 	return state, err
 }
 
-// OpenDropDown returns the drop-down whose options are showing beside this one, and its name. There may be none.
+// OpenDropDown returns the drop-down that this option or search field belongs to, and its name. There may be none.
 func (r *Reading) OpenDropDown(ctx context.Context) (*Element, string, error) {
 	open, err := invoke[struct {
 		ID   int    `json:"id"`
 		Name string `json:"name"`
-	}](ctx, r.element.frame, "openCombobox")
+	}](ctx, r.element.frame, "openCombobox", r.element.id)
 	if err != nil || open.ID == 0 {
 		return nil, "", err
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/app"
-	"github.com/ambitworks/ambit/internal/platform/route"
 	"github.com/ambitworks/ambit/internal/platform/weburl"
 	"github.com/ambitworks/ambit/internal/programs/browser"
 	"github.com/ambitworks/ambit/internal/programs/worker/agent"
@@ -104,9 +103,6 @@ func (r *run) perform(ctx context.Context) (result api.ResultRequest, err error)
 	// Ambit keeps the deadline. This one only ends a run that can no longer reach it.
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(r.task.TimeoutSeconds)*time.Second+time.Minute, errors.New("the task ran out of time"))
 	defer cancel()
-	if err := route.CheckKnown(r.task.Steps); err != nil {
-		return result, err
-	}
 	claimedAs := r.identities.Accounts(r.task.Origins)
 	unread := r.identities.Check(ctx, r.task.Origins, false)
 	if ctx.Err() != nil || errors.Is(unread, browser.ErrClosed) {

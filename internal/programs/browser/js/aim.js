@@ -1,6 +1,6 @@
 // @ts-check
 // Finding a point at which the pointer reaches an element, and nothing else.
-/* global closestOf, dismissPopUp, elementAt, essenceOf, isClickable, isControl, labelsFor, nextPaint, parentOf, recall, roleOf,
+/* global closestOf, dismissPopUp, elementAt, essenceOf, isClickable, labelsFor, nextPaint, parentOf, recall, roleOf,
    unchanged, usable, watchInput */
 /* exported aim, aimThrough, bringIntoReach, feltPointer */
 
@@ -35,15 +35,17 @@ function reaches(element, point) {
 }
 
 /**
- * Reports whether a cover is the drawn face of a box, which takes the clicks for it.
- * @param {Element} box
+ * Reports whether a cover is the drawn face of a box or a drop-down, which takes the clicks for it.
+ * @param {Element} field
  * @param {Element} cover
  */
-function isSkinOf(box, cover) {
-  const holder = parentOf(box);
-  if (!box.matches('input[type=checkbox], input[type=radio]') || !holder || parentOf(cover) !== holder || isControl(cover)) return false;
+function isSkinOf(field, cover) {
+  const widget = parentOf(cover);
+  const parent = parentOf(field);
+  if (!widget || !parent || ![parent, parentOf(parent)].includes(widget) || roleOf(cover) !== '') return false;
   const size = cover.getBoundingClientRect();
-  return Math.max(size.width, size.height) <= LARGEST_SKIN && holder.querySelectorAll('input').length === 1;
+  const isBox = field.matches('input[type=checkbox], input[type=radio]') && size.width <= LARGEST_SKIN;
+  return (isBox || field.matches('input[role=combobox]')) && size.height <= LARGEST_SKIN && widget.querySelectorAll('input').length === 1;
 }
 
 /** @param {Element} element @returns {Point | undefined} */

@@ -180,7 +180,7 @@ function fieldState(id, entered) {
   // An editable region may draw its line numbers inside itself.
   const hasGutter = field.matches(':read-write') && field.querySelector('[contenteditable=false][aria-hidden=true]') !== null;
   const editor = hasGutter ? field : editorOf(field);
-  let values = [editor ? seenText(editor) : heldBy(field)];
+  let values = [editor ? seenText(editor).trim() : heldBy(field)];
   if (field instanceof HTMLSelectElement) values = Array.from(field.selectedOptions, (option) => squeeze(option.label));
   if (isSecret(field)) {
     const bare = (/** @type {string} */ text) => text.replace(/[\s/-]/g, '').toLowerCase();
@@ -203,10 +203,19 @@ function fieldState(id, entered) {
   };
 }
 
-/** Returns the drop-down that is open, if there is just one. */
-function openCombobox() {
+/**
+ * Returns the open drop-down that an option or a search field belongs to, if there is just one.
+ * @param {number} id
+ */
+function openCombobox(id) {
+  const part = recall(id);
+  const isOption = roleOf(part) === 'option';
+  const popUp = closestOf(part, (e) => /^(fixed|absolute)$/.test(getComputedStyle(e).position) &&
+    e.querySelector('[role=listbox], [role=tree]') !== null);
+  if (!isOption && !popUp) return { id: 0, name: '' };
+  const belongs = (/** @type {Element} */ box) => isOption || (popUp !== null && !popUp.contains(box) && !box.contains(part));
   const open = everyElement('[role=combobox][aria-expanded=true], [aria-haspopup=listbox][aria-expanded=true]')
-    .filter((box) => isSeen(box) && !box.querySelector('[role=option]'));
+    .filter((box) => isSeen(box) && !box.querySelector('[role=option]') && belongs(box));
   return open.length === 1 ? { id: remember(open[0]), name: nameOf(open[0]) } : { id: 0, name: '' };
 }
 
@@ -236,6 +245,7 @@ function overview() {
     text: document.documentElement ? seenText(document.documentElement).replace(/\s*\n\s*/g, '\n').trim() : '',
     values: fields.filter((field) => !secrets.includes(field) && field.value !== '' && isVisible(field)).map((field) => field.value),
     complaints: complaints(),
+    rows: everyElement('tr, li, [role=row], [role=listitem]').length,
     modal: frontModal() !== null,
     asksPassword: secrets.some((field) => fieldKindOf(field) === 'password' && isSeen(field)),
     secretNames: secrets.map((field) => field.name).filter(Boolean),

@@ -84,10 +84,11 @@ function seenText(element, options = {}) {
   if (element instanceof HTMLSelectElement) {
     text = Array.from(element.selectedOptions, (option) => option.label).join(', ');
   } else {
+    const spacing = style.whiteSpace.startsWith('pre') ? /[^\S\n]+/g : /\s+/g;
     const folded = element.matches('details:not([open])') || style.getPropertyValue('content-visibility') === 'hidden';
     for (const child of childrenOf(element)) {
       if (child instanceof Element) text += seenText(child, options);
-      else if (child instanceof Text && legible && !folded) text += styled(child.data, options.styled ? style.textTransform : '').replace(/\s+/g, ' ');
+      else if (child instanceof Text && legible && !folded) text += styled(child.data, options.styled ? style.textTransform : '').replace(spacing, ' ');
     }
   }
   if (element.localName === 'br') return '\n';

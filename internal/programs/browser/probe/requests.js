@@ -1,6 +1,6 @@
 // @ts-check
 // Carries a script's context through its requests, and marks those of the background for the ledger.
-/* global awaitJob, callers, enter, replace, running */
+/* global awaitJob, callers, enter, inGrace, replace, running */
 
 // These are in milliseconds.
 /** How long the reading of an answer's body is awaited. */
@@ -81,13 +81,17 @@ listenToEach('XMLHttpRequest', 'readystatechange', (xhr) => {
 /** @type {WeakMap<EventTarget, () => void>} How to end the wait for each socket's next message. */
 const replies = new WeakMap();
 
+/** @param {EventTarget} sender */
+function awaitReply(sender) {
+  const cause = running();
+  if (!cause || cause.background) return;
+  hearReply(sender);
+  replies.set(sender, awaitJob(0, LONGEST_REPLY));
+}
+
 /** @param {Function} native @param {EventTarget} self @param {unknown[]} args */
 function sendMessage(native, self, args) {
-  const cause = running();
-  if (cause && !cause.background) {
-    hearReply(self);
-    replies.set(self, awaitJob(0, LONGEST_REPLY));
-  }
+  awaitReply(self);
   return Reflect.apply(native, self, args);
 }
 
@@ -108,4 +112,12 @@ function hearReply(socket) {
 for (const name of ['WebSocket', 'Worker']) {
   listenToEach(name, 'message', (sender) => enter({ background: !hearReply(sender), stack: '' }));
 }
+// A web worker that an input starts may set to work unasked.
+window.Worker = new Proxy(Worker, {
+  construct(native, args, subclass) {
+    const worker = Reflect.construct(native, args, subclass);
+    if (inGrace() > 0) awaitReply(worker);
+    return worker;
+  },
+});
 listenToEach('EventSource', 'message', () => enter({ background: true, stack: '' }));

@@ -127,7 +127,7 @@ func (a *app) playTrial(ctx context.Context, tab *browser.Tab, steps []api.Step)
 			a.Say("Every step passed, and none is a write.")
 		default:
 			if page, err := tab.Page(ctx); err == nil {
-				a.Note("The browser is at %s (%s). If that asks for a sign-in, add --sign-in.", page.URL, page.Title)
+				a.Note("The browser is at %s (%s). If that asks for a sign-in, add --sign-in.", wording.Address(page.URL), page.Title)
 			}
 		}
 	}))

@@ -151,8 +151,17 @@ func (f *form) follow(ctx context.Context, carried bool) error {
 		}
 		hidden := before.state.Visible && !e.state.Visible
 		gone := !present || hidden && (e.inDialog || !e.right)
+		if other := a.passedOver(e); other != "" && !e.sent {
+			return fmt.Errorf("the field %q was confirmed as %.200q, which its list offered, but it shows %.200q", e.label, e.confirmed, other)
+		}
+		if e.kind == sought && (a.step.Key == "Enter" || a.target != nil && a.target.InList) {
+			e.earlier = "" // The old entry may have been chosen again.
+			e.see(e.state)
+		}
 		e.sent = e.sent || carried && operates
 		switch {
+		case e.kind == sought && a.namesEntry():
+			f.drop(e)
 		case gone && !before.right:
 			return before.fault()
 		case entersValue && !e.sent && !e.state.Search && (!present && formStays || e.state.Disabled && !before.state.Disabled):

@@ -52,6 +52,27 @@ func lookUp(entries string) string {
 	</script>`
 }
 
+// searchedList is a drop-down with a search field, in which Enter takes the first entry that holds the text.
+const searchedList = `<div id=c role=combobox aria-label=Carrier onclick="p.hidden = false; ariaExpanded = true">Road</div>
+	<button onclick="save(c.textContent)">Save</button>
+	<div id=p hidden style="position:absolute"><input id=q aria-label=Find><ul role=listbox></ul></div><script>
+	q.onkeydown = (event) => {
+		if (event.key !== 'Enter') return;
+		c.textContent = ['Research vessel', 'Rail freight'].find((entry) => entry.toLowerCase().includes(q.value)) || c.textContent;
+		c.ariaExpanded = false;
+		p.hidden = true;
+	};
+	</script>`
+
+func TestASearchInADropDown(t *testing.T) {
+	seek := func(text string) steps { return thenSave(touch("Carrier"), fill("Find", text), press("Enter")) }
+	playAll(t, map[string]scenario{
+		"finds its entry": {page: searchedList, steps: seek("rail"), stored: texts{"Rail freight"}},
+		"finds another":   {page: searchedList, steps: seek("sea"), failure: `confirmed as "sea", but it shows "Research vessel"`},
+		"finds none":      {page: searchedList, steps: seek("air"), failure: `confirmed as "air", but it shows "Road"`},
+	})
+}
+
 func TestAValueThatStillMeansTheSameIsWritten(t *testing.T) {
 	playAll(t, map[string]scenario{
 		"formatted on leaving": {

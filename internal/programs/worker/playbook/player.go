@@ -40,6 +40,10 @@ func (e *StepError) Unwrap() error { return e.Err }
 
 // Play plays the steps. It returns what was read, also when a later step failed.
 func Play(ctx context.Context, tab *browser.Tab, steps []api.Step, announce Announce) (map[string]string, error) {
+	// A field that a later version has added may change what a step does, so not even the first step runs.
+	if err := route.CheckKnown(steps); err != nil {
+		return nil, err
+	}
 	return newPlayer(tab, steps, announce).play(ctx, func(int) {})
 }
 

@@ -28,7 +28,7 @@ func (t *turn) readBack(ctx context.Context, target *browser.Reading) error {
 		return err
 	}
 	for _, e := range f.entries {
-		corrects := enters && e.element == target.Element()
+		corrects := enters && e.element == target.Element() || e.kind == sought && t.continuesSearch(target)
 		if t.isWrite && !e.right && !corrects {
 			return e.fault()
 		}
@@ -45,6 +45,11 @@ func (t *turn) readBack(ctx context.Context, target *browser.Reading) error {
 	return err
 }
 
+// continuesSearch reports whether the step works in a drop-down that is still open.
+func (t *turn) continuesSearch(target *browser.Reading) bool {
+	return target != nil && (target.InList || t.step.Do == api.StepPress && target.FieldKind != "")
+}
+
 func (t *turn) writesAgain() bool {
 	return slices.ContainsFunc(t.after(t.step), func(step route.Numbered) bool { return route.IsWrite(step.Step) })
 }
@@ -55,7 +60,9 @@ func (t *turn) followAction(ctx context.Context, own *entry) error {
 	isLastWrite := t.isWrite && !t.writesAgain()
 	if own != nil {
 		// Its field's earlier value is not to be held against it.
-		f.entries = slices.DeleteFunc(f.entries, func(e *entry) bool { return e.element == own.element && !e.state.Multiple && e.kind != typed })
+		f.entries = slices.DeleteFunc(f.entries, func(e *entry) bool {
+			return e.element == own.element && !e.state.Multiple && e.kind != typed && e.kind != sought
+		})
 	}
 	carried := t.written != nil && !t.written.movedOn && t.written.sent() > 0
 	if err := f.follow(ctx, carried || isLastWrite); err != nil {
@@ -81,18 +88,23 @@ func (t *turn) choiceBy(ctx context.Context, target *browser.Reading) (*entry, e
 	if target.Role != "option" || len(target.Labels) == 0 {
 		return nil, nil
 	}
-	dropDown, name, err := target.OpenDropDown(ctx)
+	return dropDownEntry(ctx, picked, target, target.Labels[0])
+}
+
+// dropDownEntry returns an entry for the drop-down that an option or a search field belongs to, or nil.
+func dropDownEntry(ctx context.Context, kind entryKind, part *browser.Reading, value string) (*entry, error) {
+	dropDown, name, err := part.OpenDropDown(ctx)
 	if dropDown == nil {
 		return nil, err
 	}
-	chosen := newEntry(picked, api.Step{Name: name}, target, target.Labels[0])
-	chosen.element = *dropDown
-	chosen.query = browser.Query{}
 	state, err := dropDown.State(ctx, "")
 	if state == nil {
 		return nil, err
 	}
-	chosen.state = *state
-	chosen.earlier = chosen.shown()
-	return chosen, nil
+	e := newEntry(kind, api.Step{Name: name}, part, value)
+	e.element = *dropDown
+	e.query = browser.Query{}
+	e.state = *state
+	e.earlier = e.shown()
+	return e, nil
 }

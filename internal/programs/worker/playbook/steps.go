@@ -125,10 +125,17 @@ func (t *turn) typeText(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	search, err := dropDownEntry(ctx, sought, field, t.step.Text)
+	if err != nil {
+		return err
+	}
 	t.then = func(ctx context.Context) error {
 		entered := newEntry(typed, t.step.Step, field, t.step.Text)
 		if earlier != nil {
 			entered.earlier = strings.Join(earlier.Values, ", ")
+		}
+		if search != nil && t.step.Text != "" {
+			entered = search
 		}
 		if err := t.form.add(ctx, entered); err != nil {
 			return err

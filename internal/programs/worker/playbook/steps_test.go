@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/japanese"
 
@@ -79,4 +80,15 @@ func TestAnAddressForASiteThatIsNotUTF8(t *testing.T) {
 			s.wantStored(t, c.stored...)
 		})
 	}
+}
+
+func TestAnUnknownFieldStopsEvenTheFirstStep(t *testing.T) {
+	var later api.Step
+	if err := json.Unmarshal([]byte(`{"do": "click", "name": "Save", "only_if_new": true}`), &later); err != nil {
+		t.Fatal(err)
+	}
+	s := newSite(t, saveButton(`save('x')`))
+	s.Start()
+	s.play(t, commit("Save"), later).wantFailure(t, "only_if_new")
+	s.wantStored(t)
 }
