@@ -13,6 +13,7 @@ import (
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
@@ -31,6 +32,8 @@ type Browser struct {
 	temporaryProfile string
 	connections      connections
 	polls            ledger.Polls
+	// spare holds a blank tab for the next task, or none. It is nil if a person could see that tab.
+	spare chan blankTab
 
 	// opening keeps the browser-wide guards in step with the number of task tabs.
 	opening  sync.Mutex
@@ -85,6 +88,15 @@ func (b *Browser) OpenTab(ctx context.Context, origins []string, apps ...*app.Ap
 
 // openTarget opens a blank page, and attaches to it.
 func (b *Browser) openTarget(ctx context.Context, hidden bool) (target.ID, devtools.Session, error) {
+	if !hidden {
+		if spare, kept := b.takeSpare(ctx); kept {
+			return spare.id, spare.session, nil
+		}
+	}
+	return b.newTarget(ctx, hidden)
+}
+
+func (b *Browser) newTarget(ctx context.Context, hidden bool) (target.ID, devtools.Session, error) {
 	params := target.CreateTargetParams{URL: "about:blank", Focus: new(false)}
 	if hidden {
 		params = target.CreateTargetParams{URL: "about:blank", Background: new(true), Hidden: new(true)}
@@ -112,7 +124,7 @@ func (b *Browser) openTab(ctx context.Context, origins []string, apps []*app.App
 	b.tabs = append(b.tabs, tab)
 	b.mu.Unlock()
 	// Once the page answers, it has taken all of the set-up. Navigating sooner crashes it.
-	if _, err := tab.readFrames(ctx); err != nil {
+	if _, err := call(ctx, tab, session, page.GetFrameTree, cdp.Empty{}); err != nil {
 		tab.discard()
 		return nil, err
 	}

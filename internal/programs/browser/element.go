@@ -61,6 +61,12 @@ func isSecret(fieldKind string) bool {
 // Secret reports whether the element is a field whose value is never read.
 func (f Facts) Secret() bool { return isSecret(f.FieldKind) }
 
+// PageIsGone reports whether the element's document is known to have been left.
+func (e Element) PageIsGone() bool {
+	t := e.frame.tab
+	return e.frame.gone || t.listed != nil && !slices.Contains(t.listed, e.frame)
+}
+
 // Ref is the element's name in snapshots.
 func (e *Element) Ref() string { return fmt.Sprintf("d%de%d", e.frame.number, e.id) }
 

@@ -193,6 +193,10 @@ type actionEnd struct {
 // finish ends an action whose input was sent. That the document went away or opened
 // a dialog meanwhile is what many actions are for, and no failure.
 func (f *frame) finish(ctx context.Context, sent error) error {
+	if errors.Is(sent, errRejected) {
+		_, _ = invoke[actionEnd](ctx, f, "acted")
+		return sent
+	}
 	if sent != nil && !errors.Is(sent, ErrDialog) && !errors.Is(changedIfGone(sent), ErrChanged) {
 		return fmt.Errorf("the page did not answer: %s", sent.Error())
 	}

@@ -55,7 +55,11 @@ func Open(ctx context.Context, options Options) (*Browser, error) {
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(temporary))
 	}
-	return newBrowser(conn, temporary), nil
+	b := newBrowser(conn, temporary)
+	if options.Headless {
+		b.spare = make(chan blankTab, 1)
+	}
+	return b, nil
 }
 
 func (o Options) arguments() []string {

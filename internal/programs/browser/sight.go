@@ -144,7 +144,7 @@ type FieldState struct {
 	// LookUp says that the page declares that the field suggests entries.
 	LookUp   bool `json:"lookUp"`
 	Disabled bool `json:"disabled"`
-	// DecimalMark is that of the field's language: a point or a comma.
+	// DecimalMark is that of the field's language: a point or a comma. It is given only where a value leaves doubt.
 	DecimalMark string `json:"decimalMark"`
 	// Cell says that the field has gone, and the value is the text that has taken its place.
 	Cell bool `json:"cell"`

@@ -4,13 +4,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
-	"runtime"
 	"strings"
-	"unicode"
-	"unicode/utf16"
-
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/chromedp/kb"
 
 	"github.com/ambitworks/ambit/internal/programs/browser/devtools"
 	"github.com/ambitworks/ambit/internal/programs/browser/ledger"
@@ -23,15 +17,10 @@ const (
 	maxKeys = 200
 )
 
-// The protocol's bits for modifier keys.
-const (
-	controlKey = 2
-	metaKey    = 4
-	shiftKey   = 8
-)
-
 // plainProse is what an editor of rich text leaves alone. It answers other keys with lists, emphasis and closing brackets.
 var plainProse = regexp.MustCompile(`^\pL[\pL\pN ,.]*$`)
+
+var errRejected = errors.New("the field did not accept the text")
 
 // selection is a field whose whole value is selected.
 type selection struct {
@@ -73,14 +62,8 @@ func (r *Reading) Type(ctx context.Context, text string, permit Permit) error {
 	f.tab.noteEdit(r.FieldKind, text)
 	r.element = &Element{f, field.ID}
 	f.tab.typedIn = r.element
-	err = f.tab.typeOver(ctx, window, field)
-	if err == nil {
-		if rejected, _ := invoke[bool](ctx, f, "rejected", field.ID, field.Text); rejected {
-			_, _ = invoke[actionEnd](ctx, f, "acted")
-			return errors.New("the field did not accept the text")
-		}
-	}
-	return f.finish(ctx, err)
+	// Typing that may write is done only once, so it takes its time.
+	return f.finish(ctx, r.typeOver(ctx, window, field, f.tab.cause.Intent == ledger.Harmless))
 }
 
 // InnerField returns the one field inside a widget, such as a code editor. Of anything else it returns r.
@@ -135,16 +118,53 @@ func (r *Reading) Blur(ctx context.Context) error {
 	return t.settleUnless(ctx, quiet)
 }
 
-func (t *Tab) typeOver(ctx context.Context, window devtools.Session, field selection) error {
-	if field.Editor || field.Rich {
-		// An editor keeps a selection of its own, which only the keys reach.
-		if err := t.selectAll(ctx, window); err != nil {
+// typeOver types over the selection. With mayHurry, it waits for no key if the page leaves the first one alone.
+func (r *Reading) typeOver(ctx context.Context, window devtools.Session, field selection, mayHurry bool) error {
+	f := r.element.frame
+	keys, err := f.tab.keysFor(ctx, window, field)
+	if err != nil {
+		return err
+	}
+	var hurried bool
+	for i, character := range keys {
+		if i > 0 && !hurried {
+			reacted, err := invoke[bool](ctx, f, "betweenKeys")
+			hurried = i == 1 && mayHurry && !field.Rich && err == nil && !reacted
+		}
+		if err := f.tab.typeCharacter(ctx, window, character, !hurried || i == len(keys)-1); err != nil {
 			return err
 		}
 	}
+	result, _ := invoke[struct {
+		Rejected bool `json:"rejected"`
+		Outrun   bool `json:"outrun"`
+	}](ctx, f, "typingResult", field.ID, field.Text)
+	switch {
+	case result.Rejected:
+		return errRejected
+	case !result.Outrun || !hurried:
+		return nil
+	}
+	if _, err := invoke[bool](ctx, f, "quiet", glanceInterval.Milliseconds(), glanceInterval.Milliseconds()); err != nil {
+		return err
+	}
+	if field, err = invoke[selection](ctx, f, "selectValue", field.ID, r.FieldKind, field.Text); err != nil || field.Lost {
+		return err // What the field holds is read back.
+	}
+	return r.typeOver(ctx, window, field, false)
+}
+
+// keysFor clears an editor, puts in the part of the text that is not typed, and returns the rest.
+func (t *Tab) keysFor(ctx context.Context, window devtools.Session, field selection) ([]rune, error) {
+	if field.Editor || field.Rich {
+		// An editor keeps a selection of its own, which only the keys reach.
+		if err := t.selectAll(ctx, window); err != nil {
+			return nil, err
+		}
+	}
 	if field.Text == "" || field.Editor {
-		if err := t.press(ctx, window, "Backspace"); err != nil || field.Text == "" {
-			return err
+		if err := t.press(ctx, window, "Backspace"); err != nil {
+			return nil, err
 		}
 	}
 	characters := []rune(strings.ReplaceAll(field.Text, "\r\n", "\n"))
@@ -152,59 +172,8 @@ func (t *Tab) typeOver(ctx context.Context, window devtools.Session, field selec
 	if field.Editor || field.Rich && !plainProse.MatchString(field.Text) {
 		pasted = len(characters)
 	}
-	if pasted > 0 {
-		if err := t.insert(ctx, window, string(characters[:pasted])); err != nil {
-			return err
-		}
+	if pasted == 0 {
+		return characters, nil
 	}
-	for _, character := range characters[pasted:] {
-		if err := t.typeCharacter(ctx, window, character); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (t *Tab) typeCharacter(ctx context.Context, window devtools.Session, character rune) error {
-	// As keys, these would submit a form, move the focus or be cut in two.
-	if unicode.IsControl(character) || utf16.RuneLen(character) != 1 {
-		return t.insert(ctx, window, string(character))
-	}
-	event := input.DispatchKeyEventParams{Key: string(character), Text: string(character)}
-	if key, known := kb.Keys[character]; known && character <= unicode.MaxASCII {
-		event.Code = key.Code
-		event.WindowsVirtualKeyCode = key.Windows
-		if key.Shift {
-			event.Modifiers = shiftKey
-		}
-	}
-	return t.strike(ctx, window, event)
-}
-
-// insert puts text in as an on-screen keyboard does: with a nameless key after it, for pages that listen for keys.
-func (t *Tab) insert(ctx context.Context, window devtools.Session, text string) error {
-	if _, err := call(ctx, t, window, input.InsertText, input.InsertTextParams{Text: text}); err != nil {
-		return err
-	}
-	_, err := call(ctx, t, window, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyUp, Key: "Unidentified"})
-	return err
-}
-
-func (t *Tab) selectAll(ctx context.Context, window devtools.Session) error {
-	event := input.DispatchKeyEventParams{Key: "a", Code: "KeyA", WindowsVirtualKeyCode: 'A', Modifiers: controlKey, Commands: []string{"selectAll"}}
-	if runtime.GOOS == "darwin" {
-		event.Modifiers = metaKey
-	}
-	return t.strike(ctx, window, event)
-}
-
-// strike presses a key and lets it up.
-func (t *Tab) strike(ctx context.Context, window devtools.Session, event input.DispatchKeyEventParams) error {
-	event.Type = input.DispatchKeyEventTypeKeyDown
-	devtools.Send(window, input.DispatchKeyEvent, event)
-	event.Type = input.DispatchKeyEventTypeKeyUp
-	event.Text = ""
-	event.Commands = nil
-	_, err := call(ctx, t, window, input.DispatchKeyEvent, event)
-	return err
+	return characters[pasted:], t.insert(ctx, window, string(characters[:pasted]))
 }

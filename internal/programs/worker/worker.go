@@ -141,6 +141,7 @@ func (w *worker) work(ctx context.Context) {
 				return
 			}
 		}
+		w.Browser.PrepareTab(ctx)
 		lease, claimed, err := w.claim(ctx)
 		ready = true
 		switch {

@@ -1,10 +1,10 @@
 // @ts-check
 // What the worker can ask of a document. A thrown Error is a plain reason for doing nothing.
 // A RangeError is one that waiting will not cure.
-/* global acted, aim, aimThrough, announceInput, askProbe, attributeOf, enterField, enterList, everyElement, factsOf, feltPointer, fieldState, findElements,
-   focusedElement, innerField, isVisible, leaveField, nextHost, openCombobox, openShadow, optionIndex, outlinePage, overview, pageFacts, pick,
-   prepareKey, quiet, rankOf, recall, remember, scrollAround, selectOption, selectValue, sightings, squeeze, sight, summarise, textOf,
-   usable */
+/* global acted, aim, aimThrough, announceInput, askProbe, attributeOf, betweenKeys, enterField, enterList, everyElement, factsOf,
+   feltPointer, fieldState, findElements, focusedElement, innerField, isVisible, leaveField, nextHost, openCombobox, openShadow,
+   optionIndex, outlinePage, overview, pageFacts, pick, prepareKey, quiet, rankOf, recall, remember, scrollAround, selectOption,
+   selectValue, sight, sightings, squeeze, summarise, textOf, typingResult, usable */
 /* exported commands */
 
 const commands = {
@@ -25,11 +25,6 @@ const commands = {
   /** @param {string} selector may find hidden elements too, such as one in a closed menu or a meta tag */
   textsOf: (selector) => everyElement(selector)
     .map((e) => textOf(e) || squeeze(e.textContent || attributeOf(e, 'content'))).filter(Boolean),
-  /** @param {number} id @param {string} text */
-  rejected: (id, text) => {
-    const field = recall(id);
-    return field instanceof HTMLInputElement && field === focusedElement() && field.value === '' && text.trim() !== '';
-  },
   /** @param {Sealed} sealed */
   isUsable: (sealed) => Boolean(usable(sealed)),
   /** @param {number} id */
@@ -54,5 +49,5 @@ const commands = {
   scroll: scrollAround,
   select: selectOption,
   acted, aim, aimThrough, enterField, enterList, feltPointer, fieldState, innerField, leaveField, nextHost, openCombobox,
-  openShadow, optionIndex, overview, pick, prepareKey, quiet, remember, selectValue, sightings, sight,
+  openShadow, optionIndex, overview, pick, prepareKey, quiet, remember, selectValue, sightings, sight, betweenKeys, typingResult,
 };

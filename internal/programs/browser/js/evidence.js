@@ -196,7 +196,7 @@ function fieldState(id, entered) {
     multiple: field instanceof HTMLSelectElement && field.multiple,
     search: fieldKindOf(field) === 'search',
     lookUp: roleOf(field) === 'combobox' || /list|both|inline/.test(attributeOf(field, 'aria-autocomplete')),
-    decimalMark: decimalMarkOf(field),
+    decimalMark: /\d[.,]\d{3}/.test(values.join()) ? decimalMarkOf(field) : '',
     disabled: field.matches(':disabled'),
     charset: charsetOf(field),
     around: values.join('') === '' ? textAround(field) : '',

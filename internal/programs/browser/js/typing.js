@@ -2,7 +2,8 @@
 // Getting a field ready to take a new value.
 /* global KEY_EVENTS, announceInput, askProbe, attributeOf, bringIntoReach, closestOf, elementAt, fieldKindOf, focusedElement,
    isBehindModal, isClickable, isSecret, isSeen, labelsFor, noteCell, recall, remember, squeeze, succeeds, usable, watchInput */
-/* exported dismissPopUp, editorOf, enterField, enterList, innerField, leaveField, optionIndex, pick, selectOption, selectValue */
+/* exported betweenKeys, dismissPopUp, editorOf, enterField, enterList, innerField, leaveField, optionIndex, pick, selectOption, selectValue,
+   typingResult */
 
 const PICKER_TYPES = /^(date|time|datetime-local|month|week|color|range)$/;
 /** A field no larger than this, in pixels, only catches the keys for a widget that is drawn elsewhere. */
@@ -186,6 +187,7 @@ function selectValue(id, kind, text) {
   const field = inputOf(element);
   const editor = editorOf(element) !== null;
   mayHavePopUp = true;
+  hasReacted();
   if (!isSecret(element)) noteCell(element);
   if (field) field.select();
   else /** @type {Selection} */ (getSelection()).selectAllChildren(element);
@@ -197,6 +199,29 @@ function selectValue(id, kind, text) {
     return true;
   });
   return { lost: false, id: remember(element), text: typed, editor, rich: !field };
+}
+
+/** Reports whether the page has set a timer, or the like, since this was last asked. */
+function hasReacted() {
+  return !performance.dispatchEvent(new Event('ambit-reacted', { cancelable: true }));
+}
+
+/** Lets the timers run with which a mask moves the caret, and reports whether the page set any. */
+async function betweenKeys() {
+  const reacted = hasReacted();
+  if (reacted) await new Promise((resolve) => setTimeout(resolve));
+  return reacted;
+}
+
+/**
+ * Says what became of the keys: none was taken, or the page's timers may have fallen behind them.
+ * @param {number} id
+ * @param {string} text
+ */
+function typingResult(id, text) {
+  const field = recall(id);
+  if (!(field instanceof HTMLInputElement) || field !== focusedElement()) return {};
+  return { rejected: field.value === '' && text.trim() !== '', outrun: hasReacted() && field.value !== text };
 }
 
 /**

@@ -27,6 +27,8 @@ const onAction = [];
 /** @type {Context | null} */
 let context = null;
 let lastInput = -Infinity;
+/** Whether the page has put anything off since the worker last asked. */
+let reacted = false;
 /** The longest delay that the worker last said it waits for. */
 let longestAwaited = 3000;
 
@@ -52,6 +54,7 @@ function enter(next) {
 function awaitJob(delay, life) {
   const job = { delay, until: now() + life };
   jobs.add(job);
+  reacted = true;
   return () => { jobs.delete(job); };
 }
 
@@ -101,6 +104,11 @@ performance.addEventListener('ambit-busy', (question) => {
   longestAwaited = /** @type {CustomEvent<number>} */ (question).detail;
   jobs.forEach((job) => job.until < now() && jobs.delete(job));
   if (Array.from(jobs).some((job) => isAwaited(job.delay))) question.preventDefault();
+});
+
+performance.addEventListener('ambit-reacted', (question) => {
+  if (reacted) question.preventDefault();
+  reacted = false;
 });
 
 performance.addEventListener('ambit-ready', () => onAction.forEach((reset) => reset()));

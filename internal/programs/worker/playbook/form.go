@@ -144,6 +144,10 @@ func (f *form) follow(ctx context.Context, carried bool) error {
 	var changed, cleared []*entry
 	for _, e := range f.entries {
 		before := *e
+		if carried && operates && e.right && e.element.PageIsGone() {
+			f.drop(e)
+			continue
+		}
 		present, err := f.refresh(ctx, e)
 		if err != nil {
 			*e = before

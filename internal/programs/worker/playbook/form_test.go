@@ -18,6 +18,15 @@ func TestTypingReplacesTheWholeValue(t *testing.T) {
 			page:  nameForm + `<script>f.value = '9,100'; f.onfocus = () => setTimeout(() => { f.value = '9100' }, 30)</script>`,
 			steps: thenSave(fill("Name", "64")), stored: texts{"64"},
 		},
+		"under a mask that is slower than the keys": {
+			page: nameForm + `<script>f.oninput = () => {
+				if (f.value.length !== 3) return;
+				f.value += '-';
+				f.setSelectionRange(0, 0);
+				setTimeout(() => f.setSelectionRange(9, 9));
+			}</script>`,
+			steps: thenSave(fill("Name", "5550117")), stored: texts{"555-0117"},
+		},
 		"in rich text": {
 			page:  `<div id=f role=textbox aria-label=Name contenteditable><b>Old</b> words</div><button onclick="save(f.textContent)">Save</button>`,
 			steps: thenSave(fill("Name", "- new")), stored: texts{"- new"},
