@@ -28,11 +28,22 @@ const closeConnections = `import('chrome://resources/js/cr.js').then((cr) => {
 const socketsPageReady = `new Promise((loaded) => document.readyState === 'complete' ? loaded() : addEventListener('load', loaded))
   .then(() => import('chrome://resources/js/cr.js')).then(() => typeof chrome.send === 'function')`
 
+// settingsPage has the rights of the browser's settings, without their weight.
+const settingsPage = "chrome://settings/strings.m.js"
+
+// stopPreloading turns "Preload pages" off. With it on, the browser connects ahead as a form is submitted.
+// On a busy machine that comes after the connections were closed, and the browser does retry on such a one.
+const stopPreloading = `new Promise((done) => {
+  const name = 'net.network_prediction_options';
+  const never = 2;
+  chrome.settingsPrivate.setPref(name, never, '', () => chrome.settingsPrivate.getPref(name, (pref) => done(pref.value === never)));
+})`
+
 const socketsTimeout = 20 * time.Second
 
 // ErrCannotSendOnce reports a browser in which a write could reach the site twice.
 var ErrCannotSendOnce = errors.New("this browser does not let the worker make sure that a write is sent only once, " +
-	"so none is made; if a policy blocks chrome://net-internals, allow that page")
+	"so none is made; no policy may block chrome://net-internals or chrome://settings, or keep \"Preload pages\" on")
 
 // connections closes the browser's network connections, from a hidden tab.
 type connections struct {
@@ -65,15 +76,24 @@ func (c *connections) closeAll(ctx context.Context) error {
 	return c.run(ctx, closeConnections)
 }
 
-func (c *connections) open(ctx context.Context) (err error) {
+func (c *connections) open(ctx context.Context) error {
 	if c.target != "" {
 		return nil
 	}
-	c.target, c.session, err = c.browser.openTarget(ctx, true)
+	// The settings crash the browser in a hidden tab, so they get an ordinary one for a moment.
+	if err := c.visit(ctx, false, settingsPage, stopPreloading); err != nil {
+		return err
+	}
+	c.discard()
+	return c.visit(ctx, true, socketsPage, socketsPageReady)
+}
+
+func (c *connections) visit(ctx context.Context, hidden bool, address, script string) (err error) {
+	c.target, c.session, err = c.browser.newTarget(ctx, hidden)
 	if err != nil {
 		return err
 	}
-	opened, err := devtools.Call(ctx, c.session, page.Navigate, page.NavigateParams{URL: socketsPage})
+	opened, err := devtools.Call(ctx, c.session, page.Navigate, page.NavigateParams{URL: address})
 	if err == nil && opened.ErrorText != "" {
 		err = fmt.Errorf("%w (%s)", ErrCannotSendOnce, opened.ErrorText)
 	}
@@ -81,7 +101,7 @@ func (c *connections) open(ctx context.Context) (err error) {
 		c.discard()
 		return err
 	}
-	return c.run(ctx, socketsPageReady)
+	return c.run(ctx, script)
 }
 
 // run discards the tab unless the script gives true.
