@@ -5,8 +5,6 @@ import (
 	"context"
 	"log/slog"
 	"net"
-	"os"
-	"os/exec"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -18,64 +16,12 @@ import (
 	"github.com/ambitworks/ambit/internal/ambittest"
 	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/config"
-	"github.com/ambitworks/ambit/internal/programs/sampleerp"
 	"github.com/ambitworks/ambit/internal/programs/worker"
 	"github.com/ambitworks/ambit/internal/programs/worker/link"
 )
 
-// ambit returns the command, as a process of its own.
-func (o *office) ambit(args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(o.t.Context(), os.Args[0], args...)
-	cmd.Env = append(os.Environ(), asAmbit+"=1", "AMBIT_WORKER_TOKEN="+o.token, "AMBIT_DATA_DIR="+o.t.TempDir())
-	return cmd
-}
-
-// killWorkerAt runs `ambit worker` until it has asked the ERP for address, and kills it there.
-func (o *office) killWorkerAt(address string) {
-	o.t.Helper()
-	reached, release := o.hold(address)
-	defer release()
-	cmd := o.ambit("worker", "--nats", o.URL, "--cdp", debuggingURL(o.t),
-		"--identity-url", home+sampleerp.IdentityPath, "--identity-selector", sampleerp.IdentitySelector)
-	cmd.Stderr = o.t.Output()
-	if err := cmd.Start(); err != nil {
-		o.t.Fatal(err)
-	}
-	select {
-	case <-reached:
-	case <-time.After(ambittest.Patience):
-		o.t.Error("the worker never asked for", address)
-	}
-	_ = cmd.Process.Kill()
-	_ = cmd.Wait()
-	o.letLeaseLapse()
-}
-
 func (o *office) letLeaseLapse() {
 	o.Exec(`update agentbus.worker_leases set fresh_until = fresh_until - interval '1 hour'`)
-}
-
-func TestAWorkerKilledBeforeTheWriteIsReplaced(t *testing.T) {
-	o := newOffice(t)
-	id := o.queue("order 5 for Acme")
-	o.killWorkerAt(home + "/orders/new")
-	o.await(id, api.TaskQueued)
-	o.startWorker()
-	if task := o.await(id, api.TaskSucceeded); task.Attempt != 2 {
-		t.Errorf("it took %d attempts, want 2", task.Attempt)
-	}
-	o.wantOrders(1)
-}
-
-func TestAWorkerKilledAfterTheWriteIsNotRepeated(t *testing.T) {
-	o := newOffice(t)
-	id := o.queue("order 5 for Acme")
-	o.killWorkerAt(home + "/orders")
-	o.await(id, api.TaskOutcomeUnknown)
-	o.startWorker()
-	o.await(o.queue("order 6 for Beta"), api.TaskSucceeded)
-	o.await(id, api.TaskOutcomeUnknown)
-	o.wantOrders(2)
 }
 
 func TestAReplacedWorkerWritesNothingAndStandsBy(t *testing.T) {

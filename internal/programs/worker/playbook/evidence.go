@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,9 @@ const (
 	maxQuote     = 400
 	quoteTimeout = 3 * time.Second
 )
+
+// clock is a time with its seconds, which changes whether a write went through or not.
+var clock = regexp.MustCompile(`\d?\d:\d\d:\d\d`)
 
 const errNoChange = browser.PageError("the page showed that before the write too, so it does not show that the write went through")
 
@@ -128,7 +132,7 @@ func (w *write) changedBy(step route.Numbered, now finding) bool {
 		return false
 	case step.Do == api.StepRead:
 		// Any new text would do for a read, the page's own refusal too.
-		return wasSent && now.text != before.text
+		return wasSent && clock.ReplaceAllString(now.text, ":") != clock.ReplaceAllString(before.text, ":")
 	case step.Absent:
 		return before.count > 0
 	case now.count > before.count:

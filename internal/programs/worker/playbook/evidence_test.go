@@ -90,6 +90,10 @@ func TestAWriteWithoutEvidenceIsNoSuccess(t *testing.T) {
 		"the value was there before": {
 			page: `<h1>Draft</h1>` + saveButton(`post('x')`), steps: steps{commit("Save"), inVain(read("h1"))}, stored: texts{"x"}, failure: "before the write too",
 		},
+		"only a clock has moved": {
+			page:  `<h1 id=heading>Draft 9:00:00</h1>` + saveButton(`post('x'); heading.textContent = 'Draft 9:00:01'`),
+			steps: steps{commit("Save"), inVain(read("h1"))}, stored: texts{"x"}, failure: "before the write too",
+		},
 		"the page's own refusal is read": {
 			page: saveButton(`say('Fill in the town')`), steps: steps{commit("Save"), inVain(read("p"))}, failure: "sent nothing",
 		},
