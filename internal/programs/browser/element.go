@@ -111,7 +111,8 @@ func (e *Element) Read(ctx context.Context, key string) (*Reading, error) {
 		if facts.Dialog == "" {
 			facts.Dialog = outer.Dialog
 		}
-		facts.Page.URL, facts.Page.Title = outer.Page.URL, outer.Page.Title
+		facts.Page.URL = outer.Page.URL
+		facts.Page.Title = outer.Page.Title
 		if facts.Page.Lang == "" {
 			facts.Page.Lang = outer.Page.Lang
 		}

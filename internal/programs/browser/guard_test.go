@@ -53,7 +53,8 @@ func TestNavigateRefuses(t *testing.T) {
 }
 
 func TestForeignFramesAndAmbitAreNotLoaded(t *testing.T) {
-	framed, nested := publish(foreign+"/framed", "Secret"), publish(foreign+"/nested", "Secret")
+	framed := publish(foreign+"/framed", "Secret")
+	nested := publish(foreign+"/nested", "Secret")
 	v := open(t, `<iframe title=Advert src="`+framed+`"></iframe><iframe src="`+publish(partner+"/holder", `Partner<iframe src="`+nested+`"></iframe>`)+`"></iframe>
 		<img src="`+ambit+`/image"><img src="`+foreign+`/image">`)
 	if outline := v.outline(); strings.Contains(outline, "Secret") || !strings.Contains(outline, "Partner") {

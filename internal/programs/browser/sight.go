@@ -146,6 +146,8 @@ type FieldState struct {
 	Disabled bool `json:"disabled"`
 	// DecimalMark is that of the field's language: a point or a comma. It is given only where a value leaves doubt.
 	DecimalMark string `json:"decimalMark"`
+	// InList says that it is part of a floating list of choices.
+	InList bool `json:"inList"`
 	// Cell says that the field has gone, and the value is the text that has taken its place.
 	Cell bool `json:"cell"`
 	// Charset is the encoding in which the field's form would submit it, if it would.
@@ -161,6 +163,26 @@ func (e Element) State(ctx context.Context, entered string) (*FieldState, error)
 		return nil, nil
 	}
 	return state, err
+}
+
+// States is State for many fields, with one question to each frame.
+func States(ctx context.Context, fields []Element, entered []string) ([]*FieldState, error) {
+	states := make([]*FieldState, len(fields))
+	for first := 0; first < len(fields); {
+		f := fields[first].frame
+		var ids []int
+		for i := first; i < len(fields) && fields[i].frame == f; i++ {
+			ids = append(ids, fields[i].id)
+		}
+		end := first + len(ids)
+		found, err := invoke[[]*FieldState](ctx, f, "fieldStates", ids, entered[first:end])
+		if err != nil && !errors.Is(err, ErrChanged) {
+			return nil, err
+		}
+		copy(states[first:end], found)
+		first = end
+	}
+	return states, nil
 }
 
 // OpenDropDown returns the drop-down that this option or search field belongs to, and its name. There may be none.

@@ -72,7 +72,8 @@ func TestOnlyTheChannelThatSentATaskDrivesIt(t *testing.T) {
 	ambittest.Refused(t, api.Conflict, a.channel, api.FinishTask, api.FinishRequest{AgentTask: playbook, Outcome: api.TaskSucceeded})
 
 	t.Log("a token that is replaced while it waits gets nothing done")
-	old, waited := a.channel, make(chan error)
+	old := a.channel
+	waited := make(chan error)
 	target := a.publish(home+"/elsewhere", "Elsewhere")
 	go func() {
 		_, err := client.Call(t.Context(), old, api.NavigatePage, api.NavigateRequest{AgentAction: api.AgentAction{AgentTask: a.task}, URL: target})

@@ -17,7 +17,8 @@ import (
 func (o *office) watchWorker() (awaitLog func(words string), ended <-chan error) {
 	var logged ambittest.Transcript
 	options := o.workerOptions()
-	options.NATS, options.Log = o.URL, slog.New(slog.NewTextHandler(&logged, nil))
+	options.NATS = o.URL
+	options.Log = slog.New(slog.NewTextHandler(&logged, nil))
 	result := make(chan error, 1)
 	go func() {
 		defer close(result)

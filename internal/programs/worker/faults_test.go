@@ -125,7 +125,8 @@ func TestAHeartbeatReplacesAClaimThatIsNeverWoken(t *testing.T) {
 	id := o.queue("order 5 for Acme")
 	o.Exec(`update agentbus.tasks set status = 'blocked'`)
 	o.startWorker()
-	db, beats := o.SQL(), map[time.Time]bool{}
+	db := o.SQL()
+	beats := map[time.Time]bool{}
 	ambittest.Eventually(t, "a second heartbeat, by which the claim waits", func() bool {
 		var seen time.Time
 		if db.QueryRow(t.Context(), `select seen_at from agentbus.worker_leases where credential_id is not null`).Scan(&seen) == nil {

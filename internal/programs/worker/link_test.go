@@ -24,7 +24,8 @@ func TestAWorkerNeedsOnlyTheHTTPSPort(t *testing.T) {
 	defer proxy.Close()
 	roots := x509.NewCertPool()
 	roots.AddCert(proxy.Certificate())
-	trust, quiet := nats.Secure(&tls.Config{RootCAs: roots}), slog.New(slog.DiscardHandler)
+	trust := nats.Secure(&tls.Config{RootCAs: roots})
+	quiet := slog.New(slog.DiscardHandler)
 
 	for _, address := range []string{proxy.URL, "wss://" + proxy.Listener.Addr().String() + "/nats"} {
 		server, err := link.Dial(address, credential.Token, quiet, trust)

@@ -35,7 +35,8 @@ func (c roamingConn) Write(data []byte) (int, error) {
 }
 
 func TestAWorkerReplacesAConnectionThatDiedSilently(t *testing.T) {
-	o, network := newOffice(t), &roaming{}
+	o := newOffice(t)
+	network := &roaming{}
 	server, err := link.Dial(o.Config.NATSURL, o.token, slog.New(slog.DiscardHandler), nats.SetCustomDialer(network))
 	if err != nil {
 		t.Fatal(err)

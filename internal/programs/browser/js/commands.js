@@ -4,7 +4,7 @@
 /* global acted, aim, aimThrough, announceInput, askProbe, attributeOf, betweenKeys, enterField, enterList, everyElement, factsOf,
    feltPointer, fieldState, findElements, focusedElement, innerField, isVisible, leaveField, nextHost, openCombobox, openShadow,
    optionIndex, outlinePage, overview, pageFacts, pick, prepareKey, quiet, rankOf, recall, remember, scrollAround, selectOption,
-   selectValue, sight, sightings, squeeze, summarise, textOf, typingResult, usable */
+   selectValue, sight, sightings, squeeze, succeeds, summarise, textOf, typingResult, usable */
 /* exported commands */
 
 const commands = {
@@ -33,6 +33,8 @@ const commands = {
     /** @type {HTMLElement} */ (recall(id, true)).blur();
     return askProbe();
   },
+  /** @param {number[]} ids @param {string[]} entered */
+  fieldStates: (ids, entered) => ids.map((id, i) => (succeeds(() => Boolean(recall(id, true))) ? fieldState(id, entered[i]) : null)),
   document: () => document,
   focused: () => remember(focusedElement()),
   /**

@@ -198,9 +198,18 @@ function fieldState(id, entered) {
     lookUp: roleOf(field) === 'combobox' || /list|both|inline/.test(attributeOf(field, 'aria-autocomplete')),
     decimalMark: /\d[.,]\d{3}/.test(values.join()) ? decimalMarkOf(field) : '',
     disabled: field.matches(':disabled'),
+    inList: listAround(field) !== null,
     charset: charsetOf(field),
     around: values.join('') === '' ? textAround(field) : '',
   };
+}
+
+/**
+ * Returns the floating list of choices that an element is part of, or null.
+ * @param {Element} part
+ */
+function listAround(part) {
+  return closestOf(part, (e) => /^(fixed|absolute)$/.test(getComputedStyle(e).position) && e.querySelector('[role=listbox], [role=tree]') !== null);
 }
 
 /**
@@ -210,8 +219,7 @@ function fieldState(id, entered) {
 function openCombobox(id) {
   const part = recall(id);
   const isOption = roleOf(part) === 'option';
-  const popUp = closestOf(part, (e) => /^(fixed|absolute)$/.test(getComputedStyle(e).position) &&
-    e.querySelector('[role=listbox], [role=tree]') !== null);
+  const popUp = listAround(part);
   if (!isOption && !popUp) return { id: 0, name: '' };
   const belongs = (/** @type {Element} */ box) => isOption || (popUp !== null && !popUp.contains(box) && !box.contains(part));
   const open = everyElement('[role=combobox][aria-expanded=true], [aria-haspopup=listbox][aria-expanded=true]')

@@ -81,6 +81,11 @@ func (f *form) refresh(ctx context.Context, e *entry) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	return f.update(ctx, e, state)
+}
+
+// update is refresh for a field that has just been read. Its state is nil if it has gone.
+func (f *form) update(ctx context.Context, e *entry, state *browser.FieldState) (bool, error) {
 	if state == nil && e.query != (browser.Query{}) {
 		redrawn, err := f.tab.Look(ctx, e.query, "")
 		if _, missing := errors.AsType[browser.PageError](err); missing || err == nil && (redrawn.Dialog != "") != e.inDialog {
@@ -103,9 +108,19 @@ func (f *form) refresh(ctx context.Context, e *entry) (bool, error) {
 
 // review reads every value back.
 func (f *form) review(ctx context.Context) error {
+	var fields []browser.Element
+	var wanted []string
 	for _, e := range f.entries {
+		fields = append(fields, e.element)
+		wanted = append(wanted, e.want)
+	}
+	states, err := browser.States(ctx, fields, wanted)
+	if err != nil {
+		return err
+	}
+	for i, e := range f.entries {
 		wasRight := e.right
-		present, err := f.refresh(ctx, e)
+		present, err := f.update(ctx, e, states[i])
 		switch {
 		case err != nil:
 			return err

@@ -125,9 +125,11 @@ func (t *turn) typeText(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	search, err := dropDownEntry(ctx, sought, field, t.step.Text)
-	if err != nil {
-		return err
+	var search *entry
+	if earlier != nil && earlier.InList {
+		if search, err = dropDownEntry(ctx, sought, field, t.step.Text); err != nil {
+			return err
+		}
 	}
 	t.then = func(ctx context.Context) error {
 		entered := newEntry(typed, t.step.Step, field, t.step.Text)
