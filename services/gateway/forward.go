@@ -92,6 +92,10 @@ func (g *Gateway) mount(spec *api.Spec, answer answerer) {
 		var reply bus.Reply
 		input, held, err := g.readInput(r, spec)
 		defer g.bodyBytes.Release(held)
+		if errors.Is(err, api.Unavailable) {
+			// To keep the connection, net/http would wait for the rest of the body before it answers.
+			w.Header().Set("Connection", "close")
+		}
 		if err != nil {
 			reply = web.Refusal(err)
 		} else {
