@@ -17,6 +17,9 @@ type AppDefinition struct {
 	Identity AppIdentity   `json:"identity" yaml:"identity"`
 	Reads    []RequestRule `json:"reads,omitzero" yaml:"reads,omitempty" doc:"Requests that change nothing, whatever their method."`
 	Writes   []RequestRule `json:"writes,omitzero" yaml:"writes,omitempty" doc:"Requests that change a record, whatever their method. These win over reads."`
+
+	Locale     string `json:"locale,omitzero" yaml:"locale,omitempty" doc:"How the site wants numbers and dates typed, such as de-DE."`
+	DateFormat string `json:"date_format,omitzero" yaml:"date_format,omitempty" doc:"How it wants dates typed, if not as its locale does, such as DD.MM.YYYY."`
 }
 
 // AppIdentity says where a site shows who is signed in.

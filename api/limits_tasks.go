@@ -42,6 +42,8 @@ const (
 const (
 	// MaxTaskText is the most characters in a request's text, and in each of its parameters.
 	MaxTaskText = 8192
+	// MaxListItems is the most items of one list parameter.
+	MaxListItems = 500
 	// MaxFilledStepsBytes is how much a task's parameters may add to its steps.
 	MaxFilledStepsBytes = 256 << 10
 	// MaxTaskOutputBytes is the largest output of a task, as JSON.

@@ -33,11 +33,3 @@ type RouteDefinition struct {
 
 	TimeoutSeconds int `json:"timeout_seconds,omitzero" yaml:"timeout_seconds" doc:"How long a task may run: 300 for a playbook and 3600 for an agent route unless given."`
 }
-
-// Param is a value that a request supplies and steps use as {{name}}.
-type Param struct {
-	Name        string  `json:"name" yaml:"name"`
-	Description string  `json:"description,omitzero" yaml:"description"`
-	Pattern     string  `json:"pattern,omitzero" yaml:"pattern" doc:"RE2 that the whole value must match."`
-	Default     *string `json:"default,omitzero" yaml:"default" doc:"Makes the parameter optional."`
-}

@@ -58,6 +58,7 @@ type RouteMatch struct {
 	Outcome string            `json:"outcome" enum:"matched,unknown,ambiguous,invalid" doc:"invalid: one route matches, but its parameters do not fit."`
 	Routes  []RouteName       `json:"routes" doc:"Every enabled route that matches."`
 	Params  map[string]string `json:"params"`
+	Lists   map[string][]Item `json:"lists,omitzero"`
 	Steps   []Step            `json:"steps"`
 	Problem string            `json:"problem" doc:"Why the parameters do not fit."`
 }

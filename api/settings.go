@@ -5,6 +5,7 @@ type Settings struct {
 	OrganizationName string `json:"organization_name"`
 	TimeZone         string `json:"time_zone" doc:"An IANA name, such as Asia/Shanghai. Reports count days in it."`
 	Language         string `json:"language" enum:"en,zh-CN" doc:"The console's language for people who have not chosen one."`
+	Locale           string `json:"locale" doc:"How people write numbers and dates in requests, such as de-DE. Without it, one that could mean two things is refused."`
 	Paused           bool   `json:"paused" doc:"While true, no claim, step or browser action is allowed."`
 }
 
@@ -13,6 +14,7 @@ type SettingsChange struct {
 	OrganizationName *string `json:"organization_name,omitzero" maxLength:"200"`
 	TimeZone         *string `json:"time_zone,omitzero" maxLength:"64"`
 	Language         *string `json:"language,omitzero" maxLength:"35" doc:"en or zh-CN."`
+	Locale           *string `json:"locale,omitzero" maxLength:"35" doc:"A language and a region, such as en-GB, or empty for none."`
 	Paused           *bool   `json:"paused,omitzero"`
 }
 

@@ -82,9 +82,11 @@ type Task struct {
 	ChannelName string     `json:"channel_name"`
 	Sender      string     `json:"sender" doc:"Who asked, in the words of whoever sent the task."`
 
-	Text   string            `json:"text" doc:"The request as it arrived."`
-	Params map[string]string `json:"params"`
-	Steps  []Step            `json:"steps"`
+	Text       string            `json:"text" doc:"The request as it arrived."`
+	Params     map[string]string `json:"params" doc:"All values but the lists. A number is written as -1250.5, and a date as 2027-01-31."`
+	Lists      map[string][]Item `json:"lists,omitzero" doc:"The items of each list parameter."`
+	Parameters []Param           `json:"parameters,omitzero" doc:"The names, types and descriptions of the values, in the route's order."`
+	Steps      []Step            `json:"steps"`
 
 	Attempt         int               `json:"attempt" doc:"How many times it was claimed."`
 	Writes          []TaskWriteRecord `json:"writes" doc:"The writes that were announced, and so may have happened, in every attempt."`

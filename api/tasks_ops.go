@@ -4,10 +4,10 @@ import "github.com/google/uuid"
 
 // TaskRequest asks for a task.
 type TaskRequest struct {
-	Text   string            `json:"text" minLength:"1" maxLength:"8192" doc:"The request, in words that one route matches."`
-	Route  string            `json:"route,omitzero" maxLength:"64" doc:"A route's key, in place of matching the text."`
-	Params map[string]string `json:"params,omitzero" doc:"Values that add to, or replace, those in the text."`
-	Sender string            `json:"sender,omitzero" maxLength:"200" doc:"Who asked. It is shown to the employee, and grants nothing."`
+	Text   string `json:"text" minLength:"1" maxLength:"8192" doc:"The request, in words that one route matches."`
+	Route  string `json:"route,omitzero" maxLength:"64" doc:"A route's key, in place of matching the text."`
+	Params Params `json:"params,omitzero" doc:"Values that add to, or replace, those in the text. A list is an array of objects, and a file is its id."`
+	Sender string `json:"sender,omitzero" maxLength:"200" doc:"Who asked. It is shown to the employee, and grants nothing."`
 }
 
 // NewTask is the input of CreateTask.

@@ -10,6 +10,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/notation"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/authz/internal/store"
 )
@@ -35,6 +36,7 @@ func (s *authz) updateSettings(ctx context.Context, caller *auth.Caller, in *api
 		setField(changes, "organization_name", &row.OrganizationName, in.OrganizationName)
 		setField(changes, "time_zone", &row.TimeZone, in.TimeZone)
 		setField(changes, "language", &row.Language, in.Language)
+		setField(changes, "locale", &row.Locale, in.Locale)
 		setField(changes, "paused", &row.Paused, in.Paused)
 		if len(changes) == 0 {
 			return nil
@@ -66,6 +68,13 @@ func normalizeSettings(in *api.SettingsChange) (err error) {
 			return api.Invalid("time_zone", "must be an IANA name, such as Asia/Shanghai or Europe/Berlin")
 		}
 	}
+	if in.Locale != nil {
+		locale, err := notation.ParseLocale(*in.Locale)
+		if err != nil {
+			return api.Invalid("locale", "%v", err)
+		}
+		*in.Locale = locale.String()
+	}
 	if in.Language != nil {
 		spelling := strings.ToLower(strings.ReplaceAll(strings.TrimSpace(*in.Language), "_", "-"))
 		*in.Language = languages[spelling]
@@ -77,5 +86,5 @@ func normalizeSettings(in *api.SettingsChange) (err error) {
 }
 
 func viewSettings(row store.Setting) *api.Settings {
-	return &api.Settings{OrganizationName: row.OrganizationName, TimeZone: row.TimeZone, Language: row.Language, Paused: row.Paused}
+	return &api.Settings{OrganizationName: row.OrganizationName, TimeZone: row.TimeZone, Language: row.Language, Locale: row.Locale, Paused: row.Paused}
 }

@@ -8,4 +8,4 @@ select * from settings;
 select * from settings for update;
 
 -- name: UpdateSettings :exec
-update settings set organization_name = @organization_name, time_zone = @time_zone, language = @language, paused = @paused;
+update settings set organization_name = @organization_name, time_zone = @time_zone, language = @language, locale = @locale, paused = @paused;

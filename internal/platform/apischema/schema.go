@@ -26,12 +26,25 @@ func (cursor) Schema(huma.Registry) *huma.Schema {
 	return &huma.Schema{Type: huma.TypeString, Nullable: true}
 }
 
+// params describes api.Params.
+type params map[string]string
+
+// Schema implements huma.SchemaProvider.
+func (params) Schema(huma.Registry) *huma.Schema {
+	object := func(values ...*huma.Schema) *huma.Schema {
+		values = append([]*huma.Schema{{Type: huma.TypeString}, {Type: huma.TypeNumber}}, values...)
+		return &huma.Schema{Type: huma.TypeObject, AdditionalProperties: &huma.Schema{AnyOf: values}}
+	}
+	return object(&huma.Schema{Type: huma.TypeArray, Items: object()})
+}
+
 // NewRegistry returns an empty registry for the JSON Schemas of package api's types.
 func NewRegistry(refPrefix string) huma.Registry {
 	configureHuma()
 	registry := huma.NewMapRegistry(refPrefix, huma.DefaultSchemaNamer)
 	registry.RegisterTypeAlias(reflect.TypeFor[jsontext.Value](), reflect.TypeFor[stdjson.RawMessage]())
 	registry.RegisterTypeAlias(reflect.TypeFor[api.Cursor](), reflect.TypeFor[cursor]())
+	registry.RegisterTypeAlias(reflect.TypeFor[api.Params](), reflect.TypeFor[params]())
 	return registry
 }
 

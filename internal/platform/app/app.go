@@ -30,7 +30,7 @@ var keyPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 // Compile checks an app and normalises its addresses. Its errors are *api.Error, and name the field.
 func Compile(definition api.App) (*App, error) {
 	a := &App{App: definition}
-	for _, check := range []func() error{a.checkHeader, a.compileOrigins, a.compileIdentity, a.compileRules} {
+	for _, check := range []func() error{a.checkHeader, a.compileOrigins, a.compileIdentity, a.compileRules, a.checkNotation} {
 		if err := check(); err != nil {
 			return nil, err
 		}

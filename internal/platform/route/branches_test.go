@@ -40,7 +40,7 @@ func branching(t *testing.T) api.Route {
 func TestAParameterDecidesItsBranchWhenTheStepsAreFilled(t *testing.T) {
 	r := mustCompile(t, branching(t))
 	for bin, want := range map[string][]string{"A1": {"1", "2", "3", "shelve"}, "": {"1", "4", "5", "shelve"}} {
-		steps, err := r.Fill(map[string]string{"bin": bin})
+		steps, err := r.Fill(Values{Params: map[string]string{"bin": bin}}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

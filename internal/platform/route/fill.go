@@ -6,12 +6,16 @@ import (
 	"strings"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/weburl"
 )
 
 // Fill returns the steps that a task runs, each with an id, and with Write set on
 // every write. Values are filled in once and never read as templates themselves.
-func (r *Route) Fill(params map[string]string) ([]api.Step, error) {
-	f := filler{params: params}
+//
+// sites holds the apps by origin, and may be nil. A number or a date is written as the
+// site that the steps last opened wants it, but stays plain in an address or a selector.
+func (r *Route) Fill(values Values, sites map[string]*api.App) ([]api.Step, error) {
+	f := filler{declared: r.params, values: values, sites: sites, style: styleOf(sites[r.Origins[0]])}
 	steps, err := f.fillSteps("steps", r.Steps, false)
 	if err != nil {
 		return nil, err
@@ -21,7 +25,10 @@ func (r *Route) Fill(params map[string]string) ([]api.Step, error) {
 }
 
 type filler struct {
-	params map[string]string
+	declared params
+	values   Values
+	sites    map[string]*api.App
+	style    style
 	// size is how many bytes have been filled in so far.
 	size int
 }
@@ -43,8 +50,12 @@ func (f *filler) fillSteps(list string, templateSteps []api.Step, skipped bool) 
 				return nil, err
 			}
 		}
+		if step.URL != "" && !skipped {
+			origin, _ := weburl.Origin(step.URL)
+			f.style = styleOf(f.sites[origin])
+		}
 		if step.Param != "" {
-			step.Given = new(!isBlank(f.params[step.Param]))
+			step.Given = new(!isBlank(f.values.Params[step.Param]) || len(f.values.Lists[step.Param]) > 0)
 		}
 		var err error
 		if step.Then, err = f.fillSteps(path+".then", step.Then, skipped || skipsThen(*step)); err != nil {
@@ -66,7 +77,11 @@ func (f *filler) fillFields(path string, step *api.Step) error {
 				return ""
 			}
 			lastParam = strings.Trim(found, "{} ")
-			value := field.escape(f.params[lastParam])
+			value := f.values.Params[lastParam]
+			if field.name != "url" && field.name != "selector" {
+				value = f.style.of(f.declared.named(lastParam)).write(value)
+			}
+			value = field.escape(value)
 			f.size += len(value)
 			return value
 		})

@@ -19,7 +19,7 @@ var cssEscape = regexp.MustCompile(`\\([0-9a-f]+) `)
 
 // checkStaysText fills value into an address, a selector and a name, and reads each back.
 func checkStaysText(t rapid.TB, r *Route, value string) {
-	steps, err := r.Fill(map[string]string{"item": value, "bin": value, "count": value})
+	steps, err := r.Fill(Values{Params: map[string]string{"item": value, "bin": value, "count": value}}, nil)
 	if err != nil {
 		if strings.Trim(value, ".") != "" && len(value) <= api.MaxTaskText {
 			t.Fatalf("%q was refused: %v", value, err)
@@ -80,7 +80,7 @@ func FuzzAddressTemplate(f *testing.F) {
 		if err != nil {
 			return
 		}
-		steps, err := r.Fill(map[string]string{"item": value, "bin": value, "count": value})
+		steps, err := r.Fill(Values{Params: map[string]string{"item": value, "bin": value, "count": value}}, nil)
 		if err != nil {
 			return
 		}
@@ -92,7 +92,7 @@ func FuzzAddressTemplate(f *testing.F) {
 
 func TestFillMarksWritesAndLeavesTheRouteAlone(t *testing.T) {
 	r := mustCompile(t, restock())
-	steps, err := r.Fill(map[string]string{"item": "bolts", "bin": "A1", "count": "3"})
+	steps, err := r.Fill(Values{Params: map[string]string{"item": "bolts", "bin": "A1", "count": "3"}}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -111,8 +111,8 @@ func TestFillRefusesWhatWouldMatchAnythingOrGrowUnbounded(t *testing.T) {
 	definition.Steps[2].Name = "{{count}}"
 	definition.Steps[1].Text = strings.Repeat("{{count}}", 100)
 	r := mustCompile(t, definition)
-	_, err := r.Fill(map[string]string{"item": "bolts"})
+	_, err := r.Fill(Values{Params: map[string]string{"item": "bolts"}}, nil)
 	wantField(t, err, "params.count")
-	_, err = r.Fill(map[string]string{"item": "bolts", "count": strings.Repeat("9", api.MaxTaskText)})
+	_, err = r.Fill(Values{Params: map[string]string{"item": "bolts", "count": strings.Repeat("9", api.MaxTaskText)}}, nil)
 	wantField(t, err, "params")
 }

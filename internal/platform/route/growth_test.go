@@ -25,7 +25,7 @@ func BenchmarkGrowth(b *testing.B) {
 				for b.Loop() {
 					definition, err := Read(strings.NewReader(file))
 					if err == nil {
-						_, err = mustCompile(b, definition).Fill(map[string]string{"a": "b"})
+						_, err = mustCompile(b, definition).Fill(Values{Params: map[string]string{"a": "b"}}, nil)
 					}
 					if err != nil {
 						b.Fatal(err)

@@ -2,116 +2,182 @@ package route
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/notation"
 )
 
+// param is a checked parameter, or a field of a list.
 type param struct {
 	api.Param
 	whole *regexp.Regexp // nil accepts any value
 	// optional marks a named group that is not declared, and that no step needs a value of.
 	optional bool
+	// fields and each are a list's. each is nil if the list cannot be given as text.
+	fields params
+	each   *regexp.Regexp
 }
 
-func (r *Route) param(name string) *param {
-	for i := range r.params {
-		if r.params[i].Name == name {
-			return &r.params[i]
+type params []param
+
+// named returns nil if there is no such parameter.
+func (all params) named(name string) *param {
+	for i := range all {
+		if all[i].Name == name {
+			return &all[i]
 		}
 	}
 	return nil
 }
 
-func (r *Route) compileParams() error {
-	if len(r.Params) > api.MaxRouteParams {
-		return fieldError("params", "must have at most %d parameters", api.MaxRouteParams)
+// withGroups adds the pattern's named groups that are not declared.
+func (all params) withGroups(pattern *regexp.Regexp) params {
+	for _, name := range pattern.SubexpNames() {
+		if name != "" && all.named(name) == nil {
+			all = append(all, param{Param: api.Param{Name: name}, optional: true})
+		}
 	}
-	for i, declared := range r.Params {
-		field := fmt.Sprintf("params[%d]", i)
-		if !namePattern.MatchString(declared.Name) {
-			return fieldError(field+".name", "must be letters, digits and underscores, such as order_number")
+	return all
+}
+
+// Parameters lists all of the route's parameters and their fields, those that only a pattern names too.
+// Each one that a request may leave out has a Default.
+func (r *Route) Parameters() []api.Param { return r.params.declarations() }
+
+func (all params) declarations() []api.Param {
+	var declared []api.Param
+	for _, p := range all {
+		p.Fields = p.fields.declarations()
+		if p.optional {
+			p.Default = new("")
 		}
-		if r.param(declared.Name) != nil {
-			return fieldError(field+".name", "%s is declared twice", declared.Name)
-		}
-		p := param{Param: declared}
-		if declared.Pattern != "" {
-			whole, err := compilePattern(field+".pattern", declared.Pattern)
-			if err != nil {
-				return err
-			}
-			whole.Longest()
-			p.whole = whole
-		}
-		if declared.Default != nil && *declared.Default != "" {
-			if _, problem := p.accept(*declared.Default); problem != "" {
-				return fieldError(field+".default", "%s", problem)
-			}
-		}
-		r.params = append(r.params, p)
+		declared = append(declared, p.Param)
+	}
+	return declared
+}
+
+// Labels is what a task keeps of the parameters to show its values: their names, types and descriptions.
+func (r *Route) Labels() []api.Param { return r.params.labels() }
+
+func (all params) labels() []api.Param {
+	var labels []api.Param
+	for _, p := range all {
+		labels = append(labels, api.Param{Name: p.Name, Type: p.Type, Description: p.Description, Fields: p.fields.labels()})
+	}
+	return labels
+}
+
+// UsesLocale reports whether any value is a number or a date, which locales write differently.
+func (r *Route) UsesLocale() bool { return r.params.useLocale() }
+
+func (all params) useLocale() bool {
+	return slices.ContainsFunc(all, func(p param) bool {
+		return p.Type == api.ParamNumber || p.Type == api.ParamDate || p.fields.useLocale()
+	})
+}
+
+func (r *Route) compileParams() (err error) {
+	if r.params, err = compileParams("params", r.Params); err != nil {
+		return err
 	}
 	for _, pattern := range r.patterns {
-		for _, name := range pattern.SubexpNames() {
-			if name != "" && r.param(name) == nil {
-				r.params = append(r.params, param{Param: api.Param{Name: name}, optional: true})
-			}
-		}
+		r.params = r.params.withGroups(pattern)
 	}
 	if len(r.params) > api.MaxRouteParams {
 		return fieldError("match", "must name at most %d groups", api.MaxRouteParams)
 	}
+	for i, list := range r.params {
+		for _, field := range list.fields {
+			if r.params.named(field.Name) != nil {
+				return fieldError(fmt.Sprintf("params[%d].fields", i), "%s is the name of a parameter too, so a step could mean either", field.Name)
+			}
+		}
+	}
 	return nil
 }
 
-// accept returns the value to use, or what is wrong with it. The problem never
-// quotes the value, which is task content.
-func (p *param) accept(value string) (accepted, problem string) {
-	switch {
-	case utf8.RuneCountInString(value) > api.MaxTaskText:
-		return "", fmt.Sprintf("must be at most %d characters", api.MaxTaskText)
-	case strings.ContainsFunc(value, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }):
-		return "", "must not hold control characters"
-	case p.whole == nil:
-		return value, ""
+func compileParams(list string, declared []api.Param) (params, error) {
+	if len(declared) > api.MaxRouteParams {
+		return nil, fieldError(list, "must have at most %d parameters", api.MaxRouteParams)
 	}
-	for _, spelling := range []string{value, strings.Map(narrow, value)} {
-		if span := p.whole.FindStringIndex(spelling); span != nil && span[1]-span[0] == len(spelling) {
-			return spelling, ""
+	var all params
+	for i := range declared {
+		path := fmt.Sprintf("%s[%d]", list, i)
+		p := param{Param: declared[i]}
+		if all.named(p.Name) != nil {
+			return nil, fieldError(path+".name", "%s is declared twice", p.Name)
 		}
+		if err := p.compile(path); err != nil {
+			return nil, err
+		}
+		all = append(all, p)
 	}
-	return "", "must match " + p.Pattern
+	return all, nil
 }
 
-// Bind reads a request's parameters: those given outright, else those that the
-// message supplies, else the defaults. Its errors are *FieldError.
-func (r *Route) Bind(m Message, given map[string]string) (map[string]string, error) {
-	values := r.captures(m)
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if r.param(name) == nil {
-			return nil, fieldError("params."+name, "route %s has no such parameter", r.Key)
-		}
-		values[name] = Plain(given[name])
+func (p *param) compile(path string) (err error) {
+	if !namePattern.MatchString(p.Name) {
+		return fieldError(path+".name", "must be letters, digits and underscores, such as order_number")
 	}
-	for _, p := range r.params {
-		value := values[p.Name]
-		switch {
-		case value != "":
-			accepted, problem := p.accept(value)
-			if problem != "" {
-				return nil, fieldError("params."+p.Name, "%s", problem)
-			}
-			values[p.Name] = accepted
-		case p.Default != nil:
-			values[p.Name] = *p.Default
-		case !p.optional:
-			return nil, fieldError("params."+p.Name, "is required, and the request does not supply it")
+	switch p.Type {
+	case api.ParamList:
+		err = p.compileList(path)
+	case "", api.ParamText, api.ParamNumber, api.ParamDate, api.ParamFile:
+		if len(p.Fields) > 0 || p.Each != "" {
+			err = fieldError(path+".type", "must be list, since the parameter has fields or each")
 		}
+	default:
+		err = fieldError(path+".type", "must be text, number, date, file or list, not %.40q", p.Type)
 	}
-	return values, nil
+	if err != nil {
+		return err
+	}
+	if p.Pattern != "" {
+		if p.whole, err = compilePattern(path+".pattern", p.Pattern); err != nil {
+			return err
+		}
+		p.whole.Longest()
+	}
+	return p.checkDefault(path + ".default")
+}
+
+func (p *param) checkDefault(path string) error {
+	switch {
+	case p.Default == nil || *p.Default == "":
+		return nil
+	case p.Type == api.ParamFile || p.Type == api.ParamList:
+		return fieldError(path, "of a %s may only be '', which makes it optional", p.Type)
+	}
+	// A route means the same wherever it is saved, so its defaults are read in no locale.
+	if _, err := p.accept(*p.Default, notation.Locale{}); err != nil {
+		return fieldError(path, "%v", err)
+	}
+	return nil
+}
+
+func (p *param) compileList(path string) (err error) {
+	if p.Pattern != "" {
+		return fieldError(path+".pattern", "has no meaning in a list; give it to one of the fields, or use each")
+	}
+	if at := slices.IndexFunc(p.Fields, func(field api.Param) bool { return field.Type == api.ParamList }); at >= 0 {
+		return fieldError(fmt.Sprintf("%s.fields[%d].type", path, at), "a list cannot hold a list")
+	}
+	if p.fields, err = compileParams(path+".fields", p.Fields); err != nil {
+		return err
+	}
+	if p.Each != "" {
+		if p.each, err = compilePattern(path+".each", p.Each); err != nil {
+			return err
+		}
+		if p.each.MatchString("") || len(params{}.withGroups(p.each)) == 0 {
+			return fieldError(path+".each", `must match one item, with a named group for each field, such as (?P<count>\d+) x (?P<item>[^,]+)`)
+		}
+		p.fields = p.fields.withGroups(p.each)
+	}
+	if len(p.fields) == 0 || len(p.fields) > api.MaxRouteParams {
+		return fieldError(path+".fields", "a list needs 1 to %d fields", api.MaxRouteParams)
+	}
+	return nil
 }

@@ -34,7 +34,7 @@ func fieldError(field, format string, args ...any) error {
 type Route struct {
 	api.Route
 	patterns []*regexp.Regexp
-	params   []param
+	params   params
 }
 
 var (

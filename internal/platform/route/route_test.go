@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/notation"
 )
 
 func restock() api.Route {
@@ -116,8 +117,8 @@ func TestMessagesMatchAsPeopleTypeThem(t *testing.T) {
 		"补货：１．５个螺栓（镀锌）":                        {"1.5", "螺栓（镀锌）"},
 	} {
 		m := NewMessage(text)
-		got, err := r.Bind(m, nil)
-		if !r.Matches(m) || err != nil || !cmp.Equal(got, map[string]string{"count": want[0], "item": want[1], "bin": "A1"}) {
+		got, err := r.Bind(m, nil, notation.Locale{})
+		if !r.Matches(m) || err != nil || !cmp.Equal(got.Params, map[string]string{"count": want[0], "item": want[1], "bin": "A1"}) {
 			t.Errorf("%q: got %v, %v", text, got, err)
 		}
 	}
@@ -134,7 +135,7 @@ func TestBindRefuses(t *testing.T) {
 		"params.size":  {"size": "L"},
 		"params.bin":   {"count": "1", "item": "bolts", "bin": "\x1b[2J"},
 	} {
-		_, err := r.Bind(NewMessage(""), given)
+		_, err := r.Bind(NewMessage(""), given, notation.Locale{})
 		wantField(t, err, field)
 	}
 }
@@ -149,8 +150,8 @@ func TestFullWidthTextMatchesLikePlainText(t *testing.T) {
 			}
 			return c
 		}, text)
-		want, _ := r.Bind(NewMessage(text), nil)
-		if got, err := r.Bind(NewMessage(wide+"\n"), nil); err != nil || !cmp.Equal(got, want) {
+		want, _ := r.Bind(NewMessage(text), nil, notation.Locale{})
+		if got, err := r.Bind(NewMessage(wide+"\n"), nil, notation.Locale{}); err != nil || !cmp.Equal(got, want) {
 			t.Fatalf("%q: got %v, %v; want %v", wide, got, err, want)
 		}
 	})

@@ -117,7 +117,7 @@ func checkIf(path string, s api.Step) error {
 func (r *Route) checkParamUses(list string, steps []api.Step, tested []string) error {
 	for i, step := range steps {
 		path := fmt.Sprintf("%s[%d]", list, i)
-		if step.Param != "" && r.param(step.Param) == nil {
+		if step.Param != "" && r.params.named(step.Param) == nil {
 			return fieldError(path+".param", "must be the name of one of the route's params, with no braces")
 		}
 		for _, field := range templates(&step) {

@@ -49,9 +49,12 @@ func (r *Route) checkTemplate(path string, field template, tested []string) erro
 	from := 0
 	for _, span := range placeholder.FindAllStringSubmatchIndex(source, -1) {
 		name := source[span[2]:span[3]]
-		p := r.param(name)
+		p := r.params.named(name)
 		if p == nil {
 			return fieldError(path, "{{%s}} is not among the route's params", name)
+		}
+		if p.Type == api.ParamList {
+			return fieldError(path, "{{%s}} is a list; use its fields inside an each step", name)
 		}
 		if !slices.Contains(tested, name) {
 			p.optional = false

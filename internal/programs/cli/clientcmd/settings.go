@@ -22,12 +22,14 @@ func (a *app) settingsCommand() *cobra.Command {
 			OrganizationName: ifSet(set, "organization-name", &wanted.OrganizationName),
 			TimeZone:         ifSet(set, "time-zone", &wanted.TimeZone),
 			Language:         ifSet(set, "language", &wanted.Language),
+			Locale:           ifSet(set, "locale", &wanted.Locale),
 		}, a.printSettings)
 	})
 	set.Flags().StringVar(&wanted.OrganizationName, "organization-name", "", "shown in the console")
 	set.Flags().StringVar(&wanted.TimeZone, "time-zone", "", "an IANA name, such as Asia/Shanghai")
 	set.Flags().StringVar(&wanted.Language, "language", "", "en or zh-CN")
-	set.MarkFlagsOneRequired("organization-name", "time-zone", "language")
+	set.Flags().StringVar(&wanted.Locale, "locale", "", "how people write numbers and dates in requests, such as en-GB or de-DE")
+	set.MarkFlagsOneRequired("organization-name", "time-zone", "language", "locale")
 	completeFlag(set, "language", "en", "zh-CN")
 
 	return command.Group("settings", "Show and change the settings, or pause all browser work",
@@ -41,5 +43,6 @@ func (a *app) settingsCommand() *cobra.Command {
 }
 
 func (a *app) printSettings(settings *api.Settings) {
-	a.Fields("Organization", settings.OrganizationName, "Time zone", settings.TimeZone, "Language", settings.Language, "Paused", yesNo(settings.Paused))
+	a.Fields("Organization", settings.OrganizationName, "Time zone", settings.TimeZone, "Language", settings.Language,
+		"Locale", settings.Locale, "Paused", yesNo(settings.Paused))
 }

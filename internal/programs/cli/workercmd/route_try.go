@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/notation"
 	"github.com/ambitworks/ambit/internal/platform/route"
 	"github.com/ambitworks/ambit/internal/platform/wording"
 	"github.com/ambitworks/ambit/internal/programs/browser"
@@ -90,11 +91,11 @@ func trialSteps(definition api.Route, sample []string, given map[string]string) 
 	if len(sample) > 0 && !compiled.Matches(message) {
 		return nil, errors.New("the text matches none of the route's patterns")
 	}
-	bound, err := compiled.Bind(message, given)
+	bound, err := compiled.Bind(message, given, notation.Locale{})
 	if err != nil {
 		return nil, fmt.Errorf("%w; give a sample request or --param", err)
 	}
-	return compiled.Fill(bound)
+	return compiled.Fill(bound, nil)
 }
 
 func (a *app) playTrial(ctx context.Context, tab *browser.Tab, steps []api.Step) error {

@@ -37,6 +37,7 @@ type Catalog struct {
 func Start(env *service.Env, routes *routes.Catalog) *Catalog {
 	c := &Catalog{env: env, routes: routes}
 	c.latest.Store(&Set{})
+	routes.Apps = c.byOrigin
 	bus.Handle(env.Server, api.SaveApp, c.save)
 	bus.Handle(env.Server, api.GetApp, c.get)
 	bus.Handle(env.Server, api.ListApps, c.list)

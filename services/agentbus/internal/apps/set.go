@@ -41,6 +41,14 @@ func (c *Catalog) Current(ctx context.Context) (*Set, error) {
 	return c.AsOf(ctx, version)
 }
 
+func (c *Catalog) byOrigin(ctx context.Context) (map[string]*api.App, error) {
+	set, err := c.Current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return set.ByOrigin, nil
+}
+
 // AsOf is Current for a caller whose own query has just read apps_version(), which saves a round trip.
 // The compiled apps are cached, but the version is read for every call, so a change takes effect at once.
 func (c *Catalog) AsOf(ctx context.Context, version int64) (*Set, error) {

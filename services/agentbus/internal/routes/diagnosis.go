@@ -26,10 +26,18 @@ func (c *Catalog) matchRoute(ctx context.Context, _ *auth.Caller, in *api.RouteS
 		match.Outcome = "unknown"
 	case 1:
 		match.Outcome = "matched"
-		if match.Params, match.Steps, err = found[0].Prepare(message, nil); err != nil {
+		preparer, err := c.Preparer(ctx, found[0])
+		if err != nil {
+			return nil, err
+		}
+		values, steps, err := preparer.Prepare(message, nil)
+		if err != nil {
 			match.Outcome = "invalid"
 			match.Problem = err.Error()
 		}
+		match.Params = values.Params
+		match.Lists = values.Lists
+		match.Steps = steps
 	}
 	return match, nil
 }

@@ -31,6 +31,8 @@ import (
 type Catalog struct {
 	// OwnOrigins are those under which Ambit itself answers.
 	OwnOrigins []string
+	// Apps returns the apps by origin. Their catalog stands on this one, and sets it as it starts.
+	Apps func(context.Context) (map[string]*api.App, error)
 
 	env    *service.Env
 	latest atomic.Pointer[Set]

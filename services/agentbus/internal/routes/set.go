@@ -123,13 +123,3 @@ func (set *Set) Matching(named string, message route.Message) []*Saved {
 	}
 	return found
 }
-
-// Prepare reads a request's parameters and fills in the steps.
-func (r *Saved) Prepare(message route.Message, given map[string]string) (map[string]string, []api.Step, error) {
-	params, err := r.Bind(message, given)
-	if err != nil {
-		return nil, nil, err
-	}
-	steps, err := r.Fill(params)
-	return params, steps, err
-}

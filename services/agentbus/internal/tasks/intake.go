@@ -115,7 +115,11 @@ func (s *Service) fillFromRoute(ctx context.Context, in api.TaskRequest, row *st
 	if !employee.Granted || !employee.Honors(row.Generation) {
 		return deny(notGranted(r.Key), r.Key, audit.Data{"route": r.Key})
 	}
-	params, steps, err := r.Prepare(message, in.Params)
+	preparer, err := s.routes.Preparer(ctx, r)
+	if err != nil {
+		return err
+	}
+	values, steps, err := preparer.Prepare(message, in.Params)
 	if err != nil {
 		return routes.Invalid(err)
 	}
@@ -124,7 +128,8 @@ func (s *Service) fillFromRoute(ctx context.Context, in api.TaskRequest, row *st
 	row.RouteTitle = r.Title
 	row.Kind = string(r.Kind)
 	row.TimeoutSeconds = int32(r.Timeout().Seconds())
-	if row.SealedRequest, err = s.Vault.SealJSON(row.ID, requestField, request{in.Text, in.Sender, params}); err != nil {
+	asked := request{Text: in.Text, Sender: in.Sender, Params: values.Params, Lists: values.Lists, Parameters: r.Labels()}
+	if row.SealedRequest, err = s.Vault.SealJSON(row.ID, requestField, asked); err != nil {
 		return err
 	}
 	row.SealedPlan, err = s.Vault.SealJSON(row.ID, planField, plan{r.Origins, steps})

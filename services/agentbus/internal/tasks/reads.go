@@ -156,7 +156,7 @@ func (s *Service) view(row store.Task) (*api.Task, error) {
 		Route: row.Route, RouteTitle: row.RouteTitle, Kind: api.RouteKind(row.Kind), Origins: confirmed.Origins, TimeoutSeconds: int(row.TimeoutSeconds),
 		Origin: originOf(row.ChannelID), AssigneeID: row.AssigneeID, CreatedBy: row.CreatedBy,
 		ChannelID: row.ChannelID, ChannelName: row.ChannelName, Sender: asked.Sender,
-		Text: asked.Text, Params: asked.Params, Steps: confirmed.Steps,
+		Text: asked.Text, Params: asked.Params, Lists: asked.Lists, Parameters: asked.Parameters, Steps: confirmed.Steps,
 		Attempt: int(row.Attempt), Writes: t.history.Writes, Timeline: append([]api.TaskMoment{created}, t.history.Moments...),
 		Output: t.report.Output, Error: t.report.Error, FailedStep: t.report.FailedStep, HasScreenshot: row.HasScreenshot,
 		Receipt: t.report.Receipt, EarlierReceipts: t.report.EarlierReceipts,

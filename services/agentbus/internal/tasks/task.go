@@ -28,9 +28,11 @@ const (
 
 // request is what was asked. It never changes.
 type request struct {
-	Text   string            `json:"text"`
-	Sender string            `json:"sender"`
-	Params map[string]string `json:"params"`
+	Text       string                `json:"text"`
+	Sender     string                `json:"sender"`
+	Params     map[string]string     `json:"params"`
+	Lists      map[string][]api.Item `json:"lists,omitzero"`
+	Parameters []api.Param           `json:"parameters,omitzero"`
 }
 
 // plan is what the employee confirms. It never changes.

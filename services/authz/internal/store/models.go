@@ -54,4 +54,5 @@ type Setting struct {
 	TimeZone         string
 	Language         string
 	Paused           bool
+	Locale           string
 }

@@ -19,7 +19,7 @@ func (q *Queries) EnsureSettings(ctx context.Context) error {
 }
 
 const getSettings = `-- name: GetSettings :one
-select organization_id, organization_name, time_zone, language, paused from settings
+select organization_id, organization_name, time_zone, language, paused, locale from settings
 `
 
 func (q *Queries) GetSettings(ctx context.Context) (Setting, error) {
@@ -31,12 +31,13 @@ func (q *Queries) GetSettings(ctx context.Context) (Setting, error) {
 		&i.TimeZone,
 		&i.Language,
 		&i.Paused,
+		&i.Locale,
 	)
 	return i, err
 }
 
 const lockSettings = `-- name: LockSettings :one
-select organization_id, organization_name, time_zone, language, paused from settings for update
+select organization_id, organization_name, time_zone, language, paused, locale from settings for update
 `
 
 func (q *Queries) LockSettings(ctx context.Context) (Setting, error) {
@@ -48,18 +49,20 @@ func (q *Queries) LockSettings(ctx context.Context) (Setting, error) {
 		&i.TimeZone,
 		&i.Language,
 		&i.Paused,
+		&i.Locale,
 	)
 	return i, err
 }
 
 const updateSettings = `-- name: UpdateSettings :exec
-update settings set organization_name = $1, time_zone = $2, language = $3, paused = $4
+update settings set organization_name = $1, time_zone = $2, language = $3, locale = $4, paused = $5
 `
 
 type UpdateSettingsParams struct {
 	OrganizationName string
 	TimeZone         string
 	Language         string
+	Locale           string
 	Paused           bool
 }
 
@@ -68,6 +71,7 @@ func (q *Queries) UpdateSettings(ctx context.Context, arg UpdateSettingsParams) 
 		arg.OrganizationName,
 		arg.TimeZone,
 		arg.Language,
+		arg.Locale,
 		arg.Paused,
 	)
 	return err

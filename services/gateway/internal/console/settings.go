@@ -15,6 +15,7 @@ func showSettings(v *visit) error {
 func saveSettings(v *visit) error {
 	_, err := call(v, api.UpdateSettings, api.SettingsChange{
 		OrganizationName: new(v.field("organization_name")), TimeZone: new(v.field("time_zone")), Language: new(v.field("language")),
+		Locale: new(v.field("locale")),
 	})
 	if problem := api.AsError(err); problem != nil && problem.Field == "time_zone" {
 		return v.mistake("time_zone", v.t("That time zone is not known. Use a name such as Asia/Shanghai."))

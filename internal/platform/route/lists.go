@@ -1,0 +1,82 @@
+package route
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/notation"
+)
+
+// bindList reads a list's items, which may have been given outright or as text.
+func (p *param) bindList(given api.Params, locale notation.Locale) ([]api.Item, error) {
+	path := "params." + p.Name
+	items, isList := given.List(p.Name)
+	if !isList {
+		var err error
+		if items, err = p.itemsIn(given[p.Name]); err != nil {
+			return nil, fieldError(path, "%v", err)
+		}
+	}
+	switch {
+	case len(items) > api.MaxListItems:
+		return nil, fieldError(path, "must have at most %d items", api.MaxListItems)
+	case len(items) == 0 && p.Default == nil:
+		return nil, fieldError(path, notSupplied)
+	}
+	bound := make([]api.Item, len(items))
+	for i, item := range items {
+		prefix := fmt.Sprintf("%s[%d].", path, i)
+		if name := p.fields.firstUnknown(item); name != nil {
+			return nil, fieldError(prefix+*name, "the list has no such field")
+		}
+		var err error
+		if bound[i], err = p.fields.bind(prefix, item, locale); err != nil {
+			return nil, err
+		}
+	}
+	return bound, nil
+}
+
+// joiners is what may stand between two items: punctuation, and a word for "and".
+var joiners = regexp.MustCompile(`(?i)^(?:[^\pL\pN]|\b(?:and|also|plus|then|und|sowie|et|y|e|en|og|och|i)\b|и|以及|还有|和|与|及|と)*$`)
+
+// itemsIn finds the items in a text: a JSON array, as a command line or a cell can hold one, or else the matches of each.
+func (p *param) itemsIn(text string) ([]api.Params, error) {
+	var items []api.Params
+	if json.Unmarshal([]byte(text), &items) == nil {
+		return items, nil
+	}
+	m := NewMessage(text)
+	switch {
+	case m.plain == "":
+		return nil, nil
+	case p.each == nil:
+		return nil, fmt.Errorf(`must be a list, such as [{"%s": "…"}]`, p.fields[0].Name)
+	}
+	// Patterns are written with ASCII punctuation, so that is the spelling in which a full-width comma ends an item.
+	spelling := m.narrow
+	if !p.each.MatchString(spelling) {
+		spelling = m.plain
+	}
+	var between []string
+	from := 0
+	for _, spans := range p.each.FindAllStringSubmatchIndex(spelling, api.MaxListItems+1) {
+		items = append(items, m.groups(p.each, spelling, spans))
+		between = append(between, spelling[from:spans[0]])
+		from = spans[1]
+	}
+	if len(items) > api.MaxListItems {
+		return items, nil
+	}
+	// A line that the pattern passed over would be missing from the record without a word.
+	for _, rest := range append(between, spelling[from:]) {
+		if !joiners.MatchString(rest) {
+			return nil, fmt.Errorf("%.80q is not an item; each must match %s", strings.Trim(rest, " ,;\n"), p.Each)
+		}
+	}
+	return items, nil
+}

@@ -1,0 +1,2 @@
+-- +goose Up
+alter table settings add column locale text not null default '';
