@@ -50,6 +50,10 @@ sql:
     gen: {go: {<<: *go, out: services/agentbus/internal/connections/internal/store}}
   - engine: postgresql
     schema: services/agentbus/migrations
+    queries: services/agentbus/internal/files
+    gen: {go: {<<: *go, out: services/agentbus/internal/files/internal/store}}
+  - engine: postgresql
+    schema: services/agentbus/migrations
     queries: services/agentbus/internal/reports
     gen: {go: {<<: *go, out: services/agentbus/internal/reports/internal/store}}
   - engine: postgresql

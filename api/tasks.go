@@ -101,6 +101,11 @@ type Task struct {
 	Unresolved      bool              `json:"unresolved" doc:"It was cancelled while nobody knew whether its writes had happened."`
 	Timeline        []TaskMoment      `json:"timeline" doc:"Oldest first."`
 
+	Uploads      []TaskFile                     `json:"uploads,omitzero" doc:"The files that it was given."`
+	Files        []TaskFile                     `json:"files" doc:"The files that it has downloaded."`
+	Tables       map[string][]map[string]string `json:"tables" doc:"The tables that it has read: rows of cells by heading."`
+	TableColumns map[string][]string            `json:"table_columns,omitzero" doc:"Each table's headings, in the page's order."`
+
 	Archived  bool      `json:"archived"`
 	Deleted   bool      `json:"deleted" doc:"Its content has been erased."`
 	CreatedAt time.Time `json:"created_at"`

@@ -104,6 +104,7 @@ type ResultRequest struct {
 	TaskID     uuid.UUID         `json:"task_id" format:"uuid"`
 	Outcome    TaskStatus        `json:"outcome" enum:"succeeded,failed"`
 	Output     map[string]string `json:"output,omitzero"`
+	Tables     map[string]Table  `json:"tables,omitzero"`
 	Error      string            `json:"error,omitzero" doc:"A plain reason for the employee. A long one is cut."`
 	FailedStep *int              `json:"failed_step,omitzero" minimum:"0"`
 	Screenshot []byte            `json:"screenshot,omitzero" doc:"A JPEG of the last page."`

@@ -72,7 +72,7 @@ func TestTheCrossOwnerWalkLeavesNothingOut(t *testing.T) {
 				t.Errorf("%s does not find the owner's own object: %s", spec.Name, answer)
 			}
 		}
-		for _, content := range []string{"order for ", "receipt of ", "picture of "} {
+		for _, content := range []string{"order for ", "receipt of ", "picture of ", "file of ", "table of "} {
 			if !bytes.Contains(everythingOf(t, owner), []byte(content+owner.private)) {
 				t.Errorf("the owner is not shown %q", content+owner.private)
 			}

@@ -26,12 +26,15 @@ func (h *holdings) failAfterAWrite(t *testing.T, s *ambittest.Stack) {
 	ambittest.Call(t, h.Client, api.ConfirmTask, api.ByID{ID: h.taskID})
 	conn, _ := h.dialWorker(t, s.Config.NATSURL)
 	lease := api.Lease{InstanceID: "first", Epoch: 1}
+	h.fileID = api.NewID()
+	download := api.FileWriteRequest{Lease: lease, TaskID: h.taskID, FileID: h.fileID, Name: h.private, Last: true, Bytes: []byte("file of " + h.private)}
 	result := api.ResultRequest{
 		Lease:      lease,
 		TaskID:     h.taskID,
 		Outcome:    api.TaskFailed,
 		Error:      "no number appeared",
 		FailedStep: new(3),
+		Tables:     map[string]api.Table{"lines": {Columns: []string{"Note"}, Rows: [][]string{{"table of " + h.private}}}},
 		Screenshot: []byte("picture of " + h.private),
 		Receipt: []api.SentRequest{{
 			Step:   2,
@@ -47,6 +50,7 @@ func (h *holdings) failAfterAWrite(t *testing.T, s *ambittest.Stack) {
 		{"heartbeat", api.HeartbeatRequest{InstanceID: lease.InstanceID, ERPAccount: h.ERPAccount}},
 		{"claim", lease},
 		{"step", api.StepRequest{Lease: lease, TaskID: h.taskID, Step: 2}},
+		{"write_file", download},
 		{"result", result},
 		{"goodbye", lease},
 	} {

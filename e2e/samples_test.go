@@ -23,7 +23,9 @@ const secret = "whsec_c2VjcmV0LXRoYXQtbXVzdC1ub3QtZWNobw=="
 func (h *holdings) sample(spec *api.Spec, account uuid.UUID) (url.Values, map[string]any) {
 	params := url.Values{}
 	for _, parameter := range spec.Parameters() {
-		if id, ok := h.owned(spec.Path); ok && parameter.Place == api.InPath {
+		if part, ok := map[string]string{"file_id": h.fileID.String(), "table": "lines"}[parameter.Name]; ok {
+			params.Set(parameter.Name, part)
+		} else if id, ok := h.owned(spec.Path); ok && parameter.Place == api.InPath {
 			params.Set(parameter.Name, id.String())
 		} else if parameter.Required {
 			known := map[string]string{"id": account.String(), "key": routeKey, "hook": h.hook}

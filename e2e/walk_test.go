@@ -172,8 +172,8 @@ func everythingOf(t *testing.T, h *holdings) []byte {
 		}
 		params, _ := h.sample(spec, h.ID)
 		status, answer := send(t, h.Client, spec, api.Input{Params: params})
-		// A task has a picture only once it has run.
-		if status != http.StatusOK && spec != api.GetTaskScreenshot.Spec {
+		// A task has a picture, files and tables only once it has run.
+		if status != http.StatusOK && !slices.Contains([]*api.Spec{api.GetTaskScreenshot.Spec, api.GetTaskFile.Spec, api.ExportTaskTable.Spec}, spec) {
 			t.Fatalf("%s: %s", spec.Name, answer)
 		}
 		all = append(all, answer...)

@@ -40,6 +40,7 @@ type holdings struct {
 	tokenID, channelID, endpointID        uuid.UUID
 	workerID, taskID, approvalID, grantID uuid.UUID
 	webhookID, todoID, heldID             uuid.UUID
+	fileID                                uuid.UUID
 }
 
 func equip(t *testing.T, s *ambittest.Stack, person *ambittest.Person) *holdings {

@@ -18,6 +18,7 @@ import (
 	"github.com/ambitworks/ambit/services/agentbus/internal/apps"
 	"github.com/ambitworks/ambit/services/agentbus/internal/channels"
 	"github.com/ambitworks/ambit/services/agentbus/internal/connections"
+	"github.com/ambitworks/ambit/services/agentbus/internal/files"
 	"github.com/ambitworks/ambit/services/agentbus/internal/reports"
 	"github.com/ambitworks/ambit/services/agentbus/internal/routes"
 	"github.com/ambitworks/ambit/services/agentbus/internal/tasks"
@@ -31,6 +32,7 @@ var Definition = service.Definition{Name: api.AgentBus, Migrations: migrations, 
 
 func start(_ context.Context, env *service.Env) error {
 	channels.Start(env)
+	files.Start(env)
 	routeCatalog := routes.Start(env)
 	appCatalog := apps.Start(env, routeCatalog)
 	taskService := tasks.Start(env, routeCatalog, appCatalog)

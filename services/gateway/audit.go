@@ -8,8 +8,8 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/sheet"
 	"github.com/ambitworks/ambit/services/gateway/internal/auditlog"
-	"github.com/ambitworks/ambit/services/gateway/internal/sheet"
 	"github.com/ambitworks/ambit/services/gateway/internal/web"
 )
 
@@ -19,7 +19,7 @@ func (g *Gateway) listAudit(ctx context.Context, from bus.From, query *api.Audit
 
 func (g *Gateway) exportAudit(ctx context.Context, from bus.From, query *api.AuditQuery, out *web.Stream) error {
 	out.FileName = "ambit-audit.csv"
-	rows := sheet.New(out, "time", "type", "actor", "subject", "data", "source", "id", "credentialkind", "credentialid")
+	rows := sheet.New(out, sheet.CSV, "time", "type", "actor", "subject", "data", "source", "id", "credentialkind", "credentialid")
 	query.Limit = api.MaxPageSize
 	for {
 		page, err := g.listAudit(ctx, from, query)
@@ -39,7 +39,7 @@ func (g *Gateway) exportAudit(ctx context.Context, from bus.From, query *api.Aud
 		}
 		query.Cursor = page.NextCursor
 		if query.Cursor.IsZero() {
-			return rows.Flush()
+			return rows.Close()
 		}
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/internalapi"
+	"github.com/ambitworks/ambit/internal/platform/sheet"
 	"github.com/ambitworks/ambit/internal/platform/wording"
-	"github.com/ambitworks/ambit/services/gateway/internal/sheet"
 	"github.com/ambitworks/ambit/services/gateway/internal/web"
 )
 
@@ -39,7 +39,7 @@ func (g *Gateway) exportDashboard(ctx context.Context, from bus.From, filter *ap
 	for _, status := range []api.DashboardStatus{api.DashboardInProgress, api.DashboardSucceeded, api.DashboardFailed, api.DashboardCancelled} {
 		statuses[status] = language.Term("status", status)
 	}
-	rows := sheet.New(out, headings...)
+	rows := sheet.New(out, sheet.CSV, headings...)
 	for {
 		for _, item := range page.Items {
 			err := rows.Row(strconv.FormatInt(item.Number, 10), item.Employee, item.TaskType, item.Request,
@@ -49,7 +49,7 @@ func (g *Gateway) exportDashboard(ctx context.Context, from bus.From, filter *ap
 			}
 		}
 		if page.NextCursor.IsZero() {
-			return rows.Flush()
+			return rows.Close()
 		}
 		page, err = bus.Call(ctx, g.bus, internalapi.ReadDashboardRows, from, internalapi.DashboardExportQuery{DashboardFilter: *filter, Cursor: page.NextCursor})
 		if err != nil {

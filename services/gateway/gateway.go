@@ -63,6 +63,7 @@ func (g *Gateway) mountRoutes() error {
 	stream(g, api.ExportAudit, g.exportAudit)
 	stream(g, api.ExportDashboard, g.exportDashboard)
 	stream(g, api.WatchChanges, g.watchChanges)
+	g.mountFiles()
 	handle(g, api.DiscoverDecisionPoint, g.discoverDecisionPoint)
 
 	console.Mount(g.router, g.config, g.bus, g.log)

@@ -44,6 +44,13 @@ var (
 	TaskDeleted        = defineEvent(api.AgentBus, "task.deleted", "An employee erased a finished task's content.")
 )
 
+// The events of files. None holds a file's name.
+var (
+	FileUploaded       = defineEvent(api.AgentBus, "file.uploaded", "A file of this `size` was uploaded, by an employee or their `channel_id`.")
+	FileExpired        = defineEvent(api.AgentBus, "file.expired", "An upload of this `owner_id` was erased, because no task had taken it.")
+	TaskFileDownloaded = defineEvent(api.AgentBus, "task.file.downloaded", "This `step` of a task fetched the `file_id`, of this `size`.")
+)
+
 // The events of workers.
 var (
 	WorkerCredentialCreated = defineEvent(api.AgentBus, "worker.credential.created", "An employee minted a worker credential.")

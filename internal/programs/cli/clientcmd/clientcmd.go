@@ -32,6 +32,7 @@ func Tasks(base *command.App) []*cobra.Command {
 		a.appCommand(),
 		a.channelCommand(),
 		a.taskCommand(),
+		a.fileCommand(),
 		a.dashboardCommand(),
 	}
 }

@@ -30,6 +30,8 @@ func (a *app) taskCommand() *cobra.Command {
 		a.taskAction("archive TASK", "Archive a finished task", api.ArchiveTask),
 		a.taskAction("restore TASK", "Take a task out of the archive", api.RestoreTask),
 		a.taskAsking("delete TASK", "Erase a finished task for good", "Erase this task for good?", a.taskDelete),
+		a.taskFile(),
+		a.taskTable(),
 		a.onTask("screenshot TASK FILE", "Save the JPEG of a task's last page", func(ctx context.Context, task *api.Task, args []string) error {
 			if !task.HasScreenshot {
 				return api.NotFound.Errorf("task %d has no screenshot", task.Number)

@@ -52,7 +52,7 @@ func (a *app) printTask(task *api.Task) {
 	pairs := slices.Concat([]string{
 		"Task", strconv.FormatInt(task.Number, 10), "ID", task.ID.String(), "Status", string(task.Status),
 		"Route", task.RouteTitle + " (" + task.Route + ")", "Request", task.Text, "Channel", task.ChannelName, "Sender", task.Sender,
-	}, command.Labelled("Output ", task.Output), []string{"Error", task.Error, "Note", task.Note})
+	}, command.Labelled("Output ", task.Output), describeFiles(task), []string{"Error", task.Error, "Note", task.Note})
 	if task.Kind == api.RouteAgent {
 		pairs = append(pairs, "Runs as", "an agent that drives your browser on "+command.Commas(task.Origins))
 	}

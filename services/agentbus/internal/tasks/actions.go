@@ -10,6 +10,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/services/agentbus/internal/files"
 	"github.com/ambitworks/ambit/services/agentbus/internal/tasks/internal/lifecycle"
 	"github.com/ambitworks/ambit/services/agentbus/internal/tasks/internal/store"
 )
@@ -128,6 +129,7 @@ func (s *Service) deleteTask(ctx context.Context, caller *auth.Caller, in *api.B
 		t.report = report{}
 		return errors.Join(
 			dropScreenshot(ctx, tx, t),
+			files.Detach(ctx, tx, t.AssigneeID, t.ID, nil),
 			s.endSessions(ctx, tx, t, everyAttempt),
 			s.save(ctx, tx, t, t.event(audit.TaskDeleted, t.AssigneeID, audit.Data{})),
 			store.New(tx.Later()).EraseTask(ctx, store.EraseTaskParams{ID: t.ID, AssigneeID: t.AssigneeID}))

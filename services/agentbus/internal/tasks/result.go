@@ -65,6 +65,9 @@ func boundResult(in *api.ResultRequest) error {
 	if len(in.Screenshot) > api.MaxScreenshotBytes {
 		return api.TooLarge.Errorf("the screenshot is above %d KiB", api.MaxScreenshotBytes>>10)
 	}
+	if err := checkTables(in.Tables); err != nil {
+		return err
+	}
 	encoded, err := api.Marshal(in.Output)
 	if err == nil && len(encoded) > api.MaxTaskOutputBytes {
 		return api.TooLarge.Errorf("the output is above %d KiB", api.MaxTaskOutputBytes>>10)
@@ -91,6 +94,7 @@ func (s *Service) finish(ctx context.Context, tx *pg.Tx, t *task, in *api.Result
 	}
 	t.Reported = string(in.Outcome)
 	t.report.Output = in.Output
+	t.report.Tables = showTables(in.Tables)
 	if _, err := s.attachEvidence(ctx, tx, t, in); err != nil {
 		return err
 	}

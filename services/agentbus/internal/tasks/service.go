@@ -46,6 +46,7 @@ func Start(env *service.Env, routeCatalog *routes.Catalog, appCatalog *apps.Cata
 	s.renewals = coalesce.New(s.renewLeases)
 	s.renewals.Pace = rate.NewLimiter(renewalRate, renewalRate)
 	s.handle()
+	s.handleFiles()
 	s.startSweeps()
 	return s
 }

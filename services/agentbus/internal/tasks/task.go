@@ -50,6 +50,8 @@ type report struct {
 	LateResults     []api.TaskLateResult `json:"late_results,omitempty"`
 	Receipt         []api.SentRequest    `json:"receipt,omitempty"`
 	EarlierReceipts []api.EarlierReceipt `json:"earlier_receipts,omitempty"`
+	Downloads       []download           `json:"downloads,omitempty"`
+	Tables          shownTables          `json:"read,omitzero"`
 }
 
 // olderReceiptBytes bounds each receipt but the latest run's, so that a task with all of them still fits one answer.
@@ -61,7 +63,7 @@ func (r report) forNextRun(attempt int) report {
 	if len(r.Receipt) > 0 {
 		earlier = append(earlier, api.EarlierReceipt{Attempt: attempt, Receipt: app.CutReceipt(r.Receipt, olderReceiptBytes)})
 	}
-	return report{LateResults: r.LateResults, EarlierReceipts: earlier[max(0, len(earlier)-api.MaxEarlierReceipts):]}
+	return report{Downloads: r.Downloads, LateResults: r.LateResults, EarlierReceipts: earlier[max(0, len(earlier)-api.MaxEarlierReceipts):]}
 }
 
 // history is what has happened since the task was created. It holds no content.

@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -78,6 +79,21 @@ func NewStream(w http.ResponseWriter, media string) *Stream { return &Stream{w: 
 // Begun reports whether anything has been written.
 func (s *Stream) Begun() bool { return s.begun }
 
+// attachment names a file as RFC 6266 says. Programs that know only the plain form get an ASCII name.
+func attachment(name string) string {
+	plain := strings.Map(func(r rune) rune {
+		if r < ' ' || r > '~' || strings.ContainsRune(`"\%`, r) {
+			return '_'
+		}
+		return r
+	}, name)
+	value := `attachment; filename="` + plain + `"`
+	if plain != name {
+		value += "; filename*=UTF-8''" + strings.ReplaceAll(url.QueryEscape(name), "+", "%20")
+	}
+	return value
+}
+
 // Write sends a piece at once. It gives up on a reader that has stopped reading.
 func (s *Stream) Write(piece []byte) (int, error) {
 	if !s.begun {
@@ -91,7 +107,9 @@ func (s *Stream) Write(piece []byte) (int, error) {
 		}
 		header.Set("X-Accel-Buffering", "no")
 		if s.FileName != "" {
-			header.Set("Content-Disposition", `attachment; filename="`+s.FileName+`"`)
+			header.Set("Content-Disposition", attachment(s.FileName))
+			// Should a browser show the file all the same, it runs nothing, and is no page of Ambit's.
+			header.Set("Content-Security-Policy", "sandbox; default-src 'none'")
 		}
 	}
 	control := http.NewResponseController(s.w)
