@@ -126,7 +126,7 @@ func (t *Tab) Focused(ctx context.Context) (*Element, error) {
 	return focused, nil
 }
 
-// visibleFrames returns the frames that a person could see, with their shadow roots opened.
+// visibleFrames returns the frames that a person could see. The next command in each finds its shadow roots opened.
 func (t *Tab) visibleFrames(ctx context.Context) ([]*frame, error) {
 	frames, err := t.readFrames(ctx)
 	if err != nil {
@@ -145,9 +145,7 @@ func (t *Tab) visibleFrames(ctx context.Context) ([]*frame, error) {
 			}
 			f.rank = rank | f.owner.frame.rank
 		}
-		if err := f.openShadows(ctx); err != nil {
-			return nil, err
-		}
+		f.shadowsDue = true
 		shown[f] = true
 		visible = append(visible, f)
 	}

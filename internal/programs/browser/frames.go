@@ -29,6 +29,9 @@ var (
 	ErrUnreadable = errors.New("the page could not be loaded")
 )
 
+// errClosedShadows is how refuseIfHosts in js/tree.js stops a command.
+const errClosedShadows = PageError("closed shadow roots")
+
 //go:embed js/*.js probe/*.js
 var scripts embed.FS
 
@@ -63,6 +66,8 @@ type frame struct {
 	gone  bool
 	// rank is that of its owner, as of the last look: see rankOf in js/find.js.
 	rank int
+	// shadowsDue says that the next command must first look for closed shadow roots. Few pages have any, so that takes no call of its own.
+	shadowsDue bool
 }
 
 // PageError is the page's reason for not taking an action, such as a disabled
@@ -222,8 +227,24 @@ func invokeOnNode[R any](ctx context.Context, f *frame, command string, node cdp
 }
 
 func (f *frame) run(ctx context.Context, command string, byValue bool, args ...any) (*runtime.RemoteObject, error) {
+	if !f.shadowsDue {
+		return f.runAfter(ctx, "", command, byValue, args)
+	}
+	f.shadowsDue = false
+	result, err := f.runAfter(ctx, "this.refuseIfHosts();", command, byValue, args)
+	if !errors.Is(err, errClosedShadows) {
+		return result, err
+	}
+	if err := f.openShadows(ctx); err != nil {
+		return nil, err
+	}
+	return f.runAfter(ctx, "", command, byValue, args)
+}
+
+// runAfter runs a statement of ours, and then the command.
+func (f *frame) runAfter(ctx context.Context, statement, command string, byValue bool, args []any) (*runtime.RemoteObject, error) {
 	params := runtime.CallFunctionOnParams{
-		FunctionDeclaration: "function (...args) { return this." + command + "(...args.map((arg) => Array.isArray(arg) ? arg[0] : arg)) }",
+		FunctionDeclaration: "function (...args) { " + statement + " return this." + command + "(...args.map((arg) => Array.isArray(arg) ? arg[0] : arg)) }",
 		ObjectID:            f.library, ReturnByValue: &byValue, AwaitPromise: new(true), Silent: new(true),
 	}
 	for _, arg := range args {

@@ -164,11 +164,17 @@ func (t *Tab) scriptsAreQuiet(ctx context.Context) bool {
 
 // settleUnless is Settle, with a short cut if the only frame has just said that it is quiet.
 func (t *Tab) settleUnless(ctx context.Context, quiet bool) error {
-	if now := t.pending(); quiet && now.idle() && now.events == t.eventsAtBegin && len(t.listed) == 1 {
+	if quiet && t.isUndisturbed() {
 		t.restless = false
 		return t.takeRefusal()
 	}
 	return t.Settle(ctx)
+}
+
+// isUndisturbed reports whether the tab has one frame, and the browser has done nothing there since the action began.
+func (t *Tab) isUndisturbed() bool {
+	now := t.pending()
+	return now.idle() && now.events == t.eventsAtBegin && len(t.listed) == 1
 }
 
 // takeRefusal returns, once, why the page was kept from going somewhere.

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/chromedp/cdproto/input"
+
 	"github.com/ambitworks/ambit/internal/programs/browser/devtools"
 	"github.com/ambitworks/ambit/internal/programs/browser/ledger"
 )
@@ -31,6 +33,17 @@ type selection struct {
 	// Editor and Rich say that the text lives in a code editor, or in an editor of rich text.
 	Editor bool `json:"editor"`
 	Rich   bool `json:"rich"`
+	// Heard says that a script may be listening for keys. If none is, nothing can tell them from text that comes at once.
+	Heard bool `json:"heard"`
+}
+
+// entering is what came of giving a field the focus.
+type entering struct {
+	// Picker says that the field's value is picked and not typed.
+	Picker bool `json:"picker"`
+	Quiet  bool `json:"quiet"`
+	// Selected is set if the page made nothing of the focus, so the value could be selected straight away.
+	Selected *selection `json:"selected"`
 }
 
 // Type replaces the field's value, key by key. The text stays text: a line break or a tab in it is no key.
@@ -45,14 +58,17 @@ func (r *Reading) Type(ctx context.Context, text string, permit Permit) error {
 		if attempt == focusAttempts {
 			return PageError("the page keeps taking the focus away from it")
 		}
-		picker, err := r.enter(ctx, "enterField", text)
-		if err != nil {
-			return err
-		}
-		if picker {
+		entered, err := r.enter(ctx, "enterField", text)
+		switch {
+		case err != nil:
+		case entered.Picker:
 			return r.set(ctx, "pick", text, permit)
+		case entered.Selected != nil:
+			field = *entered.Selected
+		default:
+			field, err = invoke[selection](ctx, f, "selectValue", r.element.id, r.FieldKind, text)
 		}
-		if field, err = invoke[selection](ctx, f, "selectValue", r.element.id, r.FieldKind, text); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -78,19 +94,18 @@ func (r *Reading) InnerField(ctx context.Context) (*Reading, error) {
 	return (&Element{r.element.frame, id}).Read(ctx, "")
 }
 
-// enter gives the field the focus, and lets the page answer that: many redraw a field, or
-// replace it. It reports whether the field is one whose value is picked and not typed.
-func (r *Reading) enter(ctx context.Context, command, text string) (picker bool, err error) {
+// enter gives the field the focus, and lets the page answer that: many redraw a field, or replace it.
+func (r *Reading) enter(ctx context.Context, command, text string) (entering, error) {
 	t := r.element.frame.tab
 	t.beginAs(ledger.Cause{Step: t.cause.Step})
-	entered, err := invoke[struct {
-		Picker bool `json:"picker"`
-		Quiet  bool `json:"quiet"`
-	}](ctx, r.element.frame, command, r.sealed(), text)
+	entered, err := invoke[entering](ctx, r.element.frame, command, r.sealed(), text)
 	if err != nil {
-		return false, err
+		return entered, err
 	}
-	return entered.Picker, t.settleUnless(ctx, entered.Quiet)
+	if !t.isUndisturbed() {
+		entered.Selected = nil // The page may yet change the field.
+	}
+	return entered, t.settleUnless(ctx, entered.Quiet)
 }
 
 // LeaveField moves the focus from a field to this button, as a click on it is about to,
@@ -124,6 +139,12 @@ func (r *Reading) typeOver(ctx context.Context, window devtools.Session, field s
 	keys, err := f.tab.keysFor(ctx, window, field)
 	if err != nil {
 		return err
+	}
+	if !field.Heard && len(keys) > 0 {
+		if _, err := call(ctx, f.tab, window, input.InsertText, input.InsertTextParams{Text: string(keys)}); err != nil {
+			return err
+		}
+		keys = nil
 	}
 	var hurried bool
 	for i, character := range keys {

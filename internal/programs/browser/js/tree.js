@@ -2,7 +2,7 @@
 // The page as it is drawn: shadow roots in place, and elements known by number.
 // All files here share one scope, in an isolated world that the page cannot reach.
 /* exported attributeOf, childrenOf, closestOf, everyElement, elementAt, focusedElement, isDrawn,
-   indexed, isVisible, labelsOf, nextHost, openShadow, parentOf, recall, remember, squeeze, drawnText */
+   indexed, isVisible, labelsOf, nextHost, openShadow, parentOf, recall, refuseIfHosts, remember, squeeze, drawnText */
 
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
@@ -58,13 +58,23 @@ function openShadow(root) {
   closedRoots.set(root.host, root);
 }
 
-/** Returns a custom element that may have a closed shadow root, each only once. */
-function nextHost() {
+/** Reports whether there are custom elements whose shadow roots may be closed, and have not been asked for. */
+function hasUnprobedHosts() {
   if (unprobedHosts.length === 0) {
     unprobedHosts = everyElement('*').filter(
       (e) => String(e.localName).includes('-') && !e.shadowRoot && !probedHosts.has(e) && e.matches(':defined'));
   }
-  const host = unprobedHosts.pop();
+  return unprobedHosts.length > 0;
+}
+
+/** Keeps a command from searching a page of which parts may be hidden from it. */
+function refuseIfHosts() {
+  if (hasUnprobedHosts()) throw new Error('closed shadow roots');
+}
+
+/** Returns a custom element that may have a closed shadow root, each only once. */
+function nextHost() {
+  const host = hasUnprobedHosts() ? unprobedHosts.pop() : undefined;
   if (host) probedHosts.add(host);
   return host;
 }

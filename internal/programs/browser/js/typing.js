@@ -130,7 +130,10 @@ async function enterField(sealed, text) {
     return { picker: true, quiet: await takeFocus(element) };
   }
   fitted(element, text);
-  return { picker: false, quiet: await takeFocus(element) };
+  const kind = fieldKindOf(element);
+  const quiet = await takeFocus(element);
+  // Most pages make nothing of the focus, and the worker is spared a second question.
+  return { picker: false, quiet, selected: quiet ? selectValue(sealed.id, kind, text) : null };
 }
 
 /**
@@ -198,7 +201,8 @@ function selectValue(id, kind, text) {
     element = focusedElement();
     return true;
   });
-  return { lost: false, id: remember(element), text: typed, editor, rich: !field };
+  const heard = performance.dispatchEvent(new Event('ambit-heard', { cancelable: true }));
+  return { lost: false, id: remember(element), text: typed, editor, rich: !field, heard };
 }
 
 /** Reports whether the page has set a timer, or the like, since this was last asked. */
