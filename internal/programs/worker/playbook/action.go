@@ -54,8 +54,16 @@ func (a *action) chose(e *entry, after browser.Overview) bool {
 
 // namesEntry reports whether the action is a click on an entry of a list that the employee confirmed by name.
 func (a *action) namesEntry() bool {
-	return a.step.Do == api.StepClick && a.step.Name != "" && a.target.InList
+	return a.step.Do == api.StepClick && a.step.Name != "" && a.isInList()
 }
+
+func (a *action) isInList() bool { return a.target != nil && a.target.InList }
+
+// operates reports whether the action is a click or a key, to which a page may answer in any way.
+func (a *action) operates() bool { return a.step.Do != api.StepSelect && a.step.Do != api.StepCheck }
+
+// entersValue reports whether the action chooses or ticks something.
+func (a *action) entersValue() bool { return a.target != nil && (!a.operates() || a.target.Toggles) }
 
 // passedOver returns the longer entry that a look-up has taken although the text was an entry of its own, or "".
 func (a *action) passedOver(e *entry) string {
@@ -84,12 +92,17 @@ func resembles(a, b string) bool { return meaning.Mentions(a, b) > 0 || meaning.
 
 // moved reports whether the action has taken the value out of its field and into the page, as Add does with a line.
 func (a *action) moved(e *entry, after browser.Overview) bool {
-	enteredHere := a.step.Key == "Enter" && a.target.Element() == e.element
+	enteredHere := a.step.Key == "Enter" && a.target != nil && a.target.Element() == e.element
 	if enteredHere && e.shown() == "" && after.Rows > a.before.Rows && len(after.Complaints) <= len(a.before.Complaints) {
 		return true // A scanned code comes back as the name of its article.
 	}
 	if e.kind == typed && e.shown() == "" && a.tookResultFor(e) {
 		return true
+	}
+	// A page that overrules a value often quotes it, as in "5 ordered, 3 in stock".
+	isReset := e.kind != typed || e.shown() == "" || e.shown() == e.earlier || after.Rows > a.before.Rows
+	if !isReset || len(after.Complaints) > len(a.before.Complaints) && after.Rows == a.before.Rows {
+		return false
 	}
 	// The field itself was one of the places that showed the value, and is one no longer.
 	return e.kind != ticked && e.want != "" && traces(after, e.want) >= max(1, traces(a.before, e.want))

@@ -14,6 +14,15 @@ func TestTypingReplacesTheWholeValue(t *testing.T) {
 				<script>let keys = ''</script>`,
 			steps: thenSave(fill("Name", "aB é")), stored: texts{"a.B. .é."},
 		},
+		"with keys for a listener further out, added late": {
+			page: `<input aria-label=Name onfocus="window.addEventListener('keyup', (event) => { keys += event.key })"><button onclick="save(keys)">Save</button>
+				<script>let keys = ''</script>`,
+			steps: thenSave(fill("Name", "ab")), stored: texts{"ab"},
+		},
+		"with keys for a form's own handler": {
+			page:  `<form onkeypress="keys += event.key"><input aria-label=Name></form><button onclick="save(keys)">Save</button><script>let keys = ''</script>`,
+			steps: thenSave(fill("Name", "ab")), stored: texts{"ab"},
+		},
 		"in a field that changes on focus": {
 			page:  nameForm + `<script>f.value = '9,100'; f.onfocus = () => setTimeout(() => { f.value = '9100' }, 30)</script>`,
 			steps: thenSave(fill("Name", "64")), stored: texts{"64"},
@@ -143,6 +152,10 @@ func TestAChangedValueIsNotWritten(t *testing.T) {
 		"by a click that resets the form": {
 			page:  nameForm + `<button onclick="f.value = ''; say('Line 2')">More</button>`,
 			steps: thenSave(fill("Name", "Vega"), touch("More")), failure: `confirmed as "Vega", but it is empty`,
+		},
+		"by a page that quotes it as it overrules it": {
+			page:  nameForm + `<button onclick="say(f.value + ' ordered, less in stock'); f.value = 3">Check</button>`,
+			steps: thenSave(fill("Name", "5"), touch("Check")), failure: `confirmed as "5", but it shows "3"`,
 		},
 		"in a dialog that has closed since": {
 			page: `<dialog id=d open><input id=f aria-label=Name oninput="value = value.slice(0, 2)"><button onclick="d.close()">Keep</button></dialog>
