@@ -57,6 +57,17 @@ func (e Element) Sight(ctx context.Context, text string) (*Sighting, error) {
 	return sighting, err
 }
 
+// WatchText notes from now on what changes the element's text.
+func (e Element) WatchText(ctx context.Context) error {
+	_, err := invoke[bool](ctx, e.frame, "watchText", e.id)
+	return err
+}
+
+// OnlyTicks reports whether, since WatchText, the page's clocks have changed the text and nothing else has.
+func (e Element) OnlyTicks(ctx context.Context) (bool, error) {
+	return invoke[bool](ctx, e.frame, "onlyTicks", e.id)
+}
+
 // Overview sums up the current window, so that it can be compared with itself after an action.
 type Overview struct {
 	// Text is what a person can read, a line for each block, and Values what the fields hold.

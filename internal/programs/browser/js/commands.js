@@ -5,7 +5,7 @@
    feltPointer, fieldState, findElements, focusedElement, innerField, isVisible, leaveField, nextHost, openCombobox, openShadow,
    optionIndex, outlinePage, overview, pageFacts, pick, prepareKey, quiet, rankOf, recall, remember, scrollAround, selectOption,
    selectValue, sight, sightings, squeeze, succeeds, summarise, textOf, typingResult, usable */
-/* global refuseIfHosts */
+/* global onlyTicks, refuseIfHosts, watchText */
 /* exported commands */
 
 const commands = {
@@ -47,7 +47,7 @@ const commands = {
   /** Tells the probe that one action is over, so that its timers are not held against the next. */
   forget: () => performance.dispatchEvent(new Event('ambit-ready')),
   find: findElements,
-  refuseIfHosts,
+  onlyTicks, refuseIfHosts, watchText,
   outline: outlinePage,
   page: pageFacts,
   scroll: scrollAround,

@@ -9,6 +9,7 @@
  * @typedef {object} Context
  * @property {boolean} background is set if a clock or another endless loop led to it
  * @property {string} stack names the functions that led to it
+ * @property {boolean} [clock] is set if a timer that repeats led to it, and no word from the site
  * @property {number} [since] is when its unbroken chain of immediate timers began
  */
 /** @typedef {{delay: number, until: number}} Job is awaited until it is done, but not past its time. */
@@ -109,6 +110,10 @@ performance.addEventListener('ambit-busy', (question) => {
 performance.addEventListener('ambit-reacted', (question) => {
   if (reacted) question.preventDefault();
   reacted = false;
+});
+
+performance.addEventListener('ambit-clock', (question) => {
+  if (context && context.clock) question.preventDefault();
 });
 
 performance.addEventListener('ambit-ready', () => onAction.forEach((reset) => reset()));

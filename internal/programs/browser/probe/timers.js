@@ -75,7 +75,7 @@ function planTimer(callback, delay, stack) {
   const ran = () => {
     const before = fired.get(name);
     fired.set(name, { delay, count: before ? before.count + 1 : 1, at: now() });
-    enter({ background: !awaited, stack });
+    enter({ background: !awaited, clock: !awaited, stack });
   };
   return { awaited, ran };
 }
@@ -88,7 +88,13 @@ function planImmediate() {
   return { awaited, ran: () => enter({ background: !awaited, stack: cause ? cause.stack : '', since }) };
 }
 
-const unawaited = { awaited: false, ran: () => enter({ background: true, stack: '' }) };
+/** @param {number} delay */
+function planUnawaited(delay) {
+  const cause = running();
+  // A page often draws what a poll has brought only after a short timer.
+  const clock = delay > FAST || Boolean(cause && cause.clock);
+  return { awaited: false, ran: () => enter({ background: true, clock, stack: '' }) };
+}
 
 function inBackground() {
   const cause = running();
@@ -137,7 +143,7 @@ replace(window, 'setTimeout', function setTimer(native, self, [callback, ...rest
     if (!inBackground() && delay <= LONGEST_TIMER && !repeats) timerJobs.set(id, awaitJob(delay, delay + IMMEDIATE));
     return id;
   }
-  let plan = unawaited;
+  let plan = planUnawaited(delay);
   if (!inBackground() && delay <= LONGEST_TIMER) {
     plan = delay <= IMMEDIATE ? planImmediate() : planTimer(callback, delay, callers(setTimer));
   } else if (running() && !inBackground() && delay <= LONGEST_DELAY) {
@@ -149,7 +155,7 @@ replace(window, 'setTimeout', function setTimer(native, self, [callback, ...rest
 replace(window, 'requestAnimationFrame', function setFrame(native, self, [callback]) {
   const set = (/** @type {unknown} */ wrapped) => Reflect.apply(native, self, [wrapped]);
   if (typeof callback !== 'function') return set(callback);
-  const plan = inBackground() ? unawaited : planTimer(callback, 0, callers(setFrame));
+  const plan = inBackground() ? planUnawaited(0) : planTimer(callback, 0, callers(setFrame));
   return setOnce(set, callback, plan, frameJobs, () => awaitJob(0, LONGEST_FRAME));
 });
 
@@ -167,7 +173,8 @@ replace(window, 'setInterval', function setRepeating(native, self, [callback, ..
     ticks++;
     if (ticks > 1) repeaters.add(name);
     if (!animates) endJob(timerJobs, id);
-    enter({ background: now() >= until && !(ticks === 1 && mayRunOnce && isAwaited(firstWait)), stack: '' });
+    const background = now() >= until && !(ticks === 1 && mayRunOnce && isAwaited(firstWait));
+    enter({ background, clock: background, stack: '' });
     return Reflect.apply(callback, this, args);
   }, ...rest]);
   if (animates) timerJobs.set(id, awaitJob(0, inGrace()));

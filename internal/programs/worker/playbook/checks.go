@@ -27,6 +27,8 @@ type finding struct {
 	text string
 	// fleeting says that it is no longer on the page.
 	fleeting bool
+	// ticking says that only the page's clocks have changed a read's text since the write.
+	ticking bool
 }
 
 func (p *player) look(ctx context.Context, step api.Step) (finding, error) {
@@ -55,7 +57,11 @@ func (p *player) lookToRead(ctx context.Context, step api.Step) (finding, error)
 	if strings.Trim(text, " \u200b\u2060\ufeff") == "" {
 		return finding{}, err
 	}
-	return finding{text: text, count: 1, matches: []browser.Sighting{{Element: *element, Text: text}}}, nil
+	found := finding{text: text, count: 1, matches: []browser.Sighting{{Element: *element, Text: text}}}
+	if p.written != nil {
+		found.ticking, err = element.OnlyTicks(ctx)
+	}
+	return found, err
 }
 
 // sightings returns what can be seen of the step's element, or else the blocks that hold its text.

@@ -21,7 +21,7 @@ const (
 	quoteTimeout = 3 * time.Second
 )
 
-// clock is a time with its seconds, which changes whether a write went through or not.
+// clock is a time with its seconds, which a newly loaded page shows anew whether a write went through or not.
 var clock = regexp.MustCompile(`\d?\d:\d\d:\d\d`)
 
 const errNoChange = browser.PageError("the page showed that before the write too, so it does not show that the write went through")
@@ -68,6 +68,11 @@ func (t *turn) takeBaseline(ctx context.Context) (*baseline, error) {
 			return nil, err
 		}
 		before.findings[step.Index] = found
+		if step.Do == api.StepRead && len(found.matches) > 0 {
+			if err := found.matches[0].Element.WatchText(ctx); err != nil {
+				return nil, err
+			}
+		}
 	}
 	if !mayBeLast && len(before.findings) == 0 && t.step.Do == api.StepType {
 		return before, nil
@@ -132,7 +137,7 @@ func (w *write) changedBy(step route.Numbered, now finding) bool {
 		return false
 	case step.Do == api.StepRead:
 		// Any new text would do for a read, the page's own refusal too.
-		return wasSent && clock.ReplaceAllString(now.text, ":") != clock.ReplaceAllString(before.text, ":")
+		return wasSent && !now.ticking && clock.ReplaceAllString(now.text, ":") != clock.ReplaceAllString(before.text, ":")
 	case step.Absent:
 		return before.count > 0
 	case now.count > before.count:

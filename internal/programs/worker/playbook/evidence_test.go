@@ -51,6 +51,11 @@ func TestAWriteSucceedsOnEvidence(t *testing.T) {
 			page:  `<h1 id=heading>Draft</h1>` + saveButton(`post('x', 'ms=200').then(() => { heading.textContent = 'N-9' })`),
 			steps: steps{commit("Save"), read("h1")}, stored: texts{"x"}, output: map[string]string{"it": "N-9"},
 		},
+		"a value that a poll brings": {
+			page: `<h1 id=heading>Draft</h1>` + saveButton(`post('x').then(() => { number = 'N-9' })`) + `<script>let number = 'Draft';
+				setInterval(() => later(0).then(() => setTimeout(() => { heading.textContent = number })), 150)</script>`,
+			steps: steps{commit("Save"), read("h1")}, stored: texts{"x"}, output: map[string]string{"it": "N-9"},
+		},
 		"an optional read that is empty": {
 			page:  `<input>` + saveButton(`save('x')`),
 			steps: append(thenSave(), api.Step{Do: api.StepRead, Selector: "input", As: "it", Optional: true}), stored: texts{"x"}, output: map[string]string{"it": ""},
@@ -92,6 +97,10 @@ func TestAWriteWithoutEvidenceIsNoSuccess(t *testing.T) {
 		},
 		"only a clock has moved": {
 			page:  `<h1 id=heading>Draft 9:00:00</h1>` + saveButton(`post('x'); heading.textContent = 'Draft 9:00:01'`),
+			steps: steps{commit("Save"), inVain(read("h1"))}, stored: texts{"x"}, failure: "before the write too",
+		},
+		"a text that changes by itself is read": {
+			page:  `<h1 id=age>Updated 0 ticks ago</h1><script>let n = 0; setInterval(() => { age.textContent = 'Updated ' + ++n + ' ticks ago' }, 150)</script>` + saveButton(`post('x')`),
 			steps: steps{commit("Save"), inVain(read("h1"))}, stored: texts{"x"}, failure: "before the write too",
 		},
 		"the page's own refusal is read": {
