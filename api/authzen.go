@@ -29,7 +29,7 @@ var Evaluate = define[Evaluation, AccessDecision](Spec{
 	Name: "access.evaluate", Service: Authz, Method: "POST", Path: "/access/v1/evaluation",
 	Summary:     "Ask whether an account may execute a route",
 	Description: "True if the account is an active employee and is granted the route. Anything unknown is false.",
-	Callers:     People, Permission: AuthzEvaluate, Lenient: true,
+	Callers:     People, Permission: AuthzEvaluate, Lenient: true, JSONOnly: true,
 })
 
 // PartialEvaluation is an item of a batch. What it leaves out is taken from the batch.
@@ -60,7 +60,8 @@ type AccessDecisions struct {
 // EvaluateMany is the Access Evaluations API of OpenID AuthZEN 1.0.
 var EvaluateMany = define[Evaluations, AccessDecisions](Spec{
 	Name: "access.evaluate_many", Service: Authz, Method: "POST", Path: "/access/v1/evaluations",
-	Summary: "Ask several questions at once", Callers: People, Permission: AuthzEvaluate, Lenient: true, MaxBody: MaxEvaluationsBytes,
+	Summary: "Ask several questions at once", Callers: People, Permission: AuthzEvaluate, MaxBody: MaxEvaluationsBytes,
+	Lenient: true, Partial: true, JSONOnly: true,
 })
 
 // DecisionPoint is AuthZEN's metadata document.

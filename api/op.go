@@ -68,6 +68,10 @@ type Spec struct {
 	Waits time.Duration
 	// Lenient ignores unknown keys, where an outside standard or sender adds its own.
 	Lenient bool
+	// Partial lets the body's objects leave out required keys, where the handler refuses each item of a batch by itself.
+	Partial bool
+	// JSONOnly refuses a body that is labelled as anything but JSON, where an outside standard demands that.
+	JSONOnly bool
 	// AllowNUL accepts U+0000 in strings, for text that is sealed, hashed or stored as bytes.
 	AllowNUL bool
 	// MendText turns lone surrogates and bytes that are not UTF-8 into U+FFFD, where a refusal would lose work that is done.

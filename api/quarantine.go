@@ -12,6 +12,7 @@ const (
 	HeldEndpointEnded = "endpoint_ended"
 	HeldByRule        = "rule"
 	HeldByFault       = "rule_fault"
+	HeldAsReplay      = "replay"
 )
 
 // HeldDelivery is a verified delivery that did not become a todo.
@@ -20,7 +21,7 @@ type HeldDelivery struct {
 	WebhookID uuid.UUID `json:"webhook_id" format:"uuid"`
 	Queue     string    `json:"queue" doc:"Where it was bound."`
 	Event     string    `json:"event"`
-	Reason    string    `json:"reason" enum:"not_granted,endpoint_ended,rule,rule_fault"`
+	Reason    string    `json:"reason" enum:"not_granted,endpoint_ended,rule,rule_fault,replay"`
 	Detail    string    `json:"detail" doc:"The reason, for a person to read."`
 	Size      int       `json:"size" doc:"Bytes of payload."`
 	CreatedAt time.Time `json:"created_at"`

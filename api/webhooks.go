@@ -177,11 +177,16 @@ type DeliveryOutcome struct {
 type DeliveryReceipt struct {
 	DeliveryOutcome
 	Challenge string `json:"challenge,omitzero" doc:"Slack's url_verification challenge."`
+	// Empty leaves the receipt out of the answer. Slack would show it to whoever gave the command.
+	Empty bool `json:"-"`
 }
 
-// HTTPStatus is 200 for a ping, as Slack requires.
+// HTTPEmpty reports whether the answer has no body.
+func (r DeliveryReceipt) HTTPEmpty() bool { return r.Empty }
+
+// HTTPStatus is 200 for a ping and for an empty answer, as Slack requires.
 func (r DeliveryReceipt) HTTPStatus() int {
-	if r.Outcome == DeliveryPing {
+	if r.Outcome == DeliveryPing || r.Empty {
 		return http.StatusOK
 	}
 	return http.StatusAccepted
@@ -190,7 +195,7 @@ func (r DeliveryReceipt) HTTPStatus() int {
 // Deliver takes a sender's delivery.
 var Deliver = define[Delivery, DeliveryReceipt](Spec{
 	Name: "webhook.deliver", Service: Scopes, Method: "POST", Path: IngestPath + "{hook}", Status: 202,
-	Summary: "Deliver an event to a webhook", Description: "The body is verified as the webhook's source type signs it. A ping answers 200.",
+	Summary: "Deliver an event to a webhook", Description: "The body is verified as the webhook's source type signs it. A ping answers 200, and a Slack command or interaction 200 with no body.",
 	Callers: Anyone, MaxBody: MaxDeliveryBytes, Lenient: true,
 	Errors: []Code{Unauthenticated, NotGranted, UnsupportedEncoding, QuarantineFull},
 })

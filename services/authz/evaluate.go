@@ -62,7 +62,20 @@ func (s *authz) evaluateBatch(ctx context.Context, calls []*coalesce.Call[evalua
 	return nil
 }
 
-const incompleteEvaluation = "an evaluation needs a subject, an action and a resource"
+const incompleteEvaluation = "an evaluation needs a subject and a resource, each with a type and an id, and an action with a name"
+
+// entityOf returns an item's subject or resource, or nil if that is incomplete. One that has no type takes the
+// batch's. One that has no id does not: an id that was lost by mistake must not be allowed as another.
+func entityOf(own, batch *api.Entity) *api.Entity {
+	entity := cmp.Or(own, batch)
+	if entity != nil && entity.Type == "" && batch != nil {
+		entity = &api.Entity{Type: batch.Type, ID: entity.ID}
+	}
+	if entity == nil || entity.Type == "" || entity.ID == "" {
+		return nil
+	}
+	return entity
+}
 
 func (s *authz) evaluateMany(ctx context.Context, _ *auth.Caller, in *api.Evaluations) (*api.AccessDecisions, error) {
 	// In AuthZEN, a request with no list is a single evaluation, and is answered as one.
@@ -73,11 +86,11 @@ func (s *authz) evaluateMany(ctx context.Context, _ *auth.Caller, in *api.Evalua
 	queries := make([]internalapi.StandingQuery, len(items))
 	decisions := make([]api.AccessDecision, len(items))
 	for i, item := range items {
-		subject := cmp.Or(item.Subject, in.Subject)
+		subject := entityOf(item.Subject, in.Subject)
 		action := cmp.Or(item.Action, in.Action)
-		resource := cmp.Or(item.Resource, in.Resource)
+		resource := entityOf(item.Resource, in.Resource)
 		switch {
-		case subject != nil && action != nil && resource != nil:
+		case subject != nil && action != nil && action.Name != "" && resource != nil:
 			queries[i] = queryFor(*subject, *action, *resource)
 		case len(in.Evaluations) == 0:
 			return nil, api.InvalidRequest.Errorf(incompleteEvaluation)

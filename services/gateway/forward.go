@@ -117,6 +117,9 @@ func (g *Gateway) readInput(r *http.Request, spec *api.Spec) (input api.Input, h
 	if input.Params, err = readParams(r, spec); err != nil {
 		return input, 0, err
 	}
+	if spec.JSONOnly && !web.MayBeJSON(r) {
+		return input, 0, api.InvalidRequest.Errorf("send the body with Content-Type: application/json")
+	}
 	if apischema.TakesAllHeaders(spec) {
 		input.Header = r.Header
 	}

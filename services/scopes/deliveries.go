@@ -1,7 +1,6 @@
 package scopes
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -22,7 +21,7 @@ type arrival struct {
 	id      uuid.UUID
 	owner   uuid.UUID
 	webhook uuid.UUID
-	// identities recognize a repeat: a later delivery that shares one is the same delivery. uuid.Nil is none.
+	// identities recognize a repeat, as those of source.Delivery do. uuid.Nil is none.
 	identities   [2]uuid.UUID
 	event        string
 	format       string
@@ -108,33 +107,6 @@ func storeDeliveries(ctx context.Context, q *store.Queries, calls []*arrivalCall
 	}
 	_, err = answerRepeats(ctx, q, repeats)
 	return err
-}
-
-// answerRepeats answers each call whose delivery has become a todo before, and returns the others.
-func answerRepeats(ctx context.Context, q *store.Queries, calls []*arrivalCall) ([]*arrivalCall, error) {
-	if len(calls) == 0 {
-		return nil, nil
-	}
-	earlier, err := q.FindDeliveries(ctx, store.FindDeliveriesParams{
-		OwnerIds:        ownersOf(calls),
-		Identities:      coalesce.Inputs(calls, func(a *arrival) uuid.UUID { return a.identities[0] }),
-		OtherIdentities: coalesce.Inputs(calls, func(a *arrival) uuid.UUID { return a.identities[1] }),
-	})
-	todos := map[uuid.UUID]*uuid.UUID{}
-	for _, row := range earlier {
-		todos[idOrZero(row.Identity)] = &row.ID
-		todos[idOrZero(row.OtherIdentity)] = &row.ID
-	}
-	delete(todos, uuid.Nil)
-	var others []*arrivalCall
-	for _, call := range calls {
-		if id := cmp.Or(todos[call.In.identities[0]], todos[call.In.identities[1]]); id != nil {
-			call.Out = api.DeliveryOutcome{Outcome: api.DeliveryQueued, TodoID: id, Duplicate: *id != call.In.id}
-		} else {
-			others = append(others, call)
-		}
-	}
-	return others, err
 }
 
 func (s *scopes) storedPayload(ctx context.Context, q *store.Queries, which store.GetDeliveryParams) (api.TodoPayload, error) {

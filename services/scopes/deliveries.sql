@@ -11,14 +11,15 @@ with arrived as (
     insert into deliveries (webhook_id, id, owner_id, identity, other_identity, dropped, event, format, payload)
     select webhook_id, id, owner_id, identity, other_identity, queue = '', event, format, payload from arrived
     on conflict do nothing
-    returning deliveries.id
+    returning deliveries.id, deliveries.identity, deliveries.other_identity
 ), queued as (
     insert into todos (owner_id, id, webhook_id, size, queue, event)
     select owner_id, id, webhook_id, size, queue, event from arrived
     where queue <> '' and array_position(array(select stored.id from stored), arrived.id) is not null
 ), unheld as (
     delete from quarantine
-    where (quarantine.identity = any (@identities::uuid[]) or quarantine.other_identity = any (@other_identities::uuid[]))
+    where (quarantine.other_identity = any (array(select stored.other_identity from stored))
+            or quarantine.identity = any (array(select stored.identity from stored)) and quarantine.other_identity is null)
         and array_position(@owner_ids::uuid[], quarantine.owner_id) is not null
 )
 select stored.id from stored;

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	gocmp "github.com/google/go-cmp/cmp"
-	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
@@ -56,12 +55,12 @@ func hexMAC(secret, text string) string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
-// signed is a GitHub delivery under a fresh delivery id.
+// signed is a GitHub delivery, whose id follows from its body.
 func (f *fixture) signed(queue, body string) api.Delivery {
 	return api.Delivery{Hook: f.webhook.ID.String(), Queue: queue, Body: []byte(body), Header: http.Header{
 		"X-Hub-Signature-256": {"sha256=" + hexMAC(f.webhook.Secret, body)},
 		"X-Github-Event":      {"issues"},
-		"X-Github-Delivery":   {uuid.NewString()},
+		"X-Github-Delivery":   {hexMAC("id", body)},
 	}}
 }
 

@@ -2,6 +2,7 @@ package scopes
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -53,7 +54,8 @@ func (s *scopes) deliver(ctx context.Context, _ *auth.Caller, in *api.Delivery) 
 		routing.Queue = in.Queue
 	}
 	if delivery.Ping {
-		return &api.DeliveryReceipt{DeliveryOutcome: api.DeliveryOutcome{Outcome: api.DeliveryPing}, Challenge: delivery.Challenge}, nil
+		outcome := api.DeliveryOutcome{Outcome: api.DeliveryPing}
+		return &api.DeliveryReceipt{DeliveryOutcome: outcome, Challenge: delivery.Challenge, Empty: delivery.EmptyAnswer}, nil
 	}
 
 	a := s.newArrival(h, delivery, routing.Queue)
@@ -69,15 +71,27 @@ func (s *scopes) deliver(ctx context.Context, _ *auth.Caller, in *api.Delivery) 
 	} else {
 		a.verdict = routing.Route(delivery.Event, delivery.Payload.JSON)
 	}
-	batcher := s.accepted
-	if a.verdict.Action == api.RuleQuarantine {
-		batcher = s.holds
+	outcome, err := s.takeIn(ctx, a)
+	if errors.Is(err, errBodySeen) {
+		a.identifyByIDAlone()
+		if !delivery.IsDispatch() {
+			a.holdAsReplay()
+		}
+		outcome, err = s.takeIn(ctx, a)
 	}
-	outcome, err := batcher.Do(ctx, a)
-	if outcome.Outcome == api.DeliveryQuarantined && (h.revoked || a.verdict.Reason == api.HeldNotGranted) {
+	notGranted := outcome.Outcome == api.DeliveryQuarantined && (h.revoked || a.verdict.Reason == api.HeldNotGranted)
+	if notGranted && !source.StopsAfterRefusals(h.SourceType) {
 		return nil, api.NotGranted.Errorf("%s; the delivery waits in its owner's quarantine", a.verdict.Detail).With("queue", a.verdict.Queue)
 	}
-	return &api.DeliveryReceipt{DeliveryOutcome: outcome}, err
+	return &api.DeliveryReceipt{DeliveryOutcome: outcome, Empty: delivery.EmptyAnswer}, err
+}
+
+// takeIn stores a delivery where its verdict says.
+func (s *scopes) takeIn(ctx context.Context, a *arrival) (api.DeliveryOutcome, error) {
+	if a.verdict.Action == api.RuleQuarantine {
+		return s.holds.Do(ctx, a)
+	}
+	return s.accepted.Do(ctx, a)
 }
 
 // verify finds the webhook and checks the delivery's signature. It stores nothing.

@@ -46,9 +46,17 @@ func (s *scopes) hold(ctx context.Context, tx *pg.Tx, call *arrivalCall) error {
 		Identity:      a.identities[0],
 		OtherIdentity: a.identities[1],
 	})
-	call.Out = api.DeliveryOutcome{Outcome: api.DeliveryQuarantined, Duplicate: usage.AlreadyHeld}
-	if err != nil || usage.AlreadyHeld {
+	if err != nil {
 		return err
+	}
+	repeat, err := a.repeats(usage.HasIdentity, usage.HasOtherIdentity)
+	if err != nil {
+		call.Err = err
+		return nil //nolint:nilerr // Only this call fails.
+	}
+	call.Out = api.DeliveryOutcome{Outcome: api.DeliveryQuarantined, Duplicate: repeat}
+	if repeat {
+		return nil
 	}
 	if usage.Count >= api.MaxHeldDeliveries || usage.Bytes+int64(a.size) > api.MaxHeldBytes {
 		// Only this call is refused. Returning the error would fail the whole batch.
@@ -123,7 +131,7 @@ func (s *scopes) releaseHeld(ctx context.Context, caller *auth.Caller, in *api.Q
 			if _, err := q.DeleteHeld(ctx, store.DeleteHeldParams{OwnerID: a.owner, ID: a.id}); err != nil {
 				return err
 			}
-			if err := storeDeliveries(ctx, q, []*arrivalCall{call}); err != nil {
+			if err := storeReleased(ctx, q, call); err != nil {
 				return err
 			}
 			return s.record(ctx, tx, caller, audit.DeliveryReleased, a.id, audit.Data{

@@ -1,6 +1,7 @@
 -- name: QuarantineUsage :one
 select count(*), coalesce(sum(size), 0)::bigint as bytes,
-    coalesce(bool_or(identity = @identity::uuid or other_identity = @other_identity::uuid), false)::boolean as already_held
+    coalesce(bool_or(identity = @identity::uuid), false)::boolean as has_identity,
+    coalesce(bool_or(other_identity = @other_identity::uuid), false)::boolean as has_other_identity
 from quarantine where owner_id = @owner_id;
 
 -- name: HoldDelivery :exec

@@ -82,6 +82,12 @@ func buildSchemas(spec *api.Spec) *schemas {
 			schema.AdditionalProperties = true
 		}
 	}
+	if spec.Partial {
+		for _, schema := range s.registry.Map() {
+			schema.Required = nil
+			schema.PrecomputeMessages()
+		}
+	}
 	return s
 }
 

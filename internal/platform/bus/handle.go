@@ -75,11 +75,17 @@ func HandleRead[In, Out any](s *Server, op api.Op[In, Out], reader Reader[In, Ou
 // statusChooser is an output that picks its own HTTP status.
 type statusChooser interface{ HTTPStatus() int }
 
+// bodyChooser is an output that may leave the answer's body out.
+type bodyChooser interface{ HTTPEmpty() bool }
+
 // Success is the reply that carries an operation's output, given as a pointer.
 func Success(spec *api.Spec, out any) (reply Reply, err error) {
 	reply.Status = spec.Status
 	if chooser, ok := out.(statusChooser); ok {
 		reply.Status = chooser.HTTPStatus()
+	}
+	if chooser, ok := out.(bodyChooser); ok && chooser.HTTPEmpty() {
+		return reply, nil
 	}
 	if file, ok := out.(*api.File); ok {
 		reply.Body = file.Body

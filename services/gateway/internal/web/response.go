@@ -53,7 +53,7 @@ func WriteReply(w http.ResponseWriter, media string, reply bus.Reply) {
 		}
 	case media != "":
 		header.Set("Content-Type", media)
-	default:
+	case len(reply.Body) > 0:
 		header["Content-Type"] = jsonType
 	}
 	if len(reply.Body) > autoLengthBytes {

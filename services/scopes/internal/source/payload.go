@@ -47,11 +47,11 @@ func NewPayload(body []byte) Payload {
 // JSON in a field named payload, or plain fields, which become an object.
 func formPayload(r Request) Payload {
 	plain := NewPayload(r.Body)
-	if plain.Format == FormatJSON || !strings.HasPrefix(strings.ToLower(r.Header("Content-Type")), "application/x-www-form-urlencoded") {
+	if plain.Format == FormatJSON {
 		return plain
 	}
-	form, err := url.ParseQuery(string(r.Body))
-	if err != nil {
+	form := formOf(r)
+	if form == nil {
 		return plain
 	}
 	if form.Has("payload") {
@@ -69,6 +69,22 @@ func formPayload(r Request) Payload {
 		return plain
 	}
 	return Payload{FormatJSON, object}
+}
+
+func isForm(r Request) bool {
+	return strings.HasPrefix(strings.ToLower(r.Header("Content-Type")), "application/x-www-form-urlencoded")
+}
+
+// formOf returns nil for a body that is not a well-formed form.
+func formOf(r Request) url.Values {
+	if !isForm(r) {
+		return nil
+	}
+	form, err := url.ParseQuery(string(r.Body))
+	if err != nil {
+		return nil
+	}
+	return form
 }
 
 func fits(encoded, body []byte) bool {

@@ -85,10 +85,18 @@ func verifySlack(r Request, secret string, now time.Time) error {
 	return checkTimestamp(timestamp, now)
 }
 
+// standardHeaders also reads the older names, which Svix sends for Clerk, Resend and others.
+// It never mixes the two sets, so the id that marks a repeat is the one that was signed.
+func standardHeaders(r Request) (id, timestamp, signatures string) {
+	if id := r.Header("Webhook-Id"); id != "" {
+		return id, r.Header("Webhook-Timestamp"), r.Header("Webhook-Signature")
+	}
+	return r.Header("Svix-Id"), r.Header("Svix-Timestamp"), r.Header("Svix-Signature")
+}
+
 func verifyStandard(r Request, secret string, now time.Time) error {
-	id := r.Header("Webhook-Id")
-	timestamp := r.Header("Webhook-Timestamp")
-	offered := strings.Fields(r.Header("Webhook-Signature"))
+	id, timestamp, signatures := standardHeaders(r)
+	offered := strings.Fields(signatures)
 	for _, key := range standardKeys(secret) {
 		want := "v1," + base64.StdEncoding.EncodeToString(sign(key, id+"."+timestamp+".", r.Body))
 		if id != "" && matchSignature(want, offered...) == nil {

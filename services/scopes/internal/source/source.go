@@ -3,6 +3,7 @@
 package source
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"maps"
@@ -36,13 +37,26 @@ type Request struct {
 type Delivery struct {
 	Event   string
 	Payload Payload
-	// Identities each mark a repeat: a later delivery that shares one is the same
-	// delivery. There are at most two, and none if the sender gave nothing to go by.
+	// Identities mark a repeat. There are none if the sender gave nothing to go by. One stands for the delivery.
+	// Two are its body's and its id's, from a sender that does not sign the id: the same body under
+	// another id is then either a second event or a replay.
 	Identities []string
 	// Ping is set when the sender only tests the URL. Challenge must then be echoed.
 	Ping      bool
 	Challenge string
+	// EmptyAnswer is set when the sender would show any body of the answer to a person.
+	EmptyAnswer bool
 }
+
+// IsDispatch reports whether the payload is one of GitHub's dispatches, which has nothing that differs
+// from one event to the next. It goes by the signed body, since anyone can change the event's name.
+func (d Delivery) IsDispatch() bool {
+	top := membersOf(d.Payload.JSON)
+	return top["client_payload"] != nil || top["workflow"] != nil && top["inputs"] != nil
+}
+
+// StopsAfterRefusals reports whether the sender turns a webhook off once a few deliveries in a row were refused.
+func StopsAfterRefusals(sourceType string) bool { return sourceType == "gitlab" }
 
 type sender struct {
 	verify func(r Request, secret string, now time.Time) error
@@ -64,6 +78,36 @@ func Types() []string { return slices.Sorted(maps.Keys(senders)) }
 
 // Open verifies the received bytes against any of the secrets, and only then reads them.
 func Open(sourceType string, r Request, secrets []string, now time.Time) (Delivery, error) {
+	if sourceType == "slack" && isCertificateCheck(r) {
+		return Delivery{Ping: true, EmptyAnswer: true}, nil
+	}
+	delivery, err := openSigned(sourceType, r, secrets, now)
+	if err != nil && sourceType == "gitea" {
+		// Gitea signs the JSON before it puts that in a form. The rest of the form is unsigned, and is not read.
+		if form := formOf(r); form.Has("payload") {
+			return openSigned(sourceType, r.withJSON(form.Get("payload")), secrets, now)
+		}
+	}
+	return delivery, err
+}
+
+// withJSON returns the request as it would be with this body.
+func (r Request) withJSON(body string) Request {
+	return Request{Body: []byte(body), Header: func(name string) string {
+		if name == "Content-Type" {
+			return "application/json"
+		}
+		return r.Header(name)
+	}}
+}
+
+// isCertificateCheck recognizes the request with which Slack tests a command's URL. Slack does not sign it.
+func isCertificateCheck(r Request) bool {
+	const maxBytes = 1 << 10
+	return len(r.Body) <= maxBytes && formOf(r).Get("ssl_check") == "1"
+}
+
+func openSigned(sourceType string, r Request, secrets []string, now time.Time) (Delivery, error) {
 	from, known := senders[sourceType]
 	refusal := ErrSignature
 	for _, secret := range secrets {
@@ -85,28 +129,23 @@ func Open(sourceType string, r Request, secrets []string, now time.Time) (Delive
 
 func readGitHub(r Request) Delivery {
 	event := r.Header("X-Github-Event")
-	// The delivery id is not signed, so a replay under a fresh id is caught by the body.
-	identities := []string{bodyIdentity(r)}
-	if id := r.Header("X-Github-Delivery"); id != "" {
-		identities = append(identities, "id:"+id)
-	}
-	return Delivery{Event: event, Payload: formPayload(r), Identities: identities, Ping: event == "ping"}
+	return Delivery{Event: event, Payload: formPayload(r), Identities: bodyAndID(r, r.Header("X-Github-Delivery")), Ping: event == "ping"}
 }
 
 func readGitea(r Request) Delivery {
-	// The delivery id changes on redelivery.
 	return Delivery{
 		Event:      firstHeader(r, "X-Forgejo-Event", "X-Gitea-Event"),
 		Payload:    formPayload(r),
-		Identities: []string{bodyIdentity(r)},
+		Identities: bodyAndID(r, firstHeader(r, "X-Forgejo-Delivery", "X-Gitea-Delivery")),
 	}
 }
 
 func readGitLab(r Request) Delivery {
+	id, _, _ := standardHeaders(r)
 	return Delivery{
 		Event:      r.Header("X-Gitlab-Event"),
 		Payload:    NewPayload(r.Body),
-		Identities: idOrBody(firstHeader(r, "Webhook-Id", "Idempotency-Key"), r),
+		Identities: idOrBody(cmp.Or(id, r.Header("Idempotency-Key")), r),
 	}
 }
 
@@ -120,14 +159,14 @@ func readSlack(r Request) Delivery {
 	payload := formPayload(r)
 	top := membersOf(payload.JSON)
 	delivery := Delivery{Event: top.text("type"), Payload: payload, Identities: idOrBody(top.text("event_id"), r)}
+	// Commands and interactions come as forms, and events as JSON.
+	delivery.EmptyAnswer = isForm(r) && !rawJSON(r.Body).IsValid()
 	switch {
 	case delivery.Event == "url_verification":
 		delivery.Ping = true
 		delivery.Challenge = top.text("challenge")
 	case delivery.Event == "event_callback":
 		delivery.Event = membersOf(top["event"]).text("type")
-	case top.text("ssl_check") == "1":
-		delivery.Ping = true
 	case top.text("command") != "":
 		delivery.Event = "slash_command"
 	}
@@ -136,7 +175,8 @@ func readSlack(r Request) Delivery {
 
 func readStandard(r Request) Delivery {
 	payload := NewPayload(r.Body)
-	return Delivery{Event: membersOf(payload.JSON).text("type"), Payload: payload, Identities: idOrBody(r.Header("Webhook-Id"), r)}
+	id, _, _ := standardHeaders(r)
+	return Delivery{Event: membersOf(payload.JSON).text("type"), Payload: payload, Identities: idOrBody(id, r)}
 }
 
 func readGeneric(r Request) Delivery {
@@ -152,6 +192,13 @@ func idOrBody(id string, r Request) []string {
 		return []string{bodyIdentity(r)}
 	}
 	return []string{"id:" + id}
+}
+
+func bodyAndID(r Request, id string) []string {
+	if id == "" {
+		return []string{bodyIdentity(r)}
+	}
+	return []string{bodyIdentity(r), "id:" + id}
 }
 
 func bodyIdentity(r Request) string {

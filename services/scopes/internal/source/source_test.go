@@ -223,15 +223,21 @@ func FuzzNoHeaderPassesWithoutTheSecret(f *testing.F) {
 	for _, signature := range []string{"", "sha256=", "v0=", "v1,", "t=1,v1=", "t=,v1=,v1==", "v1,AAAA v1", mac("")} {
 		f.Add(signature, "1700000000", []byte(oddBody))
 	}
+	f.Add(mac("{}"), "", []byte("payload=%7B%7D&ssl_check=1"))
 	f.Fuzz(func(t *testing.T, signature, timestamp string, body []byte) {
 		request := Request{Body: body, URLSecret: signature, Header: func(name string) string {
 			if strings.HasSuffix(name, "Timestamp") {
 				return timestamp
 			}
+			if name == "Content-Type" {
+				return "application/x-www-form-urlencoded"
+			}
 			return signature
 		}}
 		for sourceType, from := range senders {
-			if _, err := Open(sourceType, request, []string{NewSecret(sourceType), ""}, time.Unix(1700000000, 0)); err == nil {
+			delivery, err := Open(sourceType, request, []string{NewSecret(sourceType), ""}, time.Unix(1700000000, 0))
+			// Slack's certificate check is answered unsigned, and stores nothing.
+			if err == nil && (sourceType != "slack" || !delivery.Ping) {
 				t.Errorf("%s accepted %q", sourceType, signature)
 			}
 			if payload := from.read(request).Payload; !payload.JSON.IsValid() {

@@ -232,7 +232,8 @@ func (q *Queries) ListHeld(ctx context.Context, arg ListHeldParams) ([]ListHeldR
 
 const quarantineUsage = `-- name: QuarantineUsage :one
 select count(*), coalesce(sum(size), 0)::bigint as bytes,
-    coalesce(bool_or(identity = $1::uuid or other_identity = $2::uuid), false)::boolean as already_held
+    coalesce(bool_or(identity = $1::uuid), false)::boolean as has_identity,
+    coalesce(bool_or(other_identity = $2::uuid), false)::boolean as has_other_identity
 from quarantine where owner_id = $3
 `
 
@@ -243,14 +244,20 @@ type QuarantineUsageParams struct {
 }
 
 type QuarantineUsageRow struct {
-	Count       int64
-	Bytes       int64
-	AlreadyHeld bool
+	Count            int64
+	Bytes            int64
+	HasIdentity      bool
+	HasOtherIdentity bool
 }
 
 func (q *Queries) QuarantineUsage(ctx context.Context, arg QuarantineUsageParams) (QuarantineUsageRow, error) {
 	row := q.db.QueryRow(ctx, quarantineUsage, arg.Identity, arg.OtherIdentity, arg.OwnerID)
 	var i QuarantineUsageRow
-	err := row.Scan(&i.Count, &i.Bytes, &i.AlreadyHeld)
+	err := row.Scan(
+		&i.Count,
+		&i.Bytes,
+		&i.HasIdentity,
+		&i.HasOtherIdentity,
+	)
 	return i, err
 }
