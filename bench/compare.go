@@ -36,13 +36,13 @@ type outcome struct {
 	own, database time.Duration
 }
 
-// microsecondsEach is a processor time for each request.
+// microsecondsEach divides a processor time by the number of requests.
 func (o outcome) microsecondsEach(used time.Duration) float64 {
 	return float64(used.Microseconds()) / float64(len(o.latencies))
 }
 
 // compare interleaves the systems' rounds, so that a slow minute of the machine costs each alike.
-// Ambit comes first. PostgreSQL is its child, as another build's is that one's.
+// The first system must be Ambit. Each PostgreSQL is a child of an Ambit process, and its processor time is read through that.
 func (b *bench) compare(ctx context.Context, title string, systems []*system) error {
 	var all process.Group
 	for _, s := range systems {

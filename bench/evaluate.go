@@ -80,7 +80,8 @@ func questions(e peer.Engine, employees int) func() (body []byte, want string) {
 		endings[r] = deployment.RouteKey(r) + e.Question[2]
 	}
 	return func() ([]byte, string) {
-		n, r := rand.IntN(employees), rand.IntN(deployment.Routes) //nolint:gosec // No secret.
+		n := rand.IntN(employees)         //nolint:gosec // No secret.
+		r := rand.IntN(deployment.Routes) //nolint:gosec // No secret.
 		body := []byte(openings[n] + endings[r])
 		if deployment.Holds(n, r) {
 			return body, e.Allowed

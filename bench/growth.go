@@ -15,7 +15,7 @@ import (
 	"github.com/ambitworks/ambit/bench/internal/load"
 )
 
-// After one to warm up, a size gets mostCalls, or fewer if they take longer than a round.
+// Each size is called once to warm up, and then mostCalls times. If a round's time runs out first, fewestCalls are enough.
 const (
 	fewestCalls = 3
 	mostCalls   = 15
@@ -69,7 +69,7 @@ func (b *bench) growth(ctx context.Context, d *deployment.Deployment) error {
 	return nil
 }
 
-// timeSize returns the median time of a call and the mean of what it allocates, less what asking for that does.
+// timeSize returns a call's median time and mean allocation. What reading the metrics allocates is subtracted.
 func (b *bench) timeSize(ctx context.Context, metrics deployment.Metrics, in input, size int) (time.Duration, float64, error) {
 	call, err := in.prepare(size)
 	if err != nil {

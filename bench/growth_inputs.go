@@ -102,10 +102,11 @@ func (g *grower) intake(n int) (timedCall, error) {
 	return g.order(g.hire(), deployment.Order(0)), nil
 }
 
-// action is judged, and becomes a card.
+// action prepares a browser action, made larger by grow, that is classified and becomes a card.
 func (g *grower) action(grow func(*api.ActionFacts, int)) func(int) (timedCall, error) {
 	return func(n int) (timedCall, error) {
-		employee, facts := g.d.Employee(g.hire()), api.ActionFacts{
+		employee := g.d.Employee(g.hire())
+		facts := api.ActionFacts{
 			Action: api.BrowserAction{Kind: api.ActionClick}, Page: api.BrowserPage{URL: stockPages.String()},
 			Element: &api.BrowserElement{Role: "searchbox", Labels: []string{"Search"}},
 		}

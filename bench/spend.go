@@ -64,9 +64,10 @@ type spender struct {
 	d       *deployment.Deployment
 	agents  []*client.Client
 	headers []string
-	// sessions counts the times that all were given new grants, and sent the actions since.
+	// sessions counts how often every agent has been given a new grant.
 	sessions int
-	sent     atomic.Int64
+	// sent counts the actions since the last time.
+	sent atomic.Int64
 }
 
 func (b *bench) spendingOn(ctx context.Context, d *deployment.Deployment) (*system, error) {

@@ -67,7 +67,7 @@ func printTours(small, large *tour.Tour, size string) {
 		before := load.Quantile(small.Times[stop], 0.5)
 		after := load.Quantile(large.Times[stop], 0.5)
 		name := strings.TrimSuffix(stop.Operation+", "+stop.Variant, ", ")
-		// Noise only adds time, so the fastest calls tell it from a cost of the store.
+		// Noise only adds time, so comparing the fastest calls shows what the larger store itself costs.
 		floors := float64(slices.Min(large.Times[stop])) / float64(slices.Min(small.Times[stop]))
 		each.row(stop.Way, name, len(small.Times[stop]), before, after, times(float64(after)/float64(before)), times(floors))
 		medians[stop.Way] = [2][]time.Duration{append(medians[stop.Way][0], before), append(medians[stop.Way][1], after)}

@@ -64,7 +64,7 @@ func (s *authz) changeAppAccount(ctx context.Context, caller *auth.Caller, which
 }
 
 // requireOwnAppAccounts refuses a change, already written in tx, that would let one employee's browser pass for another's.
-// Indexes keep set names apart, and ERP accounts too; this compares the one kind with the other.
+// Unique indexes keep app accounts apart, and ERP accounts too. This finds an app account that equals another's ERP account.
 // The lock is held until the commit, so of two changes at once the second sees the first.
 func requireOwnAppAccounts(ctx context.Context, tx *pg.Tx, account uuid.UUID, field string) error {
 	if err := store.New(tx.Later()).LockAppAccounts(ctx); err != nil {
@@ -126,7 +126,7 @@ func (s *authz) forgetAppKey(ctx context.Context, _ *auth.Caller, in *internalap
 	return nil, store.New(s.DB.With(pg.Access{})).ForgetAppKey(ctx, in.Key)
 }
 
-// addAppsAndRoutes completes the standings whose queries asked for more.
+// addAppsAndRoutes fills in AppAccounts and Routes for the queries that asked for them.
 func (s *authz) addAppsAndRoutes(ctx context.Context, queries []internalapi.StandingQuery, standings []internalapi.Standing) error {
 	var wanted store.ReadAppsAndRoutesParams
 	for i, query := range queries {

@@ -64,8 +64,8 @@ func (s *authz) evaluateBatch(ctx context.Context, calls []*coalesce.Call[evalua
 
 const incompleteEvaluation = "an evaluation needs a subject and a resource, each with a type and an id, and an action with a name"
 
-// entityOf returns an item's subject or resource, or nil if that is incomplete. One that has no type takes the
-// batch's. One that has no id does not: an id that was lost by mistake must not be allowed as another.
+// entityOf returns an item's subject or resource, or nil if that is incomplete. A missing type is taken from the
+// batch. A missing id is not, or an item that lost its id by mistake would get the decision for another id.
 func entityOf(own, batch *api.Entity) *api.Entity {
 	entity := cmp.Or(own, batch)
 	if entity != nil && entity.Type == "" && batch != nil {

@@ -17,7 +17,7 @@ import (
 func (s *authz) grantRoute(ctx context.Context, caller *auth.Caller, in *api.AccountRoute) (*api.RouteGrant, error) {
 	var grant store.RouteGrant
 	err := s.changeAccount(ctx, in.ID, func(tx *pg.Tx, account store.Account) error {
-		// Promise 7. A promotion takes the same lock and removes the grants, so the two cannot cross.
+		// Administrators hold no route (promise 7). A promotion removes the grants under the same lock, so no new grant outlives it.
 		if account.Role == string(api.RoleAdmin) {
 			return api.Conflict.Errorf("administrators manage and never act, so they can hold no route")
 		}

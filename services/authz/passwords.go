@@ -18,8 +18,8 @@ func (s *authz) changePassword(ctx context.Context, caller *auth.Caller, in *api
 	if err != nil {
 		return nil, err
 	}
-	// Failures count against the account's sign-ins as if they were one address,
-	// so whoever stole one gains no more guesses by changing address.
+	// Failures are counted for the account here, and not for the network address,
+	// so whoever stole a sign-in gains no more guesses by changing address.
 	attempt := passwordAttempt{
 		address:     "account " + id.String(),
 		usernameKey: account.UsernameKey,

@@ -53,7 +53,7 @@ func (s *authz) checkPassword(ctx context.Context, attempt passwordAttempt) (rig
 		err = check()
 		return right, err
 	}
-	// One at a time with a second's wait makes one attempt a second, for all such addresses together.
+	// Addresses that have failed often take turns, and each turn lasts a second. Together they get one attempt a second.
 	err = s.passwords.suspects.do(ctx, func() error {
 		time.Sleep(time.Second)
 		return check()

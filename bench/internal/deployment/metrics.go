@@ -10,7 +10,7 @@ import (
 	"github.com/ambitworks/ambit/bench/internal/process"
 )
 
-// Metrics is where a server tells of itself.
+// Metrics reads a server's Prometheus metrics.
 type Metrics struct{ url string }
 
 // RestartWithMetrics is Restart, with the metrics served.
@@ -25,7 +25,7 @@ func (m Metrics) Allocated(ctx context.Context) (bytes float64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	// A compressor is a megabyte that the server allocates on some calls and not on others.
+	// Compressing the answer would allocate a megabyte on some calls and not on others, and spoil the count.
 	request.Header.Set("Accept-Encoding", "identity")
 	response, err := httpClient.Do(request)
 	if err != nil {

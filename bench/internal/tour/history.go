@@ -12,8 +12,8 @@ import (
 
 const historySpan = 365 * 24 * time.Hour
 
-// Size is how much a store holds. The tour's employee has all the todos, of which a tenth
-// wait, and a tenth of the tasks, cards, grants and audit events.
+// Size is how much a store holds. The tour's employee owns a tenth of the tasks, cards,
+// grants and audit events, and all the todos. A tenth of the todos are pending.
 type Size struct{ Employees, Tasks, Todos, Grants, Events int }
 
 // Fill gives the store a history, by copying the rows that a first lap leaves.

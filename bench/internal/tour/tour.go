@@ -14,7 +14,7 @@ import (
 	"github.com/ambitworks/ambit/client"
 )
 
-// Way is how an operation is called.
+// Way is the interface over which an operation is called. A lap is one pass over every operation, in one Way.
 type Way string
 
 // The ways.

@@ -16,7 +16,7 @@ import (
 	"github.com/ambitworks/ambit/client"
 )
 
-// call performs an operation that must succeed, in the lap's way. command is the same on the command line.
+// call performs an operation that must succeed, over this lap's interface. command holds the arguments that do the same with `ambit`.
 func call[In, Out any](t *Tour, who *client.Client, op api.Op[In, Out], in In, command ...any) *Out {
 	var answer []byte
 	raw, err := op.Encode(in)

@@ -28,7 +28,7 @@ type Principal struct {
 	Generation int64 `json:"generation"`
 }
 
-// IsEmployee reports whether the account may do business work now.
+// IsEmployee reports whether the account may run tasks: it is active, and no administrator.
 func (p Principal) IsEmployee() bool { return p.Active && p.Role != api.RoleAdmin }
 
 // Name is what to call the person.

@@ -27,7 +27,7 @@ func credentialHeaders(ctx context.Context) http.Header {
 
 // credentialOf returns the credential that a call's audit events name.
 func credentialOf(caller *auth.Caller, input api.Input) auth.Credential {
-	// Only a service is believed: a webhook's sender chooses its own headers.
+	// The headers count only on a call from another service, because a webhook's sender could forge them.
 	if caller.Kind != auth.Peer {
 		return caller.Credential()
 	}

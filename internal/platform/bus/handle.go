@@ -59,7 +59,7 @@ func HandleRead[In, Out any](s *Server, op api.Op[In, Out], reader Reader[In, Ou
 		var out *Out
 		_, err := s.identify(ctx, op.Spec, call.from, func(ctx context.Context, token string) (caller *auth.Caller, err error) {
 			if invalid != nil {
-				// Authenticate all the same: a caller who may not call hears that, and nothing about the input.
+				// Authenticate anyway, so that a caller who may not call gets 401 or 403, and learns nothing about the input.
 				return s.authenticate(ctx, token)
 			}
 			caller, out, err = reader(ctx, token, in)

@@ -1,4 +1,4 @@
-// Package directory is how the other services ask authz about accounts.
+// Package directory is how the other services ask authz whose a token is, and what an account may do now (its "standing").
 // Nothing is cached, and every answer is read after its question was asked, so a revocation takes effect at once.
 package directory
 

@@ -12,28 +12,28 @@ import (
 
 // Access names the rows that a statement may reach. The zero Access reaches only rows that have no owner.
 type Access struct {
-	principals []uuid.UUID
-	purpose    string
+	owners  []uuid.UUID
+	purpose string
 }
 
 // As reaches the rows of these owners.
-func As(principals ...uuid.UUID) Access { return Access{principals: principals} }
+func As(owners ...uuid.UUID) Access { return Access{owners: owners} }
 
-// For reaches, whoever owns them, the rows that a migration has opened to this purpose with the SQL procedure `admit`.
+// For reaches the rows of every owner that a migration has opened to this purpose, with the SQL procedure `admit`.
 func For(purpose string) Access { return Access{purpose: purpose} }
 
 // For adds a purpose to the owners.
-func (a Access) For(purpose string) Access { return Access{a.principals, purpose} }
+func (a Access) For(purpose string) Access { return Access{a.owners, purpose} }
 
 // queue adds the statement that sets what the row-level security policies read.
 // The settings are local to the transaction, so they cannot leak to the connection's next user.
 func (a Access) queue(batch *pgx.Batch) {
 	var list strings.Builder
-	list.Grow(2 + 37*len(a.principals))
+	list.Grow(2 + 37*len(a.owners))
 	list.WriteByte('{')
-	for i, id := range a.principals {
+	for i, id := range a.owners {
 		// Repeats are harmless, so look for them only among the first few.
-		if slices.Contains(a.principals[:min(i, 64)], id) {
+		if slices.Contains(a.owners[:min(i, 64)], id) {
 			continue
 		}
 		if i > 0 {

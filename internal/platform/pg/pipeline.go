@@ -34,9 +34,9 @@ type follower struct {
 	results pgx.BatchResults
 }
 
-// After returns a Querier for one statement, which is sent in the same round trip as the one that first runs.
+// After sends two statements in one round trip: the one that the function first runs, and then one run on the returned Querier.
 // Use it to take a lock and read what the lock guards. Being a statement of its own,
-// the read sees what was committed while the first waited for the lock.
+// the read sees what was committed while the lock was awaited.
 func (p Pipeline) After(first func(Querier) error) Querier {
 	p.first = first
 	return p

@@ -26,7 +26,7 @@ func (db *DB) Tx(ctx context.Context, access Access, work func(*Tx) error) error
 	tx := &Tx{pending: &pgx.Batch{}}
 	tx.pending.Queue("begin")
 	if access.purpose == "" && !coalesce.InBatch(ctx) {
-		tx.DisableSeqScans() // A change to one owner's rows always goes by key.
+		tx.DisableSeqScans() // One owner's rows are always found by an index.
 	}
 	access.queue(tx.pending)
 	tx.Pipeline = Pipeline{db: db, prepare: func(ctx context.Context) (batchSender, *pgx.Batch, error) {
@@ -53,7 +53,7 @@ func (tx *Tx) run(ctx context.Context, work func(*Tx) error) error {
 		return err
 	}
 	tag, err := tx.Exec(ctx, "-- name: Commit :exec\ncommit")
-	// PostgreSQL answers COMMIT with ROLLBACK, and no error, if a statement had failed. That must not pass for stored.
+	// PostgreSQL answers COMMIT with ROLLBACK, and no error, if a statement had failed. That must not be taken for a commit.
 	if err == nil && tag.String() == "ROLLBACK" {
 		return pgx.ErrTxCommitRollback
 	}

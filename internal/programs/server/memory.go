@@ -11,7 +11,7 @@ import (
 const (
 	garbageAllowance = 64 << 20
 	minGrowthPercent = 25
-	// The runtime also multiplies its 4 MiB minimum heap by the percentage, so a higher one would exceed the allowance.
+	// The runtime also multiplies its 4 MiB minimum heap by GOGC, so a GOGC above this would exceed the allowance.
 	maxGrowthPercent = 100 * garbageAllowance / (4 << 20)
 )
 

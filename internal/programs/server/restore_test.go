@@ -78,7 +78,8 @@ func TestARestoreRepeatsNoWriteAndRevivesNothingUnseen(t *testing.T) {
 
 	b.Restart(func(c *config.Config) { c.DatabaseURL = copied.DatabaseURL })
 	ambittest.Refused(t, api.Unauthenticated, b.ida.Client, api.GetMe, api.Empty{})
-	b.ida, b.Admin = b.SignIn("ida", ambittest.Password), b.SignIn("admin", ambittest.Password)
+	b.ida = b.SignIn("ida", ambittest.Password)
+	b.Admin = b.SignIn("admin", ambittest.Password)
 	b.opens(t)
 	if !ambittest.Call(t, b.Admin.Client, api.GetSettings, api.Empty{}).Paused || len(b.Events(audit.BackupRestored)) != 1 {
 		t.Error("the restore is not paused and on record")

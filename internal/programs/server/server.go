@@ -43,7 +43,7 @@ type Server struct {
 	Config config.Config
 	// URL is the HTTP listener's address for a client on this machine.
 	URL string
-	// Replicas are the storing services that it runs.
+	// Replicas are the services that it runs, apart from the gateway.
 	Replicas map[api.Service]*service.Env
 
 	options Options

@@ -16,7 +16,7 @@ import (
 	"github.com/ambitworks/ambit/services/scopes"
 )
 
-// Definitions are the storing services, each after those that it calls.
+// Definitions are the services that have a database, each listed after those that it calls.
 var Definitions = []service.Definition{
 	authz.Definition,
 	browsergrants.Definition,

@@ -61,8 +61,8 @@ func SaveLogin(saved SavedLogin) error {
 	return secretfile.Write(path, string(text))
 }
 
-// Gateway returns a client for the address, or else for AMBIT_URL, the saved sign-in's
-// or the default one. Its token is empty if the user has none for that gateway.
+// Gateway returns a client for the first of these that is set: address, AMBIT_URL, the saved
+// sign-in's URL and DefaultURL. Its token is empty if the user has none for that gateway.
 func Gateway(address string) (*client.Client, error) {
 	saved, err := ReadLogin()
 	if err != nil {

@@ -52,7 +52,7 @@ type Verdict struct {
 	Detail string
 }
 
-// Routing is what decides about a webhook's deliveries.
+// Routing holds all that decides where a webhook's deliveries go.
 type Routing struct {
 	Rules []api.RoutingRule
 	// Queue takes what no rule matches.
@@ -63,7 +63,7 @@ type Routing struct {
 	Reviewed bool
 }
 
-// Route decides about one delivery, whether it has just arrived, is released or is only tried.
+// Route decides where one delivery goes: on arrival, on release from the quarantine, or in a trial of the rules.
 func (r Routing) Route(event string, payload []byte) Verdict {
 	verdict := Verdict{Action: api.RuleQueue, Queue: r.Queue}
 	index, err := r.match(event, payload)

@@ -37,19 +37,19 @@ type Request struct {
 type Delivery struct {
 	Event   string
 	Payload Payload
-	// Identities mark a repeat. There are none if the sender gave nothing to go by. One stands for the delivery.
-	// Two are its body's and its id's, from a sender that does not sign the id: the same body under
-	// another id is then either a second event or a replay.
+	// Identities are the keys by which a repeat is recognized: usually one, and none if the sender gave nothing to go by.
+	// A sender that does not sign its delivery id gets two, one for the body and one for the id. The same
+	// body under another id may then be a second event or a replay.
 	Identities []string
 	// Ping is set when the sender only tests the URL. Challenge must then be echoed.
 	Ping      bool
 	Challenge string
-	// EmptyAnswer is set when the sender would show any body of the answer to a person.
+	// EmptyAnswer is set when the answer must have no body, because the sender would show it to a person.
 	EmptyAnswer bool
 }
 
-// IsDispatch reports whether the payload is one of GitHub's dispatches, which has nothing that differs
-// from one event to the next. It goes by the signed body, since anyone can change the event's name.
+// IsDispatch reports whether the payload is one of GitHub's dispatches, two of which can have
+// exactly the same body. It goes by the signed body, since anyone can change the event's name.
 func (d Delivery) IsDispatch() bool {
 	top := membersOf(d.Payload.JSON)
 	return top["client_payload"] != nil || top["workflow"] != nil && top["inputs"] != nil
