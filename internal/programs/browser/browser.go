@@ -30,8 +30,10 @@ type Browser struct {
 	conn             *devtools.Conn
 	root             devtools.Session
 	temporaryProfile string
-	connections      connections
-	polls            ledger.Polls
+	// profile is empty for a browser that was attached to.
+	profile     string
+	connections connections
+	polls       ledger.Polls
 	// spare holds a blank tab for the next task, or none. It is nil if a person could see that tab.
 	spare chan blankTab
 
@@ -42,6 +44,8 @@ type Browser struct {
 	mu           sync.Mutex
 	tabs         []*Tab
 	ambitOrigins []string
+	// downloadFolder exists while some tab accepts downloads.
+	downloadFolder string
 }
 
 func newBrowser(conn *devtools.Conn, temporaryProfile string) *Browser {
@@ -132,20 +136,18 @@ func (b *Browser) openTab(ctx context.Context, origins []string, apps []*app.App
 }
 
 // countTaskTab turns on, for as long as a task has a tab, the two guards that exist
-// only browser-wide: new windows wait until they are looked at, and downloads are refused.
+// only browser-wide: new windows wait until they are looked at, and no download reaches the employee's folders.
 func (b *Browser) countTaskTab(ctx context.Context, change int) error {
 	b.opening.Lock()
 	defer b.opening.Unlock()
 	guarded := b.taskTabs+change > 0
 	attach := target.SetAutoAttachParams{AutoAttach: guarded, WaitForDebuggerOnStart: guarded, Flatten: new(true)}
-	downloads := cdpbrowser.SetDownloadBehaviorParams{Behavior: cdpbrowser.SetDownloadBehaviorBehaviorDefault}
 	if guarded {
 		attach.Filter = target.Filter{{Type: "page"}, {Type: sharedWorker}}
-		downloads = cdpbrowser.SetDownloadBehaviorParams{Behavior: cdpbrowser.SetDownloadBehaviorBehaviorDeny, EventsEnabled: new(true)}
 	}
 	_, err := devtools.Call(ctx, b.root, target.SetAutoAttach, attach)
 	if err == nil {
-		_, err = devtools.Call(ctx, b.root, cdpbrowser.SetDownloadBehavior, downloads)
+		err = b.setDownloadBehavior(ctx, guarded)
 	}
 	if err == nil || change < 0 {
 		b.taskTabs += change
@@ -177,9 +179,9 @@ func (b *Browser) onEvent(event devtools.Event) {
 		}
 		devtools.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 	case cdpbrowser.DownloadWillBegin.Method:
-		for _, tab := range b.tabs {
-			tab.onDownload(devtools.Decode[cdpbrowser.EventDownloadWillBegin](event).FrameID)
-		}
+		b.onDownloadBegun(devtools.Decode[cdpbrowser.EventDownloadWillBegin](event))
+	case cdpbrowser.DownloadProgress.Method:
+		b.onDownloadProgress(devtools.Decode[cdpbrowser.EventDownloadProgress](event))
 	case target.DetachedFromTarget.Method:
 		detached := devtools.Decode[target.EventDetachedFromTarget](event)
 		for _, tab := range b.tabs {

@@ -19,7 +19,7 @@ import (
 )
 
 // ErrDownload reports an action that led to a download.
-var ErrDownload = errors.New("that is a download, and downloads are refused")
+var ErrDownload = errors.New("that is a download, which only a download step takes")
 
 const sharedWorker = "shared_worker"
 
@@ -37,6 +37,7 @@ func (t *Tab) addWindow(id target.ID, session devtools.Session) {
 	defer t.mu.Unlock()
 	w := &window{target: id, shown: len(t.windows) == 0}
 	t.windows = append(t.windows, w)
+	t.noteFrame(cdp.FrameID(id))
 	t.frameChanges++
 	if !w.shown {
 		t.activity.expect(string(id), briefly)
@@ -123,7 +124,10 @@ func (t *Tab) enforce(w *window, session devtools.Session, event devtools.Event)
 	switch event.Method {
 	case fetch.RequestPaused.Method:
 		t.onRequest(w, session, devtools.Decode[fetch.EventRequestPaused](event))
-	case page.FrameAttached.Method, page.FrameDetached.Method, page.DocumentOpened.Method:
+	case page.FrameAttached.Method:
+		t.noteFrame(devtools.Decode[page.EventFrameAttached](event).FrameID)
+		t.frameChanges++
+	case page.FrameDetached.Method, page.DocumentOpened.Method:
 		t.frameChanges++
 	case page.FrameNavigated.Method:
 		t.frameChanges++
@@ -156,13 +160,16 @@ func (t *Tab) enforce(w *window, session devtools.Session, event devtools.Event)
 		t.crashed = true
 		devtools.Send(t.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: w.target})
 	case page.FileChooserOpened.Method:
-		t.note("The page asked for a file, and none was given.")
+		t.onChooser(session, devtools.Decode[page.EventFileChooserOpened](event))
 	}
 }
 
 // onRequest decides about a request or an answer that the browser has paused. A worker's has no window.
 func (t *Tab) onRequest(w *window, session devtools.Session, paused fetch.EventRequestPaused) {
 	refusal := t.bounds.judge(paused)
+	if errors.Is(refusal, ErrDownload) && t.downloads != RefuseDownloads {
+		refusal = nil
+	}
 	isAnswer := paused.ResponseStatusCode != 0 || paused.ResponseErrorReason != ""
 	switch {
 	case refusal != nil:
@@ -192,15 +199,6 @@ func (t *Tab) refuse(w *window, session devtools.Session, paused fetch.EventRequ
 	if !w.shown {
 		t.activity.expect(string(w.target), briefly)
 		devtools.Send(t.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: w.target})
-	}
-}
-
-// onDownload hears of a download that the browser has refused, which can be after its action has settled.
-func (t *Tab) onDownload(from cdp.FrameID) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if slices.ContainsFunc(t.windows, func(w *window) bool { return string(w.target) == string(from) }) {
-		t.note("A download was refused.")
 	}
 }
 

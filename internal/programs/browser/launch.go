@@ -56,6 +56,8 @@ func Open(ctx context.Context, options Options) (*Browser, error) {
 		return nil, errors.Join(err, os.RemoveAll(temporary))
 	}
 	b := newBrowser(conn, temporary)
+	b.profile = options.Profile
+	removeStaleDownloads(b.profile)
 	if options.Headless {
 		b.spare = make(chan blankTab, 1)
 	}

@@ -198,7 +198,7 @@ func (t *Tab) onAnswer(session devtools.Session, paused fetch.EventRequestPaused
 			t.ledger.Answered(id, status, time.Now())
 		}
 		t.activity.signal()
-		devtools.Send(session, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: paused.RequestID})
+		t.passAnswer(session, paused)
 	}
 	kind, _, _ := mime.ParseMediaType(answerHeaderOf(paused, "Content-Type"))
 	isJSON := kind == "application/json" || strings.HasSuffix(kind, "+json")

@@ -51,6 +51,7 @@ type Tab struct {
 
 	// typedIn is the field that last took text, or nil.
 	typedIn *Element
+	staged  staging
 
 	cause         ledger.Cause
 	glance        func(context.Context) bool
@@ -73,6 +74,11 @@ type Tab struct {
 	// parking answers the next document with an empty page, without asking the site.
 	parking bool
 	crashed bool
+
+	downloads   Downloads
+	download    *download
+	hasHadFrame map[cdp.FrameID]bool
+	chooser     *chooser
 
 	ledger     *ledger.Ledger
 	secrets    secrets
@@ -115,6 +121,7 @@ func newTab(b *Browser, within bounds, apps []*app.App, hidden bool) *Tab {
 
 // Close closes the tab and its pop-ups. An open dialog is thereby refused.
 func (t *Tab) Close() {
+	t.DropDownload()
 	t.discard()
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
@@ -221,7 +228,7 @@ func (t *Tab) navigate(ctx context.Context, address string, permit Permit) error
 		return err
 	}
 	if result.IsDownload {
-		return ErrDownload
+		return t.awaitDownloadStart()
 	}
 	if err := t.Settle(ctx); err != nil {
 		return err
