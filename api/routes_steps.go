@@ -24,6 +24,9 @@ const (
 	StepHover       StepKind = "hover"
 	StepDoubleClick StepKind = "double_click"
 	StepIf          StepKind = "if"
+
+	StepUpload   StepKind = "upload"
+	StepDownload StepKind = "download"
 )
 
 // Step is one action of a playbook. It finds its element either by Selector, or
@@ -35,7 +38,7 @@ const (
 type Step struct {
 	ID string `json:"id,omitzero" yaml:"id" doc:"Unique within the route. In a task, a step that was given none has its number, counted from 1."`
 
-	Do       StepKind `json:"do" yaml:"do" enum:"navigate,click,double_click,hover,type,select,check,press,expect,read,if"`
+	Do       StepKind `json:"do" yaml:"do" enum:"navigate,click,double_click,hover,type,select,check,press,expect,read,if,upload,download"`
 	URL      string   `json:"url,omitzero" yaml:"url" doc:"navigate: the address."`
 	Role     string   `json:"role,omitzero" yaml:"role" doc:"The element's ARIA role."`
 	Name     string   `json:"name,omitzero" yaml:"name" doc:"The element's accessible name, compared trimmed."`
@@ -44,10 +47,13 @@ type Step struct {
 	Option   string   `json:"option,omitzero" yaml:"option" doc:"select: the option's visible label."`
 	Checked  *bool    `json:"checked,omitzero" yaml:"checked" doc:"check: false clears the box. True unless given."`
 	Key      string   `json:"key,omitzero" yaml:"key" doc:"press: a named key, such as Enter."`
-	As       string   `json:"as,omitzero" yaml:"as" doc:"read: the name under which the text is output."`
+	As       string   `json:"as,omitzero" yaml:"as" doc:"read, download: the name under which the task holds the text, table or file."`
 	Exact    bool     `json:"exact,omitzero" yaml:"exact" doc:"expect: the text must be all that the element, or one line of the page, shows."`
 	Absent   bool     `json:"absent,omitzero" yaml:"absent" doc:"expect: wait until it is gone."`
 	Optional bool     `json:"optional,omitzero" yaml:"optional" doc:"read: the element may be empty."`
+
+	File  string `json:"file,omitzero" yaml:"file" doc:"upload: a parameter of type file. In a task, the file's id."`
+	Table bool   `json:"table,omitzero" yaml:"table" doc:"read: the element is a table, to be read as rows."`
 
 	Param string `json:"param,omitzero" yaml:"param" doc:"if: the parameter that must not be blank."`
 	Given *bool  `json:"given,omitzero" yaml:"-" doc:"if, in a task: whether the parameter has a value."`

@@ -127,9 +127,12 @@ var kinds = []kind{
 		name:     api.StepRead,
 		element:  requiredElement,
 		required: []string{"as"},
-		optional: []string{"optional"},
+		optional: []string{"optional", "table"},
 		write:    neverWrite,
 		phrase: func(s api.Step) string {
+			if s.Table {
+				return "Read the table {as} from {element}"
+			}
 			if s.Optional {
 				return "Read {as} from {element}, which may be empty"
 			}
@@ -144,6 +147,21 @@ var kinds = []kind{
 		write:    neverWrite,
 		check:    checkIf,
 		phrase:   always("If {condition}"),
+	},
+	{
+		name:     api.StepUpload,
+		element:  requiredElement,
+		required: []string{"file"},
+		write:    writeUnlessRepeatable,
+		check:    checkUpload,
+		phrase:   always("Upload {file} through {element}"),
+	},
+	{
+		name:     api.StepDownload,
+		element:  requiredElement,
+		required: []string{"as"},
+		write:    writeUnlessRepeatable,
+		phrase:   always("Download {as} by clicking {element}"),
 	},
 }
 

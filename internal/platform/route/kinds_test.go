@@ -58,6 +58,7 @@ func TestWhichStepsAreWrites(t *testing.T) {
 	want := map[api.StepKind][3]bool{
 		"navigate": {false, false, true},
 		"click":    acts, "type": acts, "select": acts, "check": acts, "press": acts,
+		"upload": acts, "download": acts,
 		"double_click": acts, "hover": {}, "expect": {}, "read": {}, "if": {},
 	}
 	got := map[api.StepKind][3]bool{}

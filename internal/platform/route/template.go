@@ -32,6 +32,7 @@ func templates(s *api.Step) []template {
 		{"name", &s.Name, verbatim, anywhere},
 		{"text", &s.Text, verbatim, anywhere},
 		{"option", &s.Option, verbatim, anywhere},
+		{"file", &s.File, verbatim, anywhere},
 	}
 }
 
@@ -55,6 +56,9 @@ func (r *Route) checkTemplate(path string, field template, tested []string) erro
 		}
 		if p.Type == api.ParamList {
 			return fieldError(path, "{{%s}} is a list; use its fields inside an each step", name)
+		}
+		if err := checkFileUse(path, name, p.Type); err != nil {
+			return err
 		}
 		if !slices.Contains(tested, name) {
 			p.optional = false

@@ -52,6 +52,8 @@ func (l Language) stepPart(name string, s api.Step) Sentence {
 		return quoted(s.Option)
 	case "name":
 		return quoted(s.Name)
+	case "file":
+		return quoted(s.File)
 	case "role":
 		return quoted(s.Role)
 	case "do":

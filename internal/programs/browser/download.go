@@ -250,7 +250,7 @@ func (t *Tab) passAnswer(session devtools.Session, paused fetch.EventRequestPaus
 	_, parameters, _ := strings.Cut(answerHeaderOf(paused, disposition), ";")
 	headers := slices.DeleteFunc(slices.Clone(paused.ResponseHeaders), func(h *fetch.HeaderEntry) bool { return strings.EqualFold(h.Name, disposition) })
 	devtools.Send(session, fetch.ContinueResponse, fetch.ContinueResponseParams{
-		RequestID: paused.RequestID, ResponseCode: new(paused.ResponseStatusCode),
+		RequestID: paused.RequestID, ResponseCode: paused.ResponseStatusCode,
 		ResponseHeaders: append(headers, &fetch.HeaderEntry{Name: disposition, Value: "attachment;" + parameters}),
 	})
 }

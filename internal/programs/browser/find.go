@@ -16,6 +16,8 @@ type Query struct {
 	Role     string `json:"role"`
 	Name     string `json:"name"`
 	Selector string `json:"selector"`
+	// FileFields also finds file fields that are hidden, as most are behind a button of the page's own.
+	FileFields bool `json:"fileFields"`
 }
 
 func (q Query) String() string {

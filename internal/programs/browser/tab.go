@@ -52,6 +52,8 @@ type Tab struct {
 	// typedIn is the field that last took text, or nil.
 	typedIn *Element
 	staged  staging
+	// uploadedTo is the field that last took a file, or nil.
+	uploadedTo *Element
 
 	cause         ledger.Cause
 	glance        func(context.Context) bool

@@ -82,11 +82,21 @@ func (f *frame) stage(ctx context.Context, files []*File) error {
 func (f *frame) give(ctx context.Context, field int) error {
 	f.tab.noteEdit("", "")
 	f.tab.staged = staging{}
+	f.tab.uploadedTo = &Element{f, field}
 	_, err := invoke[bool](ctx, f, "giveFiles", field)
 	if refusal, refused := errors.AsType[PageError](err); refused {
 		return errors.New(string(refusal)) // A click may have come before, so this must not be tried again.
 	}
 	return f.finish(ctx, err)
+}
+
+// HoldsUpload reports whether the field of the latest upload is in the page, and still has a file.
+func (t *Tab) HoldsUpload(ctx context.Context) bool {
+	if t.uploadedTo == nil {
+		return false
+	}
+	holds, _ := invoke[bool](ctx, t.uploadedTo.frame, "holdsFiles", t.uploadedTo.id)
+	return holds
 }
 
 func (r *Reading) uploadThroughChooser(ctx context.Context, files []*File, permit Permit) error {

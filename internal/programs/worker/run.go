@@ -120,7 +120,9 @@ func (r *run) perform(ctx context.Context) (result api.ResultRequest, err error)
 			AsEmployee: r.asEmployee, Covers: r.identities.Covers,
 		})
 	}
-	result.Output, err = playbook.Play(ctx, r.tab, r.task.Steps, r.announce)
+	store := &taskStore{ctx: ctx, files: r.files()}
+	result.Output, err = playbook.Play(ctx, r.tab, r.task.Steps, r.announce, store)
+	result.Tables = store.tables
 	if failure, inStep := errors.AsType[*playbook.StepError](err); inStep {
 		result.FailedStep = &failure.Index
 	}
@@ -209,6 +211,10 @@ func (r *run) report(ctx context.Context, result api.ResultRequest) {
 		case err == nil:
 			r.Log.Info("task ended", "task", r.task.Number, "status", reply.Status)
 			return
+		case errors.Is(err, api.TooLarge) && result.Tables != nil:
+			result.Outcome = api.TaskFailed
+			result.Error = link.Sentence(err)
+			result.Tables = nil
 		case errors.Is(err, api.TooLarge) && result.Output != nil:
 			result.Outcome = api.TaskFailed
 			result.Error = link.Sentence(err)

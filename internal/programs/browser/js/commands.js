@@ -6,7 +6,7 @@
    optionIndex, outlinePage, overview, pageFacts, pick, prepareKey, quiet, rankOf, recall, remember, scrollAround, selectOption,
    selectValue, sight, sightings, squeeze, succeeds, summarise, textOf, typingResult, usable */
 /* global onlyTicks, refuseIfHosts, watchText */
-/* global fileFieldOf, giveFiles, readTable, stageBytes, stageFile */
+/* global fileFieldOf, giveFiles, holdsFiles, readTable, stageBytes, stageFile */
 /* exported commands */
 
 const commands = {
@@ -47,7 +47,7 @@ const commands = {
   storage: () => ({ ...localStorage }),
   /** Tells the probe that one action is over, so that its timers are not held against the next. */
   forget: () => performance.dispatchEvent(new Event('ambit-ready')),
-  fileFieldOf, giveFiles, readTable, stageBytes, stageFile,
+  fileFieldOf, giveFiles, holdsFiles, readTable, stageBytes, stageFile,
   find: findElements,
   onlyTicks, refuseIfHosts, watchText,
   outline: outlinePage,

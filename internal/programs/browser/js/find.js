@@ -1,9 +1,10 @@
 // @ts-check
 // Finding elements by selector, or by role and name.
 /* global aboveBackdrop, attributeOf, closestOf, everyElement, isBehindModal, isClickable, isControl, isSeen, isVisible, nameOf, remember, roleOf, squeeze */
+/* global isFileField */
 /* exported findElements, matchElements, rankOf, summarise */
 
-/** @typedef {{role: string, name: string, selector: string}} Query */
+/** @typedef {{role: string, name: string, selector: string, fileFields: boolean}} Query */
 
 /** How many other names are offered when none matches. */
 const MAX_OTHERS = 8;
@@ -14,12 +15,12 @@ function candidatesFor(query) {
     const role = roleOf(element);
     if (query.role) return role === query.role.toLowerCase();
     return !(element instanceof HTMLLabelElement) && (role !== '' || isClickable(element));
-  }).filter(isExposed);
+  }).filter((e) => isExposed(e) || (query.fileFields && isFileField(e)));
 }
 
 /** @param {Query} query */
 function matchElements(query) {
-  if (query.selector) return everyElement(query.selector).filter(isVisible);
+  if (query.selector) return everyElement(query.selector).filter((e) => isVisible(e) || (query.fileFields && isFileField(e)));
   const wanted = squeeze(query.name).normalize();
   const named = candidatesFor(query).filter((element) => !wanted || nameOf(element).normalize() === wanted);
   // Without a role, a cell that holds only a button has the button's name, and is not a second match.

@@ -52,6 +52,22 @@ func (a *app) upload(ctx context.Context, path string) (*api.UploadedFile, error
 	return call(ctx, a, op, api.NewFile{Name: filepath.Base(path), Body: content})
 }
 
+// uploadParams uploads each NAME=PATH, and gives the parameter of that name the file's id.
+func (a *app) uploadParams(ctx context.Context, pairs []string, params map[string]string) error {
+	for _, pair := range pairs {
+		name, path, found := strings.Cut(pair, "=")
+		if !found {
+			return command.Usagef("--file takes NAME=PATH, where NAME is the route's parameter")
+		}
+		file, err := a.upload(ctx, path)
+		if err != nil {
+			return err
+		}
+		params[name] = file.ID.String()
+	}
+	return nil
+}
+
 func (a *app) taskFile() *cobra.Command {
 	return a.onTask("file TASK NAME FILE", "Save one of a task's files, named by its as, name or id; FILE - prints it",
 		func(ctx context.Context, task *api.Task, args []string) error {

@@ -130,8 +130,12 @@ func (a *app) taskDelete(ctx context.Context, task *api.Task) error {
 
 func (a *app) taskCreate() *cobra.Command {
 	in := api.NewTask{TaskRequest: api.TaskRequest{Params: map[string]string{}}}
+	var files []string
 	cmd := command.New("create TEXT...", "Ask for a task, as yourself or with a channel's token", func(ctx context.Context, args []string) error {
 		in.Text = strings.Join(args, " ")
+		if err := a.uploadParams(ctx, files, in.Params); err != nil {
+			return err
+		}
 		if !a.asChannel() {
 			return perform(ctx, a, api.CreateTask, in, a.printTask)
 		}
@@ -142,8 +146,11 @@ func (a *app) taskCreate() *cobra.Command {
 	})
 	cmd.Flags().StringVar(&in.Route, "route", "", "a route's key, in place of matching the text")
 	command.ParamsFlag(cmd, in.Params)
+	cmd.Flags().StringArrayVar(&files, "file", nil, "upload a file as a parameter, given as `NAME=PATH`; may be repeated")
 	cmd.Flags().StringVar(&in.Sender, "sender", "", "who asked")
 	cmd.Flags().StringVar(&in.IdempotencyKey, "key", "", "an idempotency key, so that running this again makes no second task")
+	// Each run would upload the file under a new id, and so make another request.
+	cmd.MarkFlagsMutuallyExclusive("file", "key")
 	return cmd
 }
 

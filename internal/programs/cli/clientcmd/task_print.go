@@ -49,6 +49,7 @@ func nextMove(task *api.Task) string {
 }
 
 func (a *app) printTask(task *api.Task) {
+	task = new(wording.WithFileNames(*task))
 	pairs := slices.Concat([]string{
 		"Task", strconv.FormatInt(task.Number, 10), "ID", task.ID.String(), "Status", string(task.Status),
 		"Route", task.RouteTitle + " (" + task.Route + ")", "Request", task.Text, "Channel", task.ChannelName, "Sender", task.Sender,

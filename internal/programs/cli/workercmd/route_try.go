@@ -27,6 +27,7 @@ type trial struct {
 	StoppedAtWrite bool              `json:"stopped_at_write"`
 	Output         map[string]string `json:"output"`
 	Error          string            `json:"error,omitzero"`
+	*trialStore
 }
 
 func (a *app) routeTry() *cobra.Command {
@@ -39,6 +40,7 @@ func (a *app) routeTry() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		store := newTrialStore(definition.Params, params)
 		steps, err := trialSteps(definition, args[1:], params)
 		if err != nil {
 			return err
@@ -61,14 +63,14 @@ func (a *app) routeTry() *cobra.Command {
 			return err
 		}
 		defer tab.Close()
-		err = a.playTrial(ctx, tab, steps)
+		err = a.playTrial(ctx, tab, steps, store)
 		if screenshot != "" {
 			err = errors.Join(err, savePicture(ctx, tab, screenshot))
 		}
 		return err
 	})
 	cmd.Long = "Play a playbook in a local browser, with no server, and stop before the first write.\n" +
-		"TEXT is a sample request, from which the parameters are read."
+		"TEXT is a sample request, from which the parameters are read. A file is given as --param NAME=PATH."
 	cmd.Example = "  ambit route try order.yaml 'order 12 for Acme' --sign-in"
 	command.ParamsFlag(cmd, params)
 	cmd.Flags().StringVar(&screenshot, "screenshot", "", "save the last page to this JPEG `FILE`")
@@ -98,8 +100,8 @@ func trialSteps(definition api.Route, sample []string, given map[string]string) 
 	return compiled.Fill(bound, nil)
 }
 
-func (a *app) playTrial(ctx context.Context, tab *browser.Tab, steps []api.Step) error {
-	result := trial{Steps: steps}
+func (a *app) playTrial(ctx context.Context, tab *browser.Tab, steps []api.Step, store *trialStore) error {
+	result := trial{Steps: steps, trialStore: store}
 	numbered := route.Flatten(steps)
 	progress := func(mark string, index int) {
 		if !a.JSON {
@@ -107,7 +109,7 @@ func (a *app) playTrial(ctx context.Context, tab *browser.Tab, steps []api.Step)
 		}
 	}
 	var failure error
-	result.Output, failure = playbook.Try(ctx, tab, steps, func(index int) {
+	result.Output, failure = playbook.Try(ctx, tab, steps, store, func(index int) {
 		result.Passed++
 		progress("ok", index)
 	})
@@ -120,7 +122,7 @@ func (a *app) playTrial(ctx context.Context, tab *browser.Tab, steps []api.Step)
 		result.Error = failure.Error()
 	}
 	return errors.Join(failure, a.Show(result, func() {
-		a.Fields(command.Labelled("Output ", result.Output)...)
+		a.Fields(append(command.Labelled("Output ", result.Output), store.describe()...)...)
 		switch {
 		case result.StoppedAtWrite:
 			a.Say("Stopped before step %d, the first write.", stopped.Index+1)

@@ -119,6 +119,9 @@ func (t *turn) expect(ctx context.Context) error {
 }
 
 func (t *turn) read(ctx context.Context) error {
+	if t.step.Table {
+		return t.readTable(ctx)
+	}
 	found, err := t.observe(ctx)
 	if err != nil {
 		return err

@@ -229,7 +229,7 @@ func TestAWrongValueLeavesNoDoubtAboutTheOutcome(t *testing.T) {
 func TestAFieldThatSavesOnLeavingNeedsThePermitToo(t *testing.T) {
 	s := newSite(t, `<input aria-label=Name onchange="post(value)"><button onclick="say('Saved')">Save</button>`)
 	s.Start()
-	_, err := playbook.Try(t.Context(), s.openTab(t), thenSave(api.Step{Do: api.StepNavigate, URL: s.URL}, fill("Name", "Vega")), func(int) {})
+	_, err := playbook.Try(t.Context(), s.openTab(t), thenSave(api.Step{Do: api.StepNavigate, URL: s.URL}, fill("Name", "Vega")), nil, func(int) {})
 	result{err: err}.wantFailure(t, "stopped before the first write")
 	s.wantStored(t)
 

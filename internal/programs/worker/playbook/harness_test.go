@@ -113,6 +113,7 @@ type result struct {
 	err       error
 	announced []int
 	receipt   []api.SentRequest
+	store     store
 }
 
 func (s *site) openTab(t testing.TB) *browser.Tab {
@@ -133,7 +134,7 @@ func (s *site) play(t testing.TB, steps ...api.Step) (r result) {
 		r.announced = append(r.announced, step)
 		return func() error { return nil }, nil
 	}
-	r.output, r.err = playbook.Play(t.Context(), tab, append([]api.Step{{Do: api.StepNavigate, URL: s.URL}}, steps...), announce)
+	r.output, r.err = playbook.Play(t.Context(), tab, append([]api.Step{{Do: api.StepNavigate, URL: s.URL}}, steps...), announce, &r.store)
 	r.receipt = tab.Receipt()
 	return r
 }

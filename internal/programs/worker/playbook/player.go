@@ -39,25 +39,26 @@ func (e *StepError) Error() string {
 func (e *StepError) Unwrap() error { return e.Err }
 
 // Play plays the steps. It returns what was read, also when a later step failed.
-func Play(ctx context.Context, tab *browser.Tab, steps []api.Step, announce Announce) (map[string]string, error) {
+func Play(ctx context.Context, tab *browser.Tab, steps []api.Step, announce Announce, store Store) (map[string]string, error) {
 	// A field that a later version has added may change what a step does, so not even the first step runs.
 	if err := route.CheckKnown(steps); err != nil {
 		return nil, err
 	}
-	return newPlayer(tab, steps, announce).play(ctx, func(int) {})
+	return newPlayer(tab, steps, announce, store).play(ctx, func(int) {})
 }
 
 // Try plays steps up to the first write, with no server, and tells done of each
 // one that passes. At a write it returns a *StepError that wraps ErrBeforeWrite.
-func Try(ctx context.Context, tab *browser.Tab, steps []api.Step, done func(index int)) (map[string]string, error) {
+func Try(ctx context.Context, tab *browser.Tab, steps []api.Step, store Store, done func(index int)) (map[string]string, error) {
 	stop := func(context.Context, int, string) (browser.Permit, error) { return nil, ErrBeforeWrite }
-	return newPlayer(tab, steps, stop).play(ctx, done)
+	return newPlayer(tab, steps, stop, store).play(ctx, done)
 }
 
 // player is the state of one run.
 type player struct {
 	tab      *browser.Tab
 	announce Announce
+	store    Store
 	// steps are in the order of their numbers. An if marks the branch that it does not take as skipped.
 	steps  []route.Numbered
 	output map[string]string
@@ -76,9 +77,9 @@ type player struct {
 	reads    []route.Numbered
 }
 
-func newPlayer(tab *browser.Tab, steps []api.Step, announce Announce) *player {
+func newPlayer(tab *browser.Tab, steps []api.Step, announce Announce, store Store) *player {
 	return &player{
-		tab: tab, announce: announce, steps: route.Flatten(steps), form: form{tab: tab},
+		tab: tab, announce: announce, store: store, steps: route.Flatten(steps), form: form{tab: tab},
 		output: map[string]string{}, glimpses: map[int]finding{},
 	}
 }

@@ -23,6 +23,8 @@ var stepFunctions = map[api.StepKind]func(*turn, context.Context) error{
 	api.StepPress:       (*turn).press,
 	api.StepExpect:      (*turn).expect,
 	api.StepRead:        (*turn).read,
+	api.StepUpload:      (*turn).upload,
+	api.StepDownload:    (*turn).download,
 	api.StepIf:          (*turn).branch,
 }
 

@@ -29,6 +29,9 @@ type turn struct {
 	step    route.Numbered
 	isWrite bool
 
+	// file is what an upload gives the page.
+	file *browser.File
+
 	attempts  int
 	leftField bool
 	// acted says that the step's input has been sent to the page.
@@ -70,6 +73,9 @@ func (p *player) playStep(ctx context.Context, step route.Numbered) error {
 func (t *turn) begin(ctx context.Context) error {
 	if isCheck(t.step) {
 		return nil
+	}
+	if err := t.fetchFile(); err != nil {
+		return err
 	}
 	if t.tab.Restless() {
 		if err := t.await(ctx, t.tab.Settle); err != nil {

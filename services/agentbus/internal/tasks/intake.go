@@ -15,6 +15,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/route"
+	"github.com/ambitworks/ambit/services/agentbus/internal/files"
 	"github.com/ambitworks/ambit/services/agentbus/internal/routes"
 	"github.com/ambitworks/ambit/services/agentbus/internal/tasks/internal/store"
 )
@@ -53,6 +54,9 @@ func (s *Service) intake(ctx context.Context, caller *auth.Caller, in api.TaskRe
 	var created store.Task
 	err := s.DB.Tx(ctx, pg.As(row.AssigneeID), func(tx *pg.Tx) (err error) {
 		if created, err = store.New(tx).CreateTask(ctx, row); err != nil {
+			return err
+		}
+		if err := s.attachUploads(ctx, tx, created); err != nil {
 			return err
 		}
 		s.notify(tx, row.AssigneeID)
@@ -129,6 +133,9 @@ func (s *Service) fillFromRoute(ctx context.Context, in api.TaskRequest, row *st
 	row.Kind = string(r.Kind)
 	row.TimeoutSeconds = int32(r.Timeout().Seconds())
 	asked := request{Text: in.Text, Sender: in.Sender, Params: values.Params, Lists: values.Lists, Parameters: r.Labels()}
+	if asked.Uploads, err = s.findUploads(ctx, files.Holder{Owner: row.AssigneeID, Channel: row.ChannelID}, r.Route, values); err != nil {
+		return err
+	}
 	if row.SealedRequest, err = s.Vault.SealJSON(row.ID, requestField, asked); err != nil {
 		return err
 	}

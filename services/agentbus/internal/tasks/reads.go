@@ -160,7 +160,7 @@ func (s *Service) view(row store.Task) (*api.Task, error) {
 		Attempt: int(row.Attempt), Writes: t.history.Writes, Timeline: append([]api.TaskMoment{created}, t.history.Moments...),
 		Output: t.report.Output, Error: t.report.Error, FailedStep: t.report.FailedStep, HasScreenshot: row.HasScreenshot,
 		Receipt: t.report.Receipt, EarlierReceipts: t.report.EarlierReceipts,
-		Files: t.report.downloadedFiles(), Tables: t.report.Tables.Rows, TableColumns: t.report.Tables.Columns,
+		Uploads: asked.Uploads, Files: t.report.downloadedFiles(), Tables: t.report.Tables.Rows, TableColumns: t.report.Tables.Columns,
 		Note: t.report.Note, LateResults: t.report.LateResults, Unresolved: row.Unresolved,
 		Archived: row.Archived, Deleted: row.Deleted, CreatedAt: row.CreatedAt.UTC(), UpdatedAt: row.UpdatedAt.UTC(),
 	}, nil

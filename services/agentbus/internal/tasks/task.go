@@ -28,6 +28,7 @@ const (
 
 // request is what was asked. It never changes.
 type request struct {
+	Uploads    []api.TaskFile        `json:"uploads,omitempty"`
 	Text       string                `json:"text"`
 	Sender     string                `json:"sender"`
 	Params     map[string]string     `json:"params"`

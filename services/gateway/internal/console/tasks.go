@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/wording"
 )
 
 // taskView is a task with what is known of each step.
@@ -22,6 +23,7 @@ func (t *taskView) InDoubt() bool {
 }
 
 func viewTask(task api.Task) *taskView {
+	task = wording.WithFileNames(task)
 	rows := stepRows(task.Steps, func(row *stepRow) {
 		row.Failed = task.FailedStep != nil && *task.FailedStep == row.Index
 		row.Attempted = task.Status != api.TaskSucceeded &&
