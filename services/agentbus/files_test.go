@@ -147,3 +147,42 @@ func TestATableComesBackAsRowsAndAsASpreadsheet(t *testing.T) {
 	equal(t, string(xlsx.Body[:2]), "PK")
 	ambittest.Refused(t, api.NotFound, o.mia.Client, api.ExportTaskTable, api.TaskTableRef{ID: task, Table: "other"})
 }
+
+func TestATaskGetsOnlyItsSendersFiles(t *testing.T) {
+	o := newOffice(t)
+	scan := api.RouteChange{Key: "scan", RouteDefinition: api.RouteDefinition{
+		Title: "File a scan", Kind: api.RoutePlaybook, Origins: []string{originOf("stock")}, Params: []api.Param{{Name: "scan", Type: api.ParamFile}},
+	}}
+	for _, step := range []api.Step{{Do: api.StepUpload, Name: "Scan", File: "/home/mia/payslip.pdf"}, {Do: api.StepType, Name: "Scan", Text: "{{scan}}"}} {
+		scan.Steps = []api.Step{step}
+		ambittest.Refused(t, api.InvalidRequest, o.Admin.Client, api.SaveRoute, scan)
+	}
+	scan.Steps = []api.Step{{Do: api.StepUpload, Name: "Scan", File: "{{scan}}"}}
+	ambittest.Call(t, o.Admin.Client, api.SaveRoute, scan)
+	o.mia.grant("scan")
+	with := func(file uuid.UUID) api.NewTask {
+		return api.NewTask{IdempotencyKey: uuid.NewString(), TaskRequest: api.TaskRequest{Text: "file it", Route: "scan", Params: api.Params{"scan": strings.ToUpper(file.String())}}}
+	}
+	_, chat := o.mia.channel()
+	_, otherChat := o.mia.channel()
+	hers := o.mia.upload("hers.pdf", []byte("hers")).ID
+	chats := ambittest.Call(t, chat, api.UploadChannelFile, api.NewFile{Name: "chat.pdf", Body: []byte("chat")}).ID
+	expired := o.mia.upload("old.pdf", nil).ID
+	o.Exec("update agentbus.files set expires_at = now() where id = $1", expired)
+	for _, file := range []uuid.UUID{o.hire("noa").upload("a", nil).ID, expired, uuid.New()} {
+		equal(t, ambittest.Refused(t, api.InvalidRequest, o.mia.Client, api.CreateTask, with(file)).Field, "params.scan")
+	}
+	ambittest.Refused(t, api.InvalidRequest, chat, api.SendMessage, api.ChannelMessage(with(hers)))
+	ambittest.Refused(t, api.InvalidRequest, otherChat, api.SendMessage, api.ChannelMessage(with(chats)))
+
+	first := ambittest.Call(t, chat, api.SendMessage, api.ChannelMessage(with(chats)))
+	second := ambittest.Call(t, o.mia.Client, api.CreateTask, with(chats))
+	equal(t, first.Uploads[0], api.TaskFile{ID: chats, As: "scan", Name: "chat.pdf", Size: 4})
+	equal(t, first.Steps[0].File, chats.String())
+	for _, task := range []*api.Task{first, second} {
+		equal(t, string(ambittest.Call(t, o.mia.Client, api.GetTaskFile, api.TaskFileRef{ID: task.ID, FileID: chats}).Body), "chat")
+		o.mia.do(api.CancelTask, task.ID)
+		o.mia.do(api.DeleteTask, task.ID)
+	}
+	equal(t, ambittest.Value[int](o.Stack, "select count(*) from agentbus.files where id = $1", chats), 0)
+}

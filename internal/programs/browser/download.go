@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
@@ -133,6 +134,7 @@ func (t *Tab) acceptDownload(begun cdpbrowser.EventDownloadWillBegin) bool {
 	if !t.hasHadFrame[begun.FrameID] {
 		return false
 	}
+	t.ledger.Downloading(begun.URL, time.Now())
 	outside := t.bounds.check(strings.TrimPrefix(begun.URL, "blob:"))
 	switch {
 	case t.downloads == RefuseDownloads:

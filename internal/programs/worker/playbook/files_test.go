@@ -97,8 +97,8 @@ func TestDownloads(t *testing.T) {
 	s := newSite(t, `<a href=/export>Attachment</a> <a href=/export target=_blank>New tab</a> <a href=/plain download=named.txt>Attribute</a>
 		<a href=/invoice.pdf target=_blank>Shown</a> <form method=post action=/export><button>Form</button></form>
 		<iframe srcdoc="<a href=/export>Framed</a>"></iframe>
-		<button onclick="later(50).then(() => { const a = Object.assign(document.createElement('a'), {download: 'made.csv', href: URL.createObjectURL(new Blob(['a;b']))});
-			a.click(); URL.revokeObjectURL(a.href) })">Script</button>
+		<button onclick="later(50).then(() => { const a = Object.assign(document.createElement('a'), {download: 'made.csv', href: window.URL.createObjectURL(new Blob(['a;b']))});
+			a.click(); window.URL.revokeObjectURL(a.href) })">Script</button>
 		<a href=/endless>Endless</a> <a href=/cut>Cut</a> <button>Nothing</button>`)
 	serve := func(pattern, body string, headers ...string) {
 		s.HandleFunc(pattern, func(w http.ResponseWriter, _ *http.Request) {

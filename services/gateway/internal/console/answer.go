@@ -23,6 +23,8 @@ type formReply struct {
 	Secret  string `json:"secret,omitzero"`
 	Problem string `json:"problem,omitzero"`
 	Field   string `json:"field,omitzero"`
+	// FileID answers an upload.
+	FileID string `json:"fileId,omitzero"`
 }
 
 // show answers with a whole page.

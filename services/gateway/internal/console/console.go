@@ -64,6 +64,7 @@ var pagesByPermission = map[api.Permission]map[string]handler{
 		"GET /inbox":                 showInbox,
 		"POST /approvals/{id}":       resolveApproval,
 		"GET /tasks":                 showTasks,
+		"POST " + uploadPath:         uploadFile,
 		"POST /tasks":                createTask,
 		"GET /tasks/{id}":            showTask,
 		"POST /tasks/{id}/confirm":   confirmTask,

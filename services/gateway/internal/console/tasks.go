@@ -59,7 +59,8 @@ func createTask(v *visit) error {
 	var given []string
 	for _, name := range v.r.PostForm["params"] {
 		if value := v.field("param." + name); value != "" {
-			request.Params[name], given = value, append(given, value)
+			request.Params[name] = value
+			given = append(given, cmp.Or(v.field("name-of.param."+name), value))
 		}
 	}
 	request.Text = cmp.Or(request.Text, strings.Join(append([]string{v.field("title")}, given...), " · "))

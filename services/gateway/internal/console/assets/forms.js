@@ -4,6 +4,7 @@ import { confirmed, showChosen, showDialog, toast } from "./controls.js";
 import { sweepCards } from "./inbox.js";
 import { holdReload, refresh } from "./live.js";
 import { steadily } from "./steady.js";
+import { uploadFiles } from "./uploads.js";
 
 /**
  * The server's answer to a form.
@@ -12,6 +13,7 @@ import { steadily } from "./steady.js";
  * @property {string} [notice]
  * @property {string} [result] HTML to show under the form.
  * @property {string} [secret] HTML to show once, in a dialog.
+ * @property {string} [fileId] What an upload is called from now on.
  * @property {string} [problem]
  * @property {string} [field] The field that the problem is about.
  */
@@ -28,6 +30,8 @@ async function send(form, button) {
   new FormData(form).forEach((value, name) => body.append(name, String(value)));
   if (button.name) body.append(button.name, button.value);
   try {
+    const refusal = await uploadFiles(form, body);
+    if (refusal) return refusal;
     const response = await fetch(button.getAttribute("formaction") || form.action, { method: "POST", body });
     /** @type {Outcome} */
     const outcome = await response.json();
