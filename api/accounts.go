@@ -67,7 +67,7 @@ type AccountChange struct {
 
 // UpdateAccount changes an account.
 var UpdateAccount = define[AccountChange, Account](Spec{
-	Name: "account.update", Service: Authz, Method: "PATCH", Path: "/v1/accounts/{id}",
+	Name: "account.update", Service: Authz, Method: "PATCH", Path: "/v1/accounts/{id}", Withdraws: true,
 	Summary: "Change an account",
 	Description: "Deactivation, or promotion to administrator, ends the account's sign-ins and all its tokens for good. " +
 		"Promotion also removes its route grants. Administrators cannot change their own role.",
@@ -82,7 +82,7 @@ type NewPassword struct {
 
 // ResetPassword sets someone's password.
 var ResetPassword = define[NewPassword, Empty](Spec{
-	Name: "account.password.reset", Service: Authz, Method: "POST", Path: "/v1/accounts/{id}/password",
+	Name: "account.password.reset", Service: Authz, Method: "POST", Path: "/v1/accounts/{id}/password", Withdraws: true,
 	Summary: "Reset a password, ending every sign-in and personal token", Callers: People, Permission: AccountManage,
 })
 
@@ -94,7 +94,7 @@ var ListSessions = define[AccountPage, List[SessionInfo]](Spec{
 
 // RevokeSessions signs an account out everywhere.
 var RevokeSessions = define[ByID, Empty](Spec{
-	Name: "account.sessions.revoke", Service: Authz, Method: "DELETE", Path: "/v1/accounts/{id}/sessions",
+	Name: "account.sessions.revoke", Service: Authz, Method: "DELETE", Path: "/v1/accounts/{id}/sessions", Withdraws: true,
 	Summary: "End every sign-in and personal token of an account", Callers: People, Permission: AccountManage,
 })
 
@@ -126,7 +126,7 @@ var GrantRoute = define[AccountRoute, RouteGrant](Spec{
 
 // RevokeRoute takes a route away. Revoking it again changes nothing.
 var RevokeRoute = define[AccountRoute, Empty](Spec{
-	Name: "account.route.revoke", Service: Authz, Method: "DELETE", Path: "/v1/accounts/{id}/routes/{key}",
+	Name: "account.route.revoke", Service: Authz, Method: "DELETE", Path: "/v1/accounts/{id}/routes/{key}", Withdraws: true,
 	Summary: "Take a route away from an employee", Callers: People, Permission: AccountManage,
 })
 

@@ -54,6 +54,6 @@ type BrowserSession struct {
 
 // EndBrowserSession ends a session's grant and cancels its cards.
 var EndBrowserSession = define[BrowserSession, Empty](Spec{
-	Name: "browser_session.end", Service: BrowserGrants, Method: "DELETE", Path: "/v1/browser-sessions/{session_id}",
+	Name: "browser_session.end", Service: BrowserGrants, Method: "DELETE", Path: "/v1/browser-sessions/{session_id}", Withdraws: true,
 	Summary: "End a browser session's grant and cancel its cards", Callers: People, Permission: BrowserActionRequest,
 })

@@ -15,7 +15,7 @@ const agentCallWaits = MaxApprovalWait + 2*AgentAnswerTimeout
 func agentCall(method, verb, tool, summary, description string) Spec {
 	return Spec{
 		Name: "agent." + verb, Service: AgentBus, Method: method, Path: "/v1/agentbus/tasks/{task_id}/browser/" + verb,
-		Tool: tool, Summary: summary, Description: description, Callers: ChannelToken, Waits: agentCallWaits,
+		Tool: tool, Summary: summary, Description: description, Callers: ChannelToken, Waits: agentCallWaits, AddsNoWork: true,
 		Errors: []Code{Conflict, TaskNotRunning, RouteDenied, WorkPaused, StaleWorker, ERPMismatch, DialogOpen, PageFailed},
 	}
 }
@@ -178,7 +178,7 @@ type FinishRequest struct {
 
 // FinishTask ends an agent's task.
 var FinishTask = define[FinishRequest, Task](Spec{
-	Name: "agent.finish", Service: AgentBus, Method: "POST", Path: "/v1/agentbus/tasks/{task_id}/finish", Tool: "finish_task",
+	Name: "agent.finish", Service: AgentBus, Method: "POST", Path: "/v1/agentbus/tasks/{task_id}/finish", Tool: "finish_task", AddsNoWork: true,
 	Summary: "End a running task with its result",
 	Description: "Always call it when you are done or give up: the employee's next task waits for this one. It closes the " +
 		"tab and ends the task's grant. A failure after any action is left to the employee to check, as outcome_unknown.",

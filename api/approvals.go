@@ -71,7 +71,7 @@ type ApprovalQuery struct {
 
 // ListApprovals lists the caller's cards.
 var ListApprovals = define[ApprovalQuery, List[Approval]](Spec{
-	Name: "approval.list", Service: BrowserGrants, Method: "GET", Path: "/v1/approvals",
+	Name: "approval.list", Service: BrowserGrants, Method: "GET", Path: "/v1/approvals", Weight: 8,
 	Summary: "List approval cards", Callers: People, Permission: ApprovalRead,
 })
 
@@ -97,7 +97,7 @@ type ApprovalResolution struct {
 
 // ResolveApproval answers a card.
 var ResolveApproval = define[ApprovalResolution, Approval](Spec{
-	Name: "approval.resolve", Service: BrowserGrants, Method: "POST", Path: "/v1/approvals/{id}/resolve",
+	Name: "approval.resolve", Service: BrowserGrants, Method: "POST", Path: "/v1/approvals/{id}/resolve", AddsNoWork: true,
 	Summary: "Answer an approval card",
 	Description: "The same answer again succeeds and changes nothing. Another is a conflict, whose details hold the " +
 		"card's status and the decision that won. approve_for_task also needs browser.grant.write.",

@@ -68,7 +68,7 @@ var SetAppAccount = define[AppAccountChange, AppAccount](Spec{
 
 // ClearAppAccount goes back to the employee's ERP account.
 var ClearAppAccount = define[AccountApp, Empty](Spec{
-	Name: "account.app.clear", Service: Authz, Method: "DELETE", Path: "/v1/accounts/{id}/apps/{key}",
+	Name: "account.app.clear", Service: Authz, Method: "DELETE", Path: "/v1/accounts/{id}/apps/{key}", Withdraws: true,
 	Summary: "Use an employee's erp_account in an app again", Callers: People, Permission: AccountManage, Errors: []Code{Conflict},
 })
 

@@ -26,7 +26,7 @@ type AccessDecision struct {
 
 // Evaluate is the Access Evaluation API of OpenID AuthZEN 1.0.
 var Evaluate = define[Evaluation, AccessDecision](Spec{
-	Name: "access.evaluate", Service: Authz, Method: "POST", Path: "/access/v1/evaluation",
+	Name: "access.evaluate", Service: Authz, Method: "POST", Path: "/access/v1/evaluation", AddsNoWork: true,
 	Summary:     "Ask whether an account may execute a route",
 	Description: "True if the account is an active employee and is granted the route. Anything unknown is false.",
 	Callers:     People, Permission: AuthzEvaluate, Lenient: true, JSONOnly: true,
@@ -59,7 +59,7 @@ type AccessDecisions struct {
 
 // EvaluateMany is the Access Evaluations API of OpenID AuthZEN 1.0.
 var EvaluateMany = define[Evaluations, AccessDecisions](Spec{
-	Name: "access.evaluate_many", Service: Authz, Method: "POST", Path: "/access/v1/evaluations",
+	Name: "access.evaluate_many", Service: Authz, Method: "POST", Path: "/access/v1/evaluations", AddsNoWork: true,
 	Summary: "Ask several questions at once", Callers: People, Permission: AuthzEvaluate, MaxBody: MaxEvaluationsBytes,
 	Lenient: true, Partial: true, JSONOnly: true,
 })

@@ -74,7 +74,7 @@ func (c *ChannelChange) UnmarshalJSON(body []byte) error {
 
 // UpdateChannel renames, binds, enables or disables a channel.
 var UpdateChannel = define[ChannelChange, Channel](Spec{
-	Name: "channel.update", Service: AgentBus, Method: "PATCH", Path: "/v1/channels/{id}",
+	Name: "channel.update", Service: AgentBus, Method: "PATCH", Path: "/v1/channels/{id}", Withdraws: true,
 	Summary: "Change a channel", Callers: People, Permission: ChannelManage, Errors: []Code{ChannelUnbound, Conflict},
 })
 
@@ -85,6 +85,6 @@ type ChannelSecret struct {
 
 // MintChannelToken gives the bound employee a token, ending the last one.
 var MintChannelToken = define[ByID, ChannelSecret](Spec{
-	Name: "channel.token", Service: AgentBus, Method: "POST", Path: "/v1/channels/{id}/token", Status: 201,
+	Name: "channel.token", Service: AgentBus, Method: "POST", Path: "/v1/channels/{id}/token", Status: 201, Withdraws: true,
 	Summary: "Mint the token of a channel that is bound to you, replacing the last", Callers: Session, Permission: TaskWrite,
 })

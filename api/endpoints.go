@@ -106,7 +106,7 @@ var GetEndpoint = define[EndpointRef, Endpoint](Spec{
 
 // RevokeEndpoint ends an endpoint. Revoking it again changes nothing.
 var RevokeEndpoint = define[EndpointRef, Endpoint](Spec{
-	Name: "endpoint.revoke", Service: Scopes, Method: "POST", Path: "/api/v1/endpoints/{ref}/revoke",
+	Name: "endpoint.revoke", Service: Scopes, Method: "POST", Path: "/api/v1/endpoints/{ref}/revoke", Withdraws: true,
 	Summary:     "Revoke an endpoint",
 	Description: "Its token stops at once, its claims go back to their queues, and deliveries to its webhooks wait in quarantine.",
 	Callers:     People, Permission: EndpointWrite,

@@ -82,12 +82,12 @@ type GrantUseQuery struct {
 
 // ListGrantUses lists the actions that a grant allowed.
 var ListGrantUses = define[GrantUseQuery, List[GrantUse]](Spec{
-	Name: "task_grant.uses", Service: BrowserGrants, Method: "GET", Path: "/v1/browser-task-grants/{id}/uses",
+	Name: "task_grant.uses", Service: BrowserGrants, Method: "GET", Path: "/v1/browser-task-grants/{id}/uses", Weight: 8,
 	Summary: "List the actions that a task grant allowed", Callers: People, Permission: BrowserGrantRead,
 })
 
 // RevokeTaskGrant ends a task grant. One that has already ended is left as it is.
 var RevokeTaskGrant = define[ByID, TaskGrant](Spec{
-	Name: "task_grant.revoke", Service: BrowserGrants, Method: "POST", Path: "/v1/browser-task-grants/{id}/revoke",
+	Name: "task_grant.revoke", Service: BrowserGrants, Method: "POST", Path: "/v1/browser-task-grants/{id}/revoke", Withdraws: true,
 	Summary: "Revoke a task grant", Callers: People, Permission: BrowserGrantWrite,
 })

@@ -22,14 +22,14 @@ const (
 	DefaultPageSize = 50
 	// MaxWait is the longest that a long poll waits.
 	MaxWait = 60 * time.Second
-	// MaxConnections is how many HTTP connections one gateway holds, apart from workers', before it answers 503.
+	// MaxConnections is how many HTTP connections one gateway holds, apart from workers', before it closes idle ones or answers 503.
 	MaxConnections = 20000
 	// MaxRequestsInFlight is how many requests one replica of a service works on before it answers 503.
 	MaxRequestsInFlight = 2048
 	// MaxWaitingRequests is how many long polls one replica of a service holds before it answers 503.
 	MaxWaitingRequests = 20000
-	// MaxBodyBytesInFlight is how much request body one gateway holds at once before it answers 503.
-	MaxBodyBytesInFlight = 32 << 20
+	// MaxBodyBytesInFlight is how much request body one gateway holds for credentials, and again for addresses. An owner or an address gets up to half.
+	MaxBodyBytesInFlight = 128 << 20
 	// MaxStreamsPerAccount is how many live-update streams an account may have open on one gateway.
 	MaxStreamsPerAccount = 32
 )

@@ -66,6 +66,14 @@ type Spec struct {
 	MaxBody int
 	// Waits is the longest that the handler may hold the call open, as a long poll does.
 	Waits time.Duration
+	// Weight is how many ordinary calls this one counts for in its caller's share, if its answer may take megabytes.
+	Weight int
+	// Withdraws marks an operation that takes authority away or throws data away.
+	// It has room that no other call can use, and is served while the disk is low.
+	Withdraws bool
+	// AddsNoWork marks any other POST, PUT or PATCH that is served while the disk is low:
+	// one that only asks, or that finishes work which was already accepted.
+	AddsNoWork bool
 	// Lenient ignores unknown keys, where an outside standard or sender adds its own.
 	Lenient bool
 	// Partial lets the body's objects leave out required keys, where the handler refuses each item of a batch by itself.

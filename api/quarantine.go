@@ -48,7 +48,7 @@ type HeldDeliveryWithPayload struct {
 
 // GetHeldDelivery reads one held delivery.
 var GetHeldDelivery = define[ByID, HeldDeliveryWithPayload](Spec{
-	Name: "quarantine.get", Service: Scopes, Method: "GET", Path: "/api/v1/quarantine/{id}",
+	Name: "quarantine.get", Service: Scopes, Method: "GET", Path: "/api/v1/quarantine/{id}", Weight: 8,
 	Summary: "Read a held delivery", Callers: People, Permission: EndpointRead,
 })
 
@@ -69,6 +69,6 @@ var ReleaseDelivery = define[QuarantineRelease, DeliveryOutcome](Spec{
 
 // DiscardDelivery erases a held delivery.
 var DiscardDelivery = define[ByID, Empty](Spec{
-	Name: "quarantine.discard", Service: Scopes, Method: "POST", Path: "/api/v1/quarantine/{id}/discard",
+	Name: "quarantine.discard", Service: Scopes, Method: "POST", Path: "/api/v1/quarantine/{id}/discard", Withdraws: true,
 	Summary: "Erase a held delivery", Callers: People, Permission: EndpointWrite,
 })

@@ -71,7 +71,7 @@ type RouteName struct {
 
 // MatchRoute tries a sample message. It stores nothing.
 var MatchRoute = define[RouteSample, RouteMatch](Spec{
-	Name: "route.match", Service: AgentBus, Method: "POST", Path: "/v1/route-matches",
+	Name: "route.match", Service: AgentBus, Method: "POST", Path: "/v1/route-matches", AddsNoWork: true,
 	Summary: "See which route a sample message would match", Callers: People, Permission: RouteManage,
 })
 

@@ -28,13 +28,13 @@ type SessionInfo struct {
 
 // SignIn trades a password for a sign-in.
 var SignIn = define[Login, SignedIn](Spec{
-	Name: "session.create", Service: Authz, Method: "POST", Path: "/v1/sessions", Status: 201,
+	Name: "session.create", Service: Authz, Method: "POST", Path: "/v1/sessions", Status: 201, AddsNoWork: true,
 	Summary: "Sign in", Callers: Anyone, Errors: []Code{Unauthenticated, RateLimited},
 })
 
 // SignOut ends the caller's sign-in.
 var SignOut = define[Empty, Empty](Spec{
-	Name: "session.delete", Service: Authz, Method: "DELETE", Path: "/v1/sessions/current",
+	Name: "session.delete", Service: Authz, Method: "DELETE", Path: "/v1/sessions/current", Withdraws: true,
 	Summary: "Sign out", Callers: Session, Permission: AnyAccount,
 })
 
@@ -58,7 +58,7 @@ type PasswordChange struct {
 
 // ChangePassword sets the caller's own password.
 var ChangePassword = define[PasswordChange, Empty](Spec{
-	Name: "me.password.change", Service: Authz, Method: "POST", Path: "/v1/me/password",
+	Name: "me.password.change", Service: Authz, Method: "POST", Path: "/v1/me/password", AddsNoWork: true,
 	Summary: "Change your password, ending your other sign-ins", Callers: Session, Permission: AnyAccount, Errors: []Code{RateLimited},
 })
 
@@ -101,6 +101,6 @@ var ListTokens = define[Page, List[TokenInfo]](Spec{
 
 // RevokeToken ends one of the caller's personal tokens.
 var RevokeToken = define[ByID, Empty](Spec{
-	Name: "token.revoke", Service: Authz, Method: "DELETE", Path: "/v1/tokens/{id}",
+	Name: "token.revoke", Service: Authz, Method: "DELETE", Path: "/v1/tokens/{id}", Withdraws: true,
 	Summary: "Revoke a personal token", Callers: Session, Permission: AnyAccount,
 })

@@ -32,6 +32,6 @@ var GetWorkspace = define[Empty, Settings](Spec{
 
 // UpdateSettings changes the settings.
 var UpdateSettings = define[SettingsChange, Settings](Spec{
-	Name: "settings.update", Service: Authz, Method: "PATCH", Path: "/v1/settings",
+	Name: "settings.update", Service: Authz, Method: "PATCH", Path: "/v1/settings", Withdraws: true,
 	Summary: "Change the settings, or pause all browser work", Callers: People, Permission: SettingsManage,
 })

@@ -14,7 +14,7 @@ var GetSites = define[Empty, SiteList](Spec{
 
 // PutSites replaces the caller's website list.
 var PutSites = define[SiteList, SiteList](Spec{
-	Name: "site.replace", Service: BrowserGrants, Method: "PUT", Path: "/v1/browser-task-scopes",
+	Name: "site.replace", Service: BrowserGrants, Method: "PUT", Path: "/v1/browser-task-scopes", Withdraws: true,
 	Summary: "Replace your website list",
 	Description: "A stale revision is a conflict, but an exact repeat of the last edit answers the saved list. " +
 		"Grants outside the new list end at once, and adding the entry again does not revive them.",

@@ -70,13 +70,13 @@ type TaskQuery struct {
 
 // ListTasks lists the caller's tasks.
 var ListTasks = define[TaskQuery, List[Task]](Spec{
-	Name: "task.list", Service: AgentBus, Method: "GET", Path: "/v1/tasks",
+	Name: "task.list", Service: AgentBus, Method: "GET", Path: "/v1/tasks", Weight: 8,
 	Summary: "List your tasks", Callers: People, Permission: TaskRead,
 })
 
 // GetTaskScreenshot returns the last page of the task's last run.
 var GetTaskScreenshot = define[ByID, File](Spec{
-	Name: "task.screenshot", Service: AgentBus, Method: "GET", Path: "/v1/tasks/{id}/screenshot",
+	Name: "task.screenshot", Service: AgentBus, Method: "GET", Path: "/v1/tasks/{id}/screenshot", Weight: 8,
 	Summary: "Read the picture of a task's last page", Callers: People, Permission: TaskRead, Media: "image/jpeg",
 })
 
@@ -84,6 +84,7 @@ func defineTaskAction(verb, summary string, permission Permission, errors ...Cod
 	return define[ByID, Task](Spec{
 		Name: "task." + verb, Service: AgentBus, Method: "POST", Path: "/v1/tasks/{id}/" + verb,
 		Summary: summary, Callers: People, Permission: permission, Errors: append(errors, Conflict),
+		Withdraws: verb == "cancel",
 	})
 }
 
@@ -112,7 +113,7 @@ var (
 
 // DeleteTask erases a finished task's content. Its audit facts and its idempotency key stay.
 var DeleteTask = define[ByID, Task](Spec{
-	Name: "task.delete", Service: AgentBus, Method: "DELETE", Path: "/v1/tasks/{id}",
+	Name: "task.delete", Service: AgentBus, Method: "DELETE", Path: "/v1/tasks/{id}", Withdraws: true,
 	Summary: "Erase a finished task for good", Callers: People, Permission: TaskWrite, Errors: []Code{Conflict},
 })
 
@@ -126,6 +127,6 @@ type TaskReconciliation struct {
 
 // ReconcileTask records what the employee found in the ERP.
 var ReconcileTask = define[TaskReconciliation, Task](Spec{
-	Name: "task.reconcile", Service: AgentBus, Method: "POST", Path: "/v1/tasks/{id}/reconcile",
+	Name: "task.reconcile", Service: AgentBus, Method: "POST", Path: "/v1/tasks/{id}/reconcile", AddsNoWork: true,
 	Summary: "Say what happened to a task whose outcome is unknown", Callers: People, Permission: TaskConfirm, Errors: []Code{Conflict},
 })

@@ -66,7 +66,7 @@ type ClaimedTodos struct {
 
 // ClaimTodos leases the todos that have been ready longest.
 var ClaimTodos = define[TodoClaim, ClaimedTodos](Spec{
-	Name: "todo.claim", Service: Scopes, Method: "POST", Path: "/api/v1/todos/claim",
+	Name: "todo.claim", Service: Scopes, Method: "POST", Path: "/api/v1/todos/claim", AddsNoWork: true,
 	Summary: "Take the next todo from a queue",
 	Description: "Returns the oldest ready todo with its payload and a lease_token, or no items if there is none. Do the work, then call complete; " +
 		"or fail if it could not be done, or release to hand it back untried. Call heartbeat if you need longer than the lease, " +
@@ -96,7 +96,7 @@ type TodoCompletion struct {
 
 // CompleteTodo finishes a todo.
 var CompleteTodo = define[TodoCompletion, TodoStatus](Spec{
-	Name: "todo.complete", Service: Scopes, Method: "POST", Path: "/api/v1/todos/{id}/complete",
+	Name: "todo.complete", Service: Scopes, Method: "POST", Path: "/api/v1/todos/{id}/complete", AddsNoWork: true,
 	Summary:     "Mark a claimed todo as done",
 	Description: "Call it once the work is finished, or needs no doing. Repeating the call is safe. lease_lost means that the todo is no longer yours.",
 	Callers:     EndpointToken, Verb: "complete", Tool: "complete", AllowNUL: true, Errors: []Code{LeaseLost},
@@ -112,7 +112,7 @@ type TodoFailure struct {
 
 // FailTodo ends an attempt.
 var FailTodo = define[TodoFailure, TodoStatus](Spec{
-	Name: "todo.fail", Service: Scopes, Method: "POST", Path: "/api/v1/todos/{id}/fail",
+	Name: "todo.fail", Service: Scopes, Method: "POST", Path: "/api/v1/todos/{id}/fail", AddsNoWork: true,
 	Summary:     "Report that a claimed todo could not be done",
 	Description: "The todo is offered again after a back-off. After the fifth attempt it becomes a dead letter, which its owner can requeue.",
 	Callers:     EndpointToken, Verb: "fail", Tool: "fail", AllowNUL: true, Errors: []Code{LeaseLost},
@@ -120,7 +120,7 @@ var FailTodo = define[TodoFailure, TodoStatus](Spec{
 
 // ReleaseTodo gives a claim back.
 var ReleaseTodo = define[TodoLease, TodoStatus](Spec{
-	Name: "todo.release", Service: Scopes, Method: "POST", Path: "/api/v1/todos/{id}/release",
+	Name: "todo.release", Service: Scopes, Method: "POST", Path: "/api/v1/todos/{id}/release", AddsNoWork: true,
 	Summary:     "Hand a claimed todo back untried",
 	Description: "It can be claimed again at once, and the attempt is not counted. If you tried and it went wrong, call fail.",
 	Callers:     EndpointToken, Verb: "release", Tool: "release", Errors: []Code{LeaseLost},
@@ -134,7 +134,7 @@ type TodoHeartbeat struct {
 
 // HeartbeatTodo extends a lease.
 var HeartbeatTodo = define[TodoHeartbeat, TodoStatus](Spec{
-	Name: "todo.heartbeat", Service: Scopes, Method: "POST", Path: "/api/v1/todos/{id}/heartbeat",
+	Name: "todo.heartbeat", Service: Scopes, Method: "POST", Path: "/api/v1/todos/{id}/heartbeat", AddsNoWork: true,
 	Summary:     "Keep a claimed todo for longer",
 	Description: "Starts the lease afresh; the lease_token stays the same and due_at is the new end. Call it before the lease ends. On lease_lost, stop working on the todo.",
 	Callers:     EndpointToken, Verb: "heartbeat", Tool: "heartbeat", Errors: []Code{LeaseLost},
@@ -160,7 +160,7 @@ type CompletedTodo struct {
 
 // CompleteTodos finishes many todos. One lost lease does not hold up the others.
 var CompleteTodos = define[TodoCompletions, Batch[CompletedTodo]](Spec{
-	Name: "todo.complete_many", Service: Scopes, Method: "POST", Path: "/api/v1/todos/complete",
+	Name: "todo.complete_many", Service: Scopes, Method: "POST", Path: "/api/v1/todos/complete", AddsNoWork: true,
 	Summary: "Mark many claimed todos as done", Description: "Each item succeeds or not on its own, and is answered in order.",
 	Callers: EndpointToken, Verb: "complete",
 })
@@ -193,7 +193,7 @@ type TodoWithPayload struct {
 
 // GetTodo reads one todo.
 var GetTodo = define[TodoID, TodoWithPayload](Spec{
-	Name: "todo.get", Service: Scopes, Method: "GET", Path: "/api/v1/todos/{id}",
+	Name: "todo.get", Service: Scopes, Method: "GET", Path: "/api/v1/todos/{id}", Weight: 8,
 	Summary: "Read a todo with its payload", Description: "Shows its state, its payload and the last error or result. It does not claim the todo.",
 	Callers: People | EndpointToken, Permission: EndpointRead, Verb: "get_todo", Tool: "get_todo",
 })
@@ -207,7 +207,7 @@ var RequeueTodo = define[TodoID, Todo](Spec{
 
 // DiscardTodo gives up a dead or pending todo.
 var DiscardTodo = define[TodoID, Todo](Spec{
-	Name: "todo.discard", Service: Scopes, Method: "POST", Path: "/api/v1/todos/{id}/discard",
+	Name: "todo.discard", Service: Scopes, Method: "POST", Path: "/api/v1/todos/{id}/discard", Withdraws: true,
 	Summary: "Give up a dead or pending todo", Callers: People, Permission: EndpointWrite, Errors: []Code{Conflict},
 })
 

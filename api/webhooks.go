@@ -94,7 +94,7 @@ type WebhookRotation struct {
 
 // RotateWebhook gives a webhook a new secret.
 var RotateWebhook = define[WebhookRotation, WebhookWithSecret](Spec{
-	Name: "webhook.rotate", Service: Scopes, Method: "POST", Path: "/api/v1/webhooks/{id}/rotate",
+	Name: "webhook.rotate", Service: Scopes, Method: "POST", Path: "/api/v1/webhooks/{id}/rotate", Withdraws: true,
 	Summary: "Give a webhook a new secret",
 	Description: "The old secret works too until the overlap ends, so update the sender before then. " +
 		"The URL stays the same, except for a generic webhook, whose URL is its secret.",
@@ -103,7 +103,7 @@ var RotateWebhook = define[WebhookRotation, WebhookWithSecret](Spec{
 
 // DeleteWebhook removes a webhook.
 var DeleteWebhook = define[WebhookID, Empty](Spec{
-	Name: "webhook.delete", Service: Scopes, Method: "DELETE", Path: "/api/v1/webhooks/{id}",
+	Name: "webhook.delete", Service: Scopes, Method: "DELETE", Path: "/api/v1/webhooks/{id}", Withdraws: true,
 	Summary: "Delete a webhook", Description: "Its URL stops working at once and for good. The todos that it made stay.",
 	Callers: People | EndpointToken, Permission: EndpointWrite, Verb: "delete_webhook", Tool: "delete_webhook",
 })
@@ -143,7 +143,7 @@ type TriedDelivery struct {
 
 // TryRules shows what rules would do, and changes nothing.
 var TryRules = define[RuleTrial, Batch[TriedDelivery]](Spec{
-	Name: "webhook.rules.try", Service: Scopes, Method: "POST", Path: "/api/v1/webhooks/{id}/rules/try",
+	Name: "webhook.rules.try", Service: Scopes, Method: "POST", Path: "/api/v1/webhooks/{id}/rules/try", AddsNoWork: true,
 	Summary: "Try rules against a webhook's recent deliveries", Callers: People, Permission: EndpointRead,
 })
 

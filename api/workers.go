@@ -78,6 +78,6 @@ var GetWorkerCredential = define[ByID, WorkerCredential](Spec{
 
 // RevokeWorkerCredential ends a credential and closes its connections.
 var RevokeWorkerCredential = define[ByID, Empty](Spec{
-	Name: "worker_credential.revoke", Service: AgentBus, Method: "DELETE", Path: "/v1/worker-credentials/{id}",
+	Name: "worker_credential.revoke", Service: AgentBus, Method: "DELETE", Path: "/v1/worker-credentials/{id}", Withdraws: true,
 	Summary: "Revoke a worker credential and disconnect its worker", Callers: People, Permission: WorkerManage,
 })

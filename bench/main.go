@@ -47,6 +47,7 @@ var scenarios = []scenario{
 	{"confirm", (*bench).confirm},
 	{"heartbeats", (*bench).heartbeats},
 	{"overload", (*bench).overload},
+	{"fairness", (*bench).fairness},
 	{"wide", (*bench).wide},
 	{"growth", (*bench).growth},
 }

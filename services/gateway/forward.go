@@ -90,12 +90,7 @@ func (g *Gateway) mount(spec *api.Spec, answer answerer) {
 			from.Address = web.ClientAddress(r, g.config.TrustedProxies)
 		}
 		var reply bus.Reply
-		input, held, err := g.readInput(r, spec)
-		defer g.bodyBytes.Release(held)
-		if errors.Is(err, api.Unavailable) {
-			// To keep the connection, net/http would wait for the rest of the body before it answers.
-			w.Header().Set("Connection", "close")
-		}
+		input, err := readInput(r, spec)
 		if err != nil {
 			reply = web.Refusal(err)
 		} else {
@@ -112,26 +107,18 @@ func (g *Gateway) mount(spec *api.Spec, answer answerer) {
 }
 
 // readInput reads the parameters, headers and body that the operation declares.
-// held is how much of bodyBytes it took. The caller must release that, even after an error.
-func (g *Gateway) readInput(r *http.Request, spec *api.Spec) (input api.Input, held int64, err error) {
+func readInput(r *http.Request, spec *api.Spec) (input api.Input, err error) {
 	if input.Params, err = readParams(r, spec); err != nil {
-		return input, 0, err
+		return input, err
 	}
 	if spec.JSONOnly && !web.MayBeJSON(r) {
-		return input, 0, api.InvalidRequest.Errorf("send the body with Content-Type: application/json")
+		return input, api.InvalidRequest.Errorf("send the body with Content-Type: application/json")
 	}
 	if apischema.TakesAllHeaders(spec) {
 		input.Header = r.Header
 	}
-	if r.ContentLength > int64(spec.MaxBody) {
-		return input, 0, apischema.BodyTooLarge(spec)
-	}
-	if r.ContentLength != 0 {
-		body := &meteredBody{Reader: r.Body, gateway: g}
-		input.Body, err = readBody(body, r.ContentLength, spec)
-		held = body.held
-	}
-	return input, held, err
+	input.Body, err = readBody(r, spec)
+	return input, err
 }
 
 func readParams(r *http.Request, spec *api.Spec) (url.Values, error) {
@@ -159,29 +146,18 @@ func readParams(r *http.Request, spec *api.Spec) (url.Values, error) {
 	return params, nil
 }
 
-var errBusy = errors.New("too many bytes in flight")
-
-// meteredBody counts bytes as they arrive, so that announcing a large body reserves nothing.
-type meteredBody struct {
-	io.Reader
-	gateway *Gateway
-	held    int64
-}
-
-func (m *meteredBody) Read(buffer []byte) (int, error) {
-	count, err := m.Reader.Read(buffer)
-	if !m.gateway.bodyBytes.TryAcquire(int64(count)) {
-		return 0, errBusy
+// readBody reads a whole body. Reading takes from the caller's share, and fails with a refusal past it.
+func readBody(r *http.Request, spec *api.Spec) ([]byte, error) {
+	if r.ContentLength > int64(spec.MaxBody) {
+		return nil, apischema.BodyTooLarge(spec)
 	}
-	m.held += int64(count)
-	return count, err
-}
-
-func readBody(body io.Reader, announced int64, spec *api.Spec) ([]byte, error) {
-	content, err := readAll(body, announced, spec.MaxBody+1)
+	if r.ContentLength == 0 {
+		return nil, nil
+	}
+	content, err := readAll(r.Body, r.ContentLength, spec.MaxBody+1)
 	switch {
-	case errors.Is(err, errBusy):
-		return nil, api.Unavailable.Errorf("the gateway is at its limit of open requests").After(1)
+	case errors.Is(err, api.RateLimited):
+		return nil, err
 	case err != nil:
 		return nil, api.InvalidRequest.Errorf("the body did not arrive whole")
 	case len(content) > spec.MaxBody:

@@ -9,26 +9,30 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/go-chi/chi/v5"
-	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/config"
 	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/services/gateway/internal/console"
+	"github.com/ambitworks/ambit/services/gateway/internal/share"
 	"github.com/ambitworks/ambit/services/gateway/internal/web"
 )
 
 // Gateway is one replica of the gateway.
 type Gateway struct {
-	config config.Config
-	bus    *bus.Conn
-	log    *slog.Logger
-	router chi.Router
-	// bodyBytes bounds the memory that request bodies take.
-	bodyBytes *semaphore.Weighted
+	config  config.Config
+	bus     *bus.Conn
+	log     *slog.Logger
+	router  chi.Router
+	shares  *share.Ledger
+	holders holders
+	// readiness lets the probes of one moment share an answer, so that a flood of them costs the services little.
+	readiness singleflight.Group
 	streams   streamCount
 }
 
@@ -40,12 +44,13 @@ func New(settings config.Config, options bus.Options, log *slog.Logger) (*Gatewa
 		return nil, err
 	}
 	g := &Gateway{
-		config:    settings,
-		bus:       conn,
-		log:       log,
-		router:    chi.NewRouter(),
-		bodyBytes: semaphore.NewWeighted(api.MaxBodyBytesInFlight),
+		config: settings,
+		bus:    conn,
+		log:    log,
+		router: chi.NewRouter(),
+		shares: share.NewLedger(options.Timeout, log),
 	}
+	conn.Intercept = g.admit
 	if err := g.mountRoutes(); err != nil {
 		conn.Close()
 		return nil, err
@@ -107,7 +112,7 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		// Some NATS clients cannot be given a path.
 		r.URL.Path = "/nats"
 	}
-	g.router.ServeHTTP(w, r)
+	g.shares.Serve(g.callerOf(r), g.router, w, r)
 }
 
 func (g *Gateway) discoverDecisionPoint(context.Context, bus.From, *api.Empty) (*api.DecisionPoint, error) {
@@ -121,6 +126,18 @@ func (g *Gateway) discoverDecisionPoint(context.Context, bus.From, *api.Empty) (
 
 // Ready names the services that do not answer, or returns nil.
 func (g *Gateway) Ready(ctx context.Context) error {
+	_, err, _ := g.readiness.Do("", func() (any, error) {
+		// The probe that began it may hang up while others wait.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(g.config.RequestTimeout, readyTimeout))
+		defer cancel()
+		return nil, g.askServices(ctx)
+	})
+	return err
+}
+
+const readyTimeout = 2 * time.Second
+
+func (g *Gateway) askServices(ctx context.Context) error {
 	failures := make([]error, len(internalapi.StoringServices))
 	var checks sync.WaitGroup
 	for i, service := range internalapi.StoringServices {

@@ -17,10 +17,8 @@ func (g *Gateway) serveMCP() http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		started := time.Now()
 		ctx, span := telemetry.StartServer(r.Context(), "POST /mcp", r.Header.Get("Traceparent"))
-		metered := &meteredBody{Reader: r.Body, gateway: g}
-		defer func() { g.bodyBytes.Release(metered.held) }()
 		var status int
-		body, err := readBody(metered, r.ContentLength, limit)
+		body, err := readBody(r, limit)
 		if err == nil {
 			status, err = tools.Serve(w, r.WithContext(ctx), body)
 		}

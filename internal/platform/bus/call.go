@@ -33,6 +33,13 @@ func Call[In, Out any](ctx context.Context, c *Conn, op api.Op[In, Out], from Fr
 // Send performs an operation on raw input, which the handling service checks.
 // Failures come back as a Reply too. A timeout is 503, and the operation may still have been carried out.
 func (c *Conn) Send(ctx context.Context, spec *api.Spec, from From, input api.Input) Reply {
+	if c.Intercept != nil {
+		return c.Intercept(ctx, spec, from, input, func() Reply { return c.sendTraced(ctx, spec, from, input) })
+	}
+	return c.sendTraced(ctx, spec, from, input)
+}
+
+func (c *Conn) sendTraced(ctx context.Context, spec *api.Spec, from From, input api.Input) Reply {
 	if spec.Callers == auth.Peer {
 		input.Header = credentialHeaders(ctx)
 	}

@@ -6,6 +6,7 @@
 package bus
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"time"
@@ -22,6 +23,8 @@ type Conn struct {
 	NATS *nats.Conn
 	// Signals wakes long polls, on this replica and the others.
 	Signals *Signals
+	// Intercept, if it is set before the first call, is given each call in place of sending it. It may delay or refuse it.
+	Intercept func(ctx context.Context, spec *api.Spec, from From, input api.Input, send func() Reply) Reply
 
 	service api.Service
 	timeout time.Duration

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/auth"
+	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/telemetry"
 )
 
@@ -24,6 +25,9 @@ type Server struct {
 	subscriptions  []*nats.Subscription
 	// Long polls have a pool of their own, so that they cannot crowd out quick calls.
 	quick, longPolls *pool
+	// reserved is for withdrawals, and for the look-ups of tokens and accounts that they depend on.
+	reserved *pool
+	workers  workerShares
 }
 
 // NewServer returns a server that answers nothing until Serve.
@@ -31,7 +35,7 @@ func NewServer(conn *Conn, log *slog.Logger) *Server {
 	return &Server{
 		conn: conn, log: log, outageLog: rate.Sometimes{Interval: time.Second},
 		handlers: map[string]registration{}, authenticators: map[api.Kind]Authenticator{},
-		quick: newPool(api.MaxRequestsInFlight), longPolls: newPool(api.MaxWaitingRequests),
+		quick: newPool(api.MaxRequestsInFlight), longPolls: newPool(api.MaxWaitingRequests), reserved: newPool(api.MaxRequestsInFlight),
 	}
 }
 
@@ -77,6 +81,7 @@ func (s *Server) Drain(ctx context.Context) {
 	}
 	s.conn.Signals.Stop()
 	s.quick.close(ctx)
+	s.reserved.close(ctx)
 	s.longPolls.close(ctx)
 }
 
@@ -142,8 +147,14 @@ type job struct {
 
 func (s *Server) dispatch(ctx context.Context, j job) {
 	runner := s.quick
-	if j.spec.Waits > 0 {
+	switch {
+	case j.spec.Waits > 0:
 		runner = s.longPolls
+	case j.spec.Withdraws:
+		runner = s.reserved
+		ctx = pg.WithReserve(ctx)
+	case j.spec.Callers == auth.Peer && j.spec.Service == api.Authz:
+		runner = s.reserved
 	}
 	accepted := runner.submit(func() {
 		started := time.Now()

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/auth"
+	"github.com/ambitworks/ambit/internal/platform/telemetry"
 )
 
 // StatusHeader holds the HTTP status of a refusal that is sent to a worker.
@@ -45,6 +48,16 @@ func (s *Server) receiveFromWorker(msg *nats.Msg) {
 		respond(Refusal(api.NotFound.Errorf("workers have no such verb")))
 		return
 	}
+	open := s.workers.openBy(id)
+	if open.Add(1) > api.MaxWorkerRequests {
+		open.Add(-1)
+		s.outageLog.Do(func() {
+			s.log.Warn("a caller is past its share", "share", "requests", "caller", "worker_token "+idText)
+		})
+		telemetry.ShareRefusals.WithLabelValues("requests", "worker_token "+idText, "").Inc()
+		respond(Refusal(api.RateLimited.Errorf("this worker is past its share of open requests").After(1)))
+		return
+	}
 	// A worker's clock may be wrong, so its deadline starts on arrival.
 	deadline := time.Now().Add(s.conn.timeout)
 	ctx, cancel := context.WithDeadline(context.Background(), deadline.Add(handler.spec.Waits))
@@ -54,8 +67,22 @@ func (s *Server) receiveFromWorker(msg *nats.Msg) {
 			return handler.handle(ctx, &auth.Caller{Kind: api.WorkerToken, CredentialID: id}, api.Input{Body: msg.Data})
 		},
 		respond: func(reply Reply) {
+			open.Add(-1)
 			respond(reply)
 			cancel()
 		},
 	})
+}
+
+// workerShares counts each worker's open requests, which reach a service without passing a gateway.
+// It has an entry for each credential that NATS has let in since the replica started.
+type workerShares struct{ counts sync.Map }
+
+func (w *workerShares) openBy(credential uuid.UUID) *atomic.Int64 {
+	entry, known := w.counts.Load(credential)
+	if !known {
+		entry, _ = w.counts.LoadOrStore(credential, new(atomic.Int64))
+	}
+	count, _ := entry.(*atomic.Int64)
+	return count
 }

@@ -21,6 +21,7 @@ import (
 const (
 	generalConnections = 8
 	batchConnections   = 4
+	reserveConnections = 2
 	// connectTimeout is long because a busy server is slow to sign a connection in, and a retry would only add to its load.
 	connectTimeout = 15 * time.Second
 	dialTimeout    = 2 * time.Second
@@ -33,6 +34,8 @@ type DB struct {
 	// batches serves coalesced batches, so that they never queue behind a slow query. It plans each
 	// statement once and only with indexes, so that a plan made for an empty table suits a full one.
 	batches *pgxpool.Pool
+	// reserve serves withdrawals while every general connection is taken.
+	reserve *pgxpool.Pool
 }
 
 // Schema is the name of a service's schema.
@@ -71,6 +74,11 @@ func Open(ctx context.Context, url string, service api.Service, organization str
 		db.general.Close()
 		return nil, err
 	}
+	if db.reserve, err = newPool(ctx, db.general.Config(), reserveConnections, nil); err != nil {
+		db.general.Close()
+		db.batches.Close()
+		return nil, err
+	}
 	return db, nil
 }
 
@@ -96,6 +104,7 @@ func parseURL(url string) (*pgxpool.Config, error) {
 func (db *DB) Close() {
 	db.general.Close()
 	db.batches.Close()
+	db.reserve.Close()
 }
 
 // Ping checks that the database answers.
@@ -105,7 +114,24 @@ func (db *DB) pool(ctx context.Context) *pgxpool.Pool {
 	if coalesce.InBatch(ctx) {
 		return db.batches
 	}
+	if ctx.Value(reserveKey{}) != nil && db.general.Stat().AcquiredConns() >= generalConnections {
+		return db.reserve
+	}
 	return db.general
+}
+
+type reserveKey struct{}
+
+// WithReserve lets the statements under ctx use connections that nothing else can, so that no flood of queries delays them.
+func WithReserve(ctx context.Context) context.Context {
+	return context.WithValue(ctx, reserveKey{}, true)
+}
+
+// reset closes every connection that is not in use, and the others once they are given back.
+func (db *DB) reset() {
+	db.general.Reset()
+	db.batches.Reset()
+	db.reserve.Reset()
 }
 
 func servingRole(ctx context.Context, config *pgx.ConnConfig, schema string) (string, error) {

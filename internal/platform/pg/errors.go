@@ -47,8 +47,7 @@ func (db *DB) explain(err error) error {
 		return rolledBack{explainState(failure.Code, err)}
 	case reported || network || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, pgconn.ErrConnClosed):
 		// One lost connection usually means that the server restarted and all are lost.
-		db.general.Reset()
-		db.batches.Reset()
+		db.reset()
 		return fmt.Errorf("%w: %w", api.Unavailable, err)
 	}
 	return err

@@ -43,8 +43,7 @@ func (db *DB) Watch(ctx context.Context, changed func(reachable bool)) {
 			reachable = answered
 			if !reachable {
 				// Connections from before an outage may be dead, and would fail only when used.
-				db.general.Reset()
-				db.batches.Reset()
+				db.reset()
 			}
 			changed(reachable)
 		}

@@ -120,6 +120,7 @@ func (e *Env) start(ctx context.Context, definition Definition) (err error) {
 	bus.Handle(e.Server, internalapi.CheckReady[definition.Name], func(ctx context.Context, _ *auth.Caller, _ *api.Empty) (*api.Empty, error) {
 		return &api.Empty{}, e.DB.Ping(ctx)
 	})
+	bus.Handle(e.Server, internalapi.Identify[definition.Name], identify)
 	if err := definition.Start(ctx, e); err != nil {
 		return err
 	}
@@ -143,6 +144,10 @@ func (e *Env) stop(ctx context.Context) {
 	if e.DB != nil && e.Shortcuts.Databases == nil {
 		e.DB.Close()
 	}
+}
+
+func identify(_ context.Context, caller *auth.Caller, _ *api.Empty) (*internalapi.Holder, error) {
+	return &internalapi.Holder{Kind: caller.Credential().Kind, Credential: caller.CredentialID, Owner: caller.Account.ID}, nil
 }
 
 func (e *Env) listAudit(ctx context.Context, _ *auth.Caller, query *api.AuditQuery) (*api.List[api.Event], error) {

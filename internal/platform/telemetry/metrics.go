@@ -13,6 +13,12 @@ var requestSeconds = promauto.NewHistogramVec(prometheus.HistogramOpts{
 	Buckets: []float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .25, 1, 5, 60},
 }, []string{"service", "operation", "status"})
 
+// ShareRefusals counts by the share, the caller and the caller's owner.
+var ShareRefusals = promauto.NewCounterVec(prometheus.CounterOpts{
+	Name: "ambit_share_refusals_total",
+	Help: "Requests that were refused or cut off because their caller was past its share.",
+}, []string{"share", "caller", "owner"})
+
 var statusClasses = [...]string{"", "1xx", "2xx", "3xx", "4xx", "5xx"}
 
 // ObserveRequest counts an answered request.

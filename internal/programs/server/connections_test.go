@@ -12,8 +12,14 @@ import (
 	"github.com/ambitworks/ambit/services/gateway"
 )
 
-func TestAConnectionAboveTheLimitIsRefusedAndClosed(t *testing.T) {
-	server := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+func TestAtTheLimitAnIdleConnectionGivesWayAndABusyOneDoesNot(t *testing.T) {
+	serving := make(chan struct{})
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/slow" {
+			close(serving)
+			<-r.Context().Done()
+		}
+	}))
 	limitConnections(server.Config, 1, gateway.RefuseConnection)
 	closed := make(chan struct{}, 4)
 	count := server.Config.ConnState
@@ -45,15 +51,19 @@ func TestAConnectionAboveTheLimitIsRefusedAndClosed(t *testing.T) {
 		}
 	}
 
-	first := dial()
-	expect(first, http.StatusOK)
+	idle := dial()
+	busy := dial()
+	if _, err := idle.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
+		t.Errorf("a silent connection at the limit: got %v, want it closed for the next", err)
+	}
+	_, _ = io.WriteString(busy, "GET /slow HTTP/1.1\r\nHost: ambit\r\n\r\n")
+	<-serving
 	expect(dial(), http.StatusServiceUnavailable)
 	if _, err := dial().Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
 		t.Errorf("a silent connection above the limit: got %v, want it closed", err)
 	}
-	expect(first, http.StatusOK)
-	_ = first.Close()
-	for range 3 {
+	_ = busy.Close()
+	for range 4 {
 		<-closed
 	}
 	expect(dial(), http.StatusOK)

@@ -15,6 +15,9 @@ import (
 	"github.com/ambitworks/ambit/services/gateway"
 )
 
+// maxAnswerTime outlasts the longest wait of any operation. Large answers and streams set deadlines of their own.
+const maxAnswerTime = 10 * time.Minute
+
 func listen(ctx context.Context, setting, address string) (*net.TCPListener, *net.TCPAddr, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
@@ -51,7 +54,8 @@ func (s *Server) serveHTTP(listener net.Listener, secure *tls.Config, next http.
 			}
 		}),
 		ReadHeaderTimeout: api.MaxHeaderTime, ReadTimeout: api.MaxRequestTime, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: api.MaxHeaderBytes,
-		ErrorLog: slog.NewLogLogger(s.options.Log.Handler(), slog.LevelWarn),
+		WriteTimeout: maxAnswerTime,
+		ErrorLog:     slog.NewLogLogger(s.options.Log.Handler(), slog.LevelWarn),
 	}
 	limitConnections(server, api.MaxConnections, gateway.RefuseConnection)
 	go func() {

@@ -82,10 +82,10 @@ func (v *visit) readForm() error {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return api.TooLarge
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, api.RateLimited) {
 		return api.InvalidRequest
 	}
-	return nil
+	return err
 }
 
 func (v *visit) can(permission api.Permission) bool {

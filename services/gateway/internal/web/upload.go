@@ -13,6 +13,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/internalapi"
+	"github.com/ambitworks/ambit/services/gateway/internal/share"
 )
 
 // StoreFile fills a file that has been begun from a request's body, part by part. If that fails, the file is erased.
@@ -26,6 +27,7 @@ func StoreFile(ctx context.Context, conn *bus.Conn, from bus.From, id uuid.UUID,
 }
 
 func sendParts(ctx context.Context, conn *bus.Conn, from bus.From, id uuid.UUID, control *http.ResponseController, body io.Reader) (*api.UploadedFile, error) {
+	share.ReadInParts(ctx, api.FilePartBytes)
 	// One byte more than a part tells whether that part is the last.
 	buffered := bufio.NewReaderSize(body, api.FilePartBytes+1)
 	for number := 0; ; number++ {

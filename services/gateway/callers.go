@@ -1,0 +1,138 @@
+package gateway
+
+import (
+	"context"
+	"crypto/sha256"
+	"net/http"
+	"net/netip"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
+	"github.com/ambitworks/ambit/services/gateway/internal/share"
+	"github.com/ambitworks/ambit/services/gateway/internal/web"
+)
+
+const (
+	// A token's holder is remembered for at least holderLifetime and at most twice that,
+	// unless more than maxHolders tokens are in use.
+	holderLifetime = 5 * time.Minute
+	maxHolders     = 100_000
+	// identifyTimeout is short, since a request whose token cannot be looked up is only counted against its address.
+	identifyTimeout = time.Second
+	// ipv6Network is how much of an IPv6 address names a caller. One machine may use any address in its /64.
+	ipv6Network = 64
+)
+
+// holders remembers whose each token is. That picks the share for a request, and allows nothing (promise 1).
+type holders struct {
+	lookups singleflight.Group
+
+	mu sync.RWMutex
+	// recent was begun at begun, and replaces older.
+	recent, older map[tokenHash]share.Caller
+	begun         time.Time
+}
+
+type tokenHash = [sha256.Size]byte
+
+func (h *holders) find(token tokenHash) (share.Caller, bool) {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	age := time.Since(h.begun)
+	if caller, found := h.recent[token]; found {
+		return caller, age < 2*holderLifetime
+	}
+	caller, found := h.older[token]
+	return caller, found && age < holderLifetime
+}
+
+func (h *holders) remember(token tokenHash, caller share.Caller) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if time.Since(h.begun) > holderLifetime || len(h.recent) >= maxHolders {
+		h.older = h.recent
+		h.recent = map[tokenHash]share.Caller{}
+		h.begun = time.Now()
+	}
+	h.recent[token] = caller
+}
+
+func (h *holders) forget(token tokenHash) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	delete(h.recent, token)
+	delete(h.older, token)
+}
+
+// callerOf returns whose share a request is counted against.
+func (g *Gateway) callerOf(r *http.Request) share.Caller {
+	token := web.BearerToken(r)
+	if token == "" {
+		token = web.SessionToken(r)
+	}
+	if identify, named := internalapi.IdentifierOf(api.KindOf(token)); named {
+		hash := sha256.Sum256([]byte(token))
+		if caller, known := g.holders.find(hash); known {
+			return caller
+		}
+		if caller, err := g.identify(identify, token, hash, g.strangerAt(r)); err == nil {
+			return caller
+		}
+	}
+	return g.strangerAt(r)
+}
+
+// identify asks a token's service whose it is. The question is counted against the address, since anyone can make up tokens.
+func (g *Gateway) identify(op api.Op[api.Empty, internalapi.Holder], token string, hash tokenHash, stranger share.Caller) (share.Caller, error) {
+	found, err, _ := g.holders.lookups.Do(string(hash[:]), func() (any, error) {
+		ctx, cancel := context.WithTimeout(context.Background(), identifyTimeout)
+		defer cancel()
+		// A target of its own lets it pass the calls that wait in its address's line.
+		stranger.Target = "identify"
+		ctx, done := g.shares.OnBehalfOf(ctx, stranger)
+		defer done()
+		holder, err := bus.Call(ctx, g.bus, op, bus.From{Token: token}, api.Empty{})
+		if err != nil {
+			return nil, err
+		}
+		caller := share.Caller{Kind: holder.Kind, Credential: holder.Credential, Owner: holder.Owner}
+		g.holders.remember(hash, caller)
+		return caller, nil
+	})
+	caller, _ := found.(share.Caller)
+	return caller, err
+}
+
+func (g *Gateway) strangerAt(r *http.Request) share.Caller {
+	caller := share.Caller{Address: web.ClientAddress(r, g.config.TrustedProxies)}
+	if strings.Contains(caller.Address, ":") {
+		if address, err := netip.ParseAddr(caller.Address); err == nil {
+			caller.Address = netip.PrefixFrom(address, ipv6Network).Masked().String()
+		}
+	}
+	if strings.HasPrefix(r.URL.Path, api.IngestPath) {
+		caller.Target = r.URL.Path
+	}
+	return caller
+}
+
+// admit is asked before each call that the gateway makes to a service.
+func (g *Gateway) admit(ctx context.Context, spec *api.Spec, from bus.From, input api.Input, send func() bus.Reply) bus.Reply {
+	done, err := g.shares.Admit(ctx, spec, from.Token, input)
+	if err != nil {
+		return web.Refusal(err)
+	}
+	defer done()
+	reply := send()
+	if reply.Status == http.StatusUnauthorized && from.Token != "" {
+		// Whoever holds a revoked token must not go on using its owner's share.
+		g.holders.forget(sha256.Sum256([]byte(from.Token)))
+	}
+	return reply
+}
