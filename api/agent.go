@@ -8,14 +8,11 @@ var (
 	PageFailed = defineCode("page_failed", 409, "The page could not be read.")
 )
 
-// agentCallWaits covers an action, the wait for its card, and the action again.
-const agentCallWaits = MaxApprovalWait + 2*AgentAnswerTimeout
-
 // agentCall completes the Spec of a call that the worker of a running agent task answers.
 func agentCall(method, verb, tool, summary, description string) Spec {
 	return Spec{
 		Name: "agent." + verb, Service: AgentBus, Method: method, Path: "/v1/agentbus/tasks/{task_id}/browser/" + verb,
-		Tool: tool, Summary: summary, Description: description, Callers: ChannelToken, Waits: agentCallWaits, AddsNoWork: true,
+		Tool: tool, Summary: summary, Description: description, Callers: ChannelToken, Waits: AgentCallTime, AddsNoWork: true,
 		Errors: []Code{Conflict, TaskNotRunning, RouteDenied, WorkPaused, StaleWorker, ERPMismatch, DialogOpen, PageFailed},
 	}
 }
@@ -63,7 +60,7 @@ type AgentStatus string
 const (
 	// AgentDone means that the action was carried out.
 	AgentDone AgentStatus = "done"
-	// AgentPending means that a card waits for the employee.
+	// AgentPending means that a card waits for the employee, or that the action is still running.
 	AgentPending AgentStatus = "pending"
 	// AgentDenied means that the employee or a rule refused the action.
 	AgentDenied AgentStatus = "denied"

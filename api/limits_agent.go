@@ -12,6 +12,8 @@ const (
 	AgentActionTimeout = 20 * time.Second
 	// AgentAnswerTimeout is how long a worker may take over one command, its turn in the queue included.
 	AgentAnswerTimeout = 2*AgentActionTimeout + 5*time.Second
+	// AgentCallTime is how long one call of an agent's lasts at most. An action that is still running then answers pending.
+	AgentCallTime = 48 * time.Second
 	// AgentIdleTimeout ends a task whose agent has made no call for that long.
 	AgentIdleTimeout = 5 * time.Minute
 	// MaxAgentActions is how many actions one task may attempt.

@@ -63,6 +63,7 @@ func (t *Tour) agents() {
 	call(t, channel, api.PressKey, api.PressRequest{AgentAction: action, Key: "Tab"})
 	call(t, channel, api.ScrollPage, api.ScrollRequest{AgentAction: action, Direction: "down"})
 	call(t, channel, api.AwaitApproval, api.AwaitRequest{AgentTask: task, ActionID: "1"})
+	t.files(channel, task.TaskID)
 	ask(t, api.WorkerLook, api.LookRequest{Lease: t.worker.Lease, TaskID: task.TaskID})
 	ask(t, api.WorkerAuthorize, api.WorkerActionRequest{
 		StepRequest: api.StepRequest{Lease: t.worker.Lease, TaskID: task.TaskID}, Question: api.WorkerQuestion{ID: "1", ActionFacts: nextPage},

@@ -41,7 +41,9 @@ func (t *Tour) tasks() {
 	id = call(t, t.employee, api.CreateTask, api.NewTask{TaskRequest: api.TaskRequest{Text: text}}).ID
 	t.start(id)
 	t.write(id)
-	ask(t, api.WorkerResult, api.ResultRequest{Lease: t.worker.Lease, TaskID: id, Outcome: api.TaskSucceeded, Output: map[string]string{"reference": "SO-20417"}})
+	ask(t, api.WorkerResult, api.ResultRequest{Lease: t.worker.Lease, TaskID: id, Outcome: api.TaskSucceeded, Output: map[string]string{"reference": "SO-20417"}, Tables: tables})
+	call(t, t.employee, api.ExportTaskTable, api.TaskTableRef{ID: id, Table: "lines"}, "task", "table", id, "lines", "-")
+	call(t.with("as XLSX"), t.employee, api.ExportTaskTable, api.TaskTableRef{ID: id, Table: "lines", Format: "xlsx"})
 
 	call(t, t.employee, api.ListTasks, api.TaskQuery{}, "task", "list")
 	call(t.with("by rare status"), t.employee, api.ListTasks, api.TaskQuery{Status: string(api.TaskBlocked)})

@@ -123,6 +123,16 @@ function headingOf(headings, column) {
   return Array.from(new Set(texts.filter(Boolean))).join(' ');
 }
 
+/**
+ * Reports whether a column has only the boxes with which rows are chosen or, in a table with headings, the same buttons in each row.
+ * @param {TableRow[]} rows @param {number} column @param {boolean} headed
+ */
+function holdsOnlyControls(rows, column, headed) {
+  const cells = rows.map((row) => row.cells[column]).filter((cell) => cell && cell.first && !/^(true|false)?$/.test(cell.text));
+  return cells.every(({ element, text }) =>
+    headed && text === cells[0].text && squeeze(partsOf(element, /^(link|button)$/).map(cellText).join(' ')) === text);
+}
+
 /** @param {number} id @param {number} limit is the most characters to read */
 function readTable(id, limit) {
   const table = recall(id);
@@ -147,8 +157,7 @@ function readTable(id, limit) {
 
   const texts = body.map(textsOf);
   const names = Array.from({ length: width }, (_, column) => headingOf(headings, column));
-  // A column with no heading and no words holds only the boxes and icons with which rows are chosen.
-  const kept = names.map((_, column) => column).filter((column) => names[column] || texts.some((row) => !/^(true|false)?$/.test(row[column])));
+  const kept = names.map((_, column) => column).filter((column) => names[column] || !holdsOnlyControls(body, column, headings.length > 0));
   /** @type {string[]} */
   const columns = [];
   kept.forEach((column, place) => {

@@ -65,7 +65,7 @@ func (a *agent) start(ctx context.Context, id string, intent api.AgentIntent) (a
 func (a *agent) resume(ctx context.Context, id string) (_ api.WorkerAnswer, err error) {
 	switch act := a.actions[id]; {
 	case act == nil:
-		return api.WorkerAnswer{}, api.NotFound.Errorf("this run of the task has no such action_id")
+		return api.WorkerAnswer{}, api.NotFound.Errorf("this run of the task has no such action_id, so that action has not run in it")
 	case act.plan == nil:
 		return act.answer(), a.mayLook(ctx)
 	default:

@@ -75,8 +75,10 @@ func (a *agent) serve(ctx context.Context, c command) error {
 		c.refuse(api.TaskNotRunning)
 		return nil
 	}
-	if time.Since(c.arrived) > api.AgentActionTimeout {
-		c.refuse(api.Unavailable.Errorf("the browser was busy for too long, so nothing was done"))
+	// A call that collects a result may have waited for that very action.
+	known := a.actions[c.ActionID]
+	if time.Since(c.arrived) > api.AgentActionTimeout && (known == nil || known.plan != nil) {
+		c.refuse(api.Unavailable.Errorf("the browser was busy for too long, so this call did nothing"))
 		return nil
 	}
 	patience, cancel := context.WithTimeoutCause(ctx, api.AgentActionTimeout, errPageSilent)

@@ -139,8 +139,8 @@ func TestDownloads(t *testing.T) {
 
 func TestTables(t *testing.T) {
 	cases := []struct{ page, want string }{
-		{`<table><thead><tr><th><input type=checkbox><th>Item<th>Count<th>Count<th></thead>
-			<tr><td><input type=checkbox><td><a href=#>Hex <b>bolt</b></a><td>007<td><input value=2><td>Edit
+		{`<table><thead><tr><th><input type=checkbox><th>Item<th>Count<th>Count<th><th></thead>
+			<tr><td><input type=checkbox><td><a href=#>Hex <b>bolt</b></a><td>007<td><input value=2><td>Edit<td><a href=#>More</a>
 			<tr hidden><td><td>Unseen<tr><td><td>=1+1<br>two<td><td><select><option>A<option selected>B</select><td>
 			<tfoot><tr><td><td>Total<td>7</table>`, `["Item" "Count" "Count (2)" "Column 4"] [["Hex bolt" "007" "2" "Edit"] ["=1+1 two" "" "B" ""]]`},
 		{`<table><tr><th colspan=3>Stock<tr><th rowspan=2>Site<th colspan=2>Count<tr><th>In<th>Out

@@ -2,8 +2,10 @@ package agents
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -14,10 +16,36 @@ import (
 	"github.com/ambitworks/ambit/services/agentbus/internal/tasks"
 )
 
+// actionIDLength gives 50 random bits, so that two of a task's actions do not meet.
+const actionIDLength = 10
+
 // act sends an action to the worker and, while it is pending, waits for its card.
 // The wait is here rather than in the worker, so that the channel's token is
 // checked again before an approved action runs, and the browser stays free meanwhile.
+//
+// The call ends after api.AgentCallTime whatever happens. The action has its id from the
+// start, so that the agent can then collect its result and need not send it again.
 func (s *server) act(ctx context.Context, caller *auth.Caller, command api.WorkerCommand, waitSeconds *int) (*api.AgentResult, error) {
+	if command.ActionID == "" {
+		command.ActionID = "action-" + strings.ToLower(rand.Text()[:actionIDLength])
+	}
+	ctx, cancel := context.WithTimeout(ctx, api.AgentCallTime)
+	defer cancel()
+	result, err := s.actAndWait(ctx, caller, command, waitSeconds)
+	switch {
+	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return &api.AgentResult{
+			ActionID: command.ActionID, Status: api.AgentPending,
+			Detail: "The action is still under way. Do not send it again: await_approval gives its result.",
+		}, nil
+	case errors.Is(err, api.Unavailable):
+		return nil, api.Unavailable.Errorf("%s; await_approval with action_id %q tells what became of the action", api.AsError(err).Detail, command.ActionID).
+			With("action_id", command.ActionID)
+	}
+	return result, err
+}
+
+func (s *server) actAndWait(ctx context.Context, caller *auth.Caller, command api.WorkerCommand, waitSeconds *int) (*api.AgentResult, error) {
 	wait := api.MaxApprovalWait
 	if waitSeconds != nil {
 		wait = time.Duration(*waitSeconds) * time.Second
@@ -93,7 +121,7 @@ func (s *server) relay(ctx context.Context, caller *auth.Caller, command api.Wor
 	return answer, run, nil
 }
 
-var errWorkerSilent = api.Unavailable.Errorf("the employee's worker did not answer; an action may or may not have run, so take a snapshot before repeating it")
+var errWorkerSilent = api.Unavailable.Errorf("the employee's worker did not answer")
 
 // workerRefusal passes on a worker's refusal, but none that would seem to be about the agent's own token.
 func workerRefusal(refusal *api.Error) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"time"
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/bus"
@@ -32,7 +33,10 @@ func exchangeOf(ctx context.Context) *exchange {
 
 // send calls a tool's operation.
 func (e *exchange) send(spec *api.Spec, input api.Input) bus.Reply {
-	reply := e.bus.Send(e.request, spec, e.from, input)
+	// The services answer sooner. This bounds a call to one that has hung, and leaves a second for the answer to travel.
+	ctx, cancel := context.WithTimeout(e.request, api.MaxMCPCallTime-time.Second)
+	defer cancel()
+	reply := e.bus.Send(ctx, spec, e.from, input)
 	e.checked = true
 	if reply.Status == http.StatusUnauthorized {
 		e.tokenErr = reply.Err()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -63,6 +64,7 @@ func inputOf(spec *api.Spec, raw []byte) (input api.Input, err error) {
 	}
 	// Models write null for an argument that they mean to leave out.
 	maps.DeleteFunc(arguments, func(_ string, value jsontext.Value) bool { return value.Kind() == 'n' })
+	shortenWait(arguments)
 	input.Params = url.Values{}
 	for _, parameter := range spec.Parameters() {
 		if namesOwnEndpoint(parameter) {
@@ -82,6 +84,17 @@ func inputOf(spec *api.Spec, raw []byte) (input api.Input, err error) {
 	}
 	input.Body, err = api.Marshal(arguments)
 	return input, err
+}
+
+// shortenWait makes a long poll end before the client gives up, which would lose what the poll had claimed.
+// A wait that no operation takes is left for the service to refuse.
+func shortenWait(arguments map[string]jsontext.Value) {
+	const name = "wait_seconds"
+	text, _ := scalar(arguments[name])
+	seconds, _ := strconv.ParseFloat(text, 64)
+	if seconds > api.MaxMCPWait.Seconds() && seconds <= api.MaxWait.Seconds() {
+		arguments[name] = fmt.Append(nil, api.MaxMCPWait.Seconds())
+	}
 }
 
 // scalar returns a string, number or boolean as it is written in a query, and "" for no value.
