@@ -15,6 +15,8 @@ const (
 	// ActionAcceptDialog answers OK to a page's own confirm dialog, whose
 	// message goes in the element's Dialog. It always asks.
 	ActionAcceptDialog ActionKind = "accept_dialog"
+	// ActionSendRequest sends write requests that a worker's gate has held. No agent can ask for it.
+	ActionSendRequest ActionKind = "request"
 )
 
 // FieldKind says what a form field holds.
@@ -41,8 +43,9 @@ var PressKeys = []string{
 
 // BrowserAction is one thing that an agent wants to do.
 type BrowserAction struct {
-	Kind   ActionKind `json:"kind" enum:"navigate,click,type,select,check,press,scroll,accept_dialog"`
-	URL    string     `json:"url,omitzero" maxLength:"8192" doc:"Where a navigate goes."`
+	Kind   ActionKind `json:"kind" enum:"navigate,click,type,select,check,press,scroll,accept_dialog,request"`
+	URL    string     `json:"url,omitzero" maxLength:"8192" doc:"Where a navigate or a request goes."`
+	Method string     `json:"method,omitzero" maxLength:"32" doc:"The HTTP method of a request."`
 	Text   string     `json:"text,omitzero" maxLength:"16384" doc:"What a type enters."`
 	Option string     `json:"option,omitzero" maxLength:"2048" doc:"The visible label that a select chooses."`
 	Key    string     `json:"key,omitzero" maxLength:"32" doc:"The key of a press, such as Enter, Tab or ArrowDown."`

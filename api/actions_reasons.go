@@ -1,5 +1,7 @@
 package api
 
+import "slices"
+
 // ActionReason says why an action asks or is denied.
 type ActionReason string
 
@@ -33,6 +35,9 @@ const (
 	ReasonSensitiveText    ActionReason = "sensitive_text"
 	ReasonLongText         ActionReason = "long_text"
 	ReasonPageDialog       ActionReason = "page_dialog"
+	ReasonActionLink       ActionReason = "action_link"
+	ReasonOpenSocket       ActionReason = "open_socket"
+	ReasonWriteRequest     ActionReason = "write_request"
 )
 
 // Reasons to deny an action.
@@ -72,6 +77,9 @@ var actionReasons = map[ActionReason]string{ //nolint:gosec // Sentences about s
 	ReasonSensitiveText:     "The text looks like an address, a link, a long number or a secret.",
 	ReasonLongText:          "The text is longer than a task grant covers in one action.",
 	ReasonPageDialog:        "The page itself asks for confirmation.",
+	ReasonActionLink:        "The address carries an action or a one-time token, so opening it may change something.",
+	ReasonOpenSocket:        "The page has a live connection, over which any action may change something.",
+	ReasonWriteRequest:      "The page wants to send something that may change a record.",
 	ReasonSecretField:       "Agents may not type passwords or one-time codes.",
 	ReasonDenied:            "The employee denied this action.",
 	ReasonApprovalExpired:   "The card was not answered, or its approval not collected, in time.",
@@ -84,3 +92,12 @@ var actionReasons = map[ActionReason]string{ //nolint:gosec // Sentences about s
 
 // Explain returns the reason as an English sentence.
 func (r ActionReason) Explain() string { return actionReasons[r] }
+
+// Consequential reports whether an action that asked for this reason may have changed a record
+// even if it sent no write request. The others ask only for lack of a grant, or over where they are or what they type.
+func (r ActionReason) Consequential() bool {
+	return !slices.Contains([]ActionReason{
+		ReasonNoGrant, ReasonSiteNotListed, ReasonOtherSite, ReasonGrantExpired, ReasonGrantExhausted, ReasonTypingBudget,
+		ReasonUnnamed, ReasonOutsideSite, ReasonSensitiveAddress, ReasonSensitiveField, ReasonSensitiveText, ReasonLongText,
+	}, r)
+}

@@ -4,8 +4,9 @@ import "github.com/google/uuid"
 
 // The refusals of an agent's browser calls.
 var (
-	DialogOpen = defineCode("dialog_open", 409, "The page has opened a confirm dialog, which is now a card. Await the action_id in the details.")
-	PageFailed = defineCode("page_failed", 409, "The page could not be read.")
+	DialogOpen  = defineCode("dialog_open", 409, "The page has opened a confirm dialog, which is now a card. Await the action_id in the details.")
+	RequestHeld = defineCode("request_held", 409, "The page waits to send a request, which is now a card. Await the action_id in the details.")
+	PageFailed  = defineCode("page_failed", 409, "The page could not be read.")
 )
 
 // agentCall completes the Spec of a call that the worker of a running agent task answers.
@@ -13,7 +14,7 @@ func agentCall(method, verb, tool, summary, description string) Spec {
 	return Spec{
 		Name: "agent." + verb, Service: AgentBus, Method: method, Path: "/v1/agentbus/tasks/{task_id}/browser/" + verb,
 		Tool: tool, Summary: summary, Description: description, Callers: ChannelToken, Waits: AgentCallTime, AddsNoWork: true,
-		Errors: []Code{Conflict, TaskNotRunning, RouteDenied, WorkPaused, StaleWorker, ERPMismatch, DialogOpen, PageFailed},
+		Errors: []Code{Conflict, TaskNotRunning, RouteDenied, WorkPaused, StaleWorker, ERPMismatch, DialogOpen, RequestHeld, PageFailed},
 	}
 }
 
@@ -178,6 +179,6 @@ var FinishTask = define[FinishRequest, Task](Spec{
 	Name: "agent.finish", Service: AgentBus, Method: "POST", Path: "/v1/agentbus/tasks/{task_id}/finish", Tool: "finish_task", AddsNoWork: true,
 	Summary: "End a running task with its result",
 	Description: "Always call it when you are done or give up: the employee's next task waits for this one. It closes the " +
-		"tab and ends the task's grant. A failure after any action is left to the employee to check, as outcome_unknown.",
+		"tab and ends the task's grant. A failure after a write is left to the employee to check, as outcome_unknown.",
 	Callers: ChannelToken, Errors: []Code{Conflict, TaskNotRunning}, MaxBody: 2 * MaxTaskOutputBytes,
 })

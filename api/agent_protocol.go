@@ -59,6 +59,21 @@ type WorkerAnswer struct {
 type WorkerQuestion struct {
 	ID string `json:"id" minLength:"1" maxLength:"200" doc:"Unique in the run. A repeat spends nothing."`
 	ActionFacts
+	Gate *GateFacts `json:"gate,omitzero" doc:"Given by a worker that lets no write request leave without consent."`
+}
+
+// GateFacts are what a worker that gates requests adds to an action's facts.
+type GateFacts struct {
+	Socket      bool          `json:"socket,omitzero" doc:"The page has opened a WebSocket that its app does not declare harmless."`
+	DialogProse string        `json:"dialog_prose,omitzero" maxLength:"4096" doc:"The element's dialog, without the captions of its buttons and links."`
+	OpensMenu   bool          `json:"opens_menu,omitzero" doc:"The page declares that the element opens a menu or a list."`
+	Kinds       []RequestKind `json:"kinds,omitzero" maxItems:"100" doc:"Of a request: the kinds of all that is held. None if one of them has no kind."`
+}
+
+// WorkerCard is what a worker has gathered for an action's card.
+type WorkerCard struct {
+	CardContext
+	Screenshot []byte `json:"screenshot,omitzero" doc:"A JPEG."`
 }
 
 // LookRequest asks whether a task's page may be read.
@@ -77,11 +92,15 @@ var WorkerLook = define[LookRequest, Empty](Spec{
 type WorkerActionRequest struct {
 	StepRequest
 	Question WorkerQuestion `json:"question"`
+	// A gated question with no Card raises none. If it needs one, the answer is an ask with no approval.
+	Card     *WorkerCard `json:"card,omitzero"`
+	Withdraw bool        `json:"withdraw,omitzero" doc:"Cancels the question's card."`
 }
 
 // WorkerAuthorize makes the checks of WorkerStep and then asks browser-grants.
-// An allow announces a write, and is good for WriteAcknowledgementLife.
+// An allow is good for WriteAcknowledgementLife. It announces a write, unless the question is gated and not consequential.
 var WorkerAuthorize = define[WorkerActionRequest, ActionDecision](Spec{
 	Name: "worker.authorize", Service: AgentBus, Callers: WorkerToken, Summary: "Ask before an agent's action",
 	Errors: []Code{StaleWorker, ERPMismatch, TaskNotRunning, RouteDenied, WorkPaused, Conflict, RateLimited}, AllowNUL: true,
+	MaxBody: 3 * MaxCardPictureBytes, MendText: true,
 })

@@ -39,23 +39,27 @@ type GrantOffer struct {
 // Approval is a card: a question to an employee about one browser action.
 // Its page and element are the page's own words, and must be shown as such.
 type Approval struct {
-	ID             uuid.UUID       `json:"id" format:"uuid"`
-	Status         ApprovalStatus  `json:"status" enum:"pending,approved,denied,expired,cancelled"`
-	Requester      string          `json:"requester" doc:"Who asks: the name of the agent's token, or of the task's channel."`
-	TaskID         *uuid.UUID      `json:"task_id" format:"uuid" doc:"The task that the agent drives, if any."`
-	SessionID      string          `json:"session_id"`
-	Action         BrowserAction   `json:"action"`
-	Page           BrowserPage     `json:"page"`
-	Element        *BrowserElement `json:"element"`
-	Reason         ActionReason    `json:"reason" doc:"Why the action asks."`
-	Detail         string          `json:"detail" doc:"The reason as a sentence."`
-	TaskGrantOffer *GrantOffer     `json:"task_grant_offer" doc:"Null when only this action can be allowed."`
-	TaskGrantID    *uuid.UUID      `json:"task_grant_id" format:"uuid" doc:"The grant that the answer created."`
-	Decision       ApprovalAnswer  `json:"decision,omitzero" enum:"approve_once,approve_for_task,deny" doc:"The employee's answer, once given."`
-	Note           string          `json:"note"`
-	CreatedAt      time.Time       `json:"created_at"`
-	ResolvedAt     *time.Time      `json:"resolved_at"`
-	ExpiresAt      time.Time       `json:"expires_at" doc:"When a pending card, or an approval that nobody collects, lapses."`
+	ID        uuid.UUID       `json:"id" format:"uuid"`
+	Status    ApprovalStatus  `json:"status" enum:"pending,approved,denied,expired,cancelled"`
+	Requester string          `json:"requester" doc:"Who asks: the name of the agent's token, or of the task's channel."`
+	TaskID    *uuid.UUID      `json:"task_id" format:"uuid" doc:"The task that the agent drives, if any."`
+	SessionID string          `json:"session_id"`
+	Action    BrowserAction   `json:"action"`
+	Page      BrowserPage     `json:"page"`
+	Element   *BrowserElement `json:"element"`
+	TaskText  string          `json:"task_text,omitzero" doc:"The request that started the task."`
+	CardContext
+	HasScreenshot  bool           `json:"has_screenshot,omitzero"`
+	RequestKinds   []RequestKind  `json:"request_kinds,omitzero" doc:"On a request's card: what approve_for_task allows for the rest of the task."`
+	Reason         ActionReason   `json:"reason" doc:"Why the action asks."`
+	Detail         string         `json:"detail" doc:"The reason as a sentence."`
+	TaskGrantOffer *GrantOffer    `json:"task_grant_offer" doc:"Null when only this action can be allowed."`
+	TaskGrantID    *uuid.UUID     `json:"task_grant_id" format:"uuid" doc:"The grant that the answer created."`
+	Decision       ApprovalAnswer `json:"decision,omitzero" enum:"approve_once,approve_for_task,deny" doc:"The employee's answer, once given."`
+	Note           string         `json:"note"`
+	CreatedAt      time.Time      `json:"created_at"`
+	ResolvedAt     *time.Time     `json:"resolved_at"`
+	ExpiresAt      time.Time      `json:"expires_at" doc:"When a pending card, or an approval that nobody collects, lapses."`
 }
 
 // TaskGrantUnavailable refuses approve_for_task and leaves the card pending.
@@ -89,10 +93,11 @@ var GetApproval = define[ApprovalWait, Approval](Spec{
 
 // ApprovalResolution is the input of ResolveApproval.
 type ApprovalResolution struct {
-	ID        uuid.UUID      `json:"-" path:"id" format:"uuid"`
-	Decision  ApprovalAnswer `json:"decision" enum:"approve_once,approve_for_task,deny"`
-	TaskGrant *Site          `json:"task_grant,omitzero" doc:"For approve_for_task: the origin and path_prefix of the card's offer."`
-	Note      string         `json:"note,omitzero" maxLength:"2000" doc:"Words for the agent."`
+	ID           uuid.UUID      `json:"-" path:"id" format:"uuid"`
+	Decision     ApprovalAnswer `json:"decision" enum:"approve_once,approve_for_task,deny"`
+	TaskGrant    *Site          `json:"task_grant,omitzero" doc:"For approve_for_task: the origin and path_prefix of the card's offer. A request's card takes none."`
+	SuggestRules bool           `json:"suggest_rules,omitzero" doc:"For approve_for_task on a request's card: pass its request_kinds on to the administrators."`
+	Note         string         `json:"note,omitzero" maxLength:"2000" doc:"Words for the agent."`
 }
 
 // ResolveApproval answers a card.

@@ -18,6 +18,9 @@ type AppDefinition struct {
 	Reads    []RequestRule `json:"reads,omitzero" yaml:"reads,omitempty" doc:"Requests that change nothing, whatever their method."`
 	Writes   []RequestRule `json:"writes,omitzero" yaml:"writes,omitempty" doc:"Requests that change a record, whatever their method. These win over reads."`
 
+	TaskGrants bool     `json:"task_grants,omitzero" yaml:"task_grants,omitempty" doc:"Agents' tasks may be offered a grant for the whole app."`
+	Ordinary   []string `json:"ordinary,omitzero" yaml:"ordinary,omitempty" doc:"Path prefixes whose own address is no reason to ask."`
+
 	Locale     string `json:"locale,omitzero" yaml:"locale,omitempty" doc:"How the site wants numbers and dates typed, such as de-DE."`
 	DateFormat string `json:"date_format,omitzero" yaml:"date_format,omitempty" doc:"How it wants dates typed, if not as its locale does, such as DD.MM.YYYY."`
 }
@@ -32,7 +35,7 @@ type AppIdentity struct {
 
 // RequestRule picks out some of a site's requests.
 type RequestRule struct {
-	Path    string `json:"path" yaml:"path" doc:"A prefix of the request's path."`
+	Path    string `json:"path" yaml:"path" doc:"A prefix of the request's path. A segment * stands for any one, and a final $ for the path's end."`
 	Field   string `json:"field,omitzero" yaml:"field,omitempty" doc:"A query parameter, a form field or a top-level JSON key."`
 	Pattern string `json:"pattern,omitzero" yaml:"pattern,omitempty" doc:"An RE2 search of the field's value."`
 }

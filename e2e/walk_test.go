@@ -172,6 +172,9 @@ func everythingOf(t *testing.T, h *holdings) []byte {
 		}
 		params, _ := h.sample(spec, h.ID)
 		status, answer := send(t, h.Client, spec, api.Input{Params: params})
+		if spec == api.GetApprovalScreenshot.Spec && h.picturedCardID == uuid.Nil {
+			continue
+		}
 		// A task has a picture, files and tables only once it has run.
 		if status != http.StatusOK && !slices.Contains([]*api.Spec{api.GetTaskScreenshot.Spec, api.GetTaskFile.Spec, api.ExportTaskTable.Spec}, spec) {
 			t.Fatalf("%s: %s", spec.Name, answer)

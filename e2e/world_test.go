@@ -39,6 +39,7 @@ type holdings struct {
 	workerToken, hook, leaseToken         string
 	tokenID, channelID, endpointID        uuid.UUID
 	workerID, taskID, approvalID, grantID uuid.UUID
+	picturedCardID                        uuid.UUID
 	webhookID, todoID, heldID             uuid.UUID
 	fileID                                uuid.UUID
 }
@@ -98,6 +99,9 @@ func (h *holdings) click(actionID, label string) api.ActionRequest {
 
 // owned returns the id of the object that a path names, if that is one of an employee's own.
 func (h *holdings) owned(path string) (id uuid.UUID, ok bool) {
+	if path == api.GetApprovalScreenshot.Path && h.picturedCardID != uuid.Nil {
+		return h.picturedCardID, true
+	}
 	for prefix, id := range map[string]uuid.UUID{
 		"/v1/tokens/{": h.tokenID, "/v1/channels/{": h.channelID, "/v1/tasks/{": h.taskID, "/v1/agentbus/tasks/{": h.taskID,
 		"/v1/worker-credentials/{": h.workerID, "/v1/approvals/{": h.approvalID, "/v1/browser-task-grants/{": h.grantID,

@@ -2,6 +2,7 @@ package browsergrants
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/google/uuid"
@@ -34,7 +35,7 @@ func (s *server) listApprovals(ctx context.Context, caller *auth.Caller, in *api
 	if err != nil {
 		return nil, err
 	}
-	page := paging.Fit(in.Page, rows, pageBytes, func(row store.Approval) int { return len(row.Facts) + len(row.Note) })
+	page := paging.Fit(in.Page, rows, pageBytes, func(row store.Approval) int { return len(row.Facts) + len(row.Note) + len(row.Details) })
 	return paging.NewList(page, rows, func(row store.Approval) (api.Approval, uuid.UUID, error) {
 		view, err := s.approvalView(&row)
 		return *view, row.ID, err
@@ -64,8 +65,8 @@ func (s *server) resolveApproval(ctx context.Context, caller *auth.Caller, in *a
 	switch forTask := in.Decision == api.ApproveForTask; {
 	case forTask && !caller.Can(api.BrowserGrantWrite):
 		return nil, api.Forbidden.Errorf("this needs the %s permission", api.BrowserGrantWrite)
-	case forTask && in.TaskGrant == nil:
-		return nil, api.Invalid("task_grant", "approve_for_task must repeat the origin and path_prefix of the card's offer")
+	case in.SuggestRules && (!forTask || in.TaskGrant != nil):
+		return nil, api.Invalid("suggest_rules", "goes only with approve_for_task on a request's card")
 	case !forTask && in.TaskGrant != nil:
 		return nil, api.Invalid("task_grant", "goes only with approve_for_task")
 	}
@@ -73,6 +74,9 @@ func (s *server) resolveApproval(ctx context.Context, caller *auth.Caller, in *a
 	err := s.change(ctx, []uuid.UUID{caller.Account.ID}, func(l *lockedTx) (err error) {
 		if card, err = l.read.GetApproval(ctx, store.GetApprovalParams{ID: in.ID, OwnerID: caller.Account.ID}); err != nil {
 			return err
+		}
+		if in.Decision == api.ApproveForTask && in.TaskGrant == nil && card.Reason != string(api.ReasonWriteRequest) {
+			return api.Invalid("task_grant", "approve_for_task must repeat the origin and path_prefix of the card's offer")
 		}
 		if err := l.endCardIfStale(ctx, &card, caller.Account.Generation); err != nil || card.Status != string(api.ApprovalPending) {
 			return err
@@ -108,13 +112,7 @@ func (l *lockedTx) resolve(ctx context.Context, card *store.Approval, answer *ap
 		card.ExpiresAt = l.now.Add(api.ApprovalCollectionWindow)
 	}
 	if answer.Decision == api.ApproveForTask {
-		switch {
-		case card.Offer == "" || *answer.TaskGrant != site.Split(card.Offer):
-			return api.TaskGrantUnavailable.Errorf("the card does not offer this task grant; it is still pending")
-		case !l.covers(card.OwnerID, card.Offer):
-			return api.TaskGrantUnavailable.Errorf("%s is no longer on the website list; the card is still pending", card.Offer)
-		}
-		if err := l.createGrant(ctx, card); err != nil {
+		if err := l.allowForTask(ctx, card, answer); err != nil {
 			return err
 		}
 	}
@@ -130,6 +128,25 @@ func (l *lockedTx) resolve(ctx context.Context, card *store.Approval, answer *ap
 		},
 	})
 	return l.saveCard(ctx, card)
+}
+
+// allowForTask takes the card's offer: a task grant, or the kinds of its requests.
+func (l *lockedTx) allowForTask(ctx context.Context, card *store.Approval, answer *api.ApprovalResolution) error {
+	if card.Reason == string(api.ReasonWriteRequest) {
+		return l.allowKinds(ctx, card, answer)
+	}
+	if card.Offer == "" || *answer.TaskGrant != site.Split(card.Offer) {
+		return api.TaskGrantUnavailable.Errorf("the card does not offer this task grant; it is still pending")
+	}
+	switch stands, err := l.mayGrant(ctx, card); {
+	case err != nil:
+		return err
+	case !stands && isAppEntry(card.Offer):
+		return api.TaskGrantUnavailable.Errorf("the app at %s no longer allows task grants; the card is still pending", card.Offer)
+	case !stands:
+		return api.TaskGrantUnavailable.Errorf("%s is no longer on the website list; the card is still pending", card.Offer)
+	}
+	return l.createGrant(ctx, card)
 }
 
 func (s *server) approvalView(card *store.Approval) (*api.Approval, error) {
@@ -166,5 +183,5 @@ func (s *server) approvalView(card *store.Approval) (*api.Approval, error) {
 	view.Page = facts.Page
 	view.Element = facts.Element
 	view.Note = string(note)
-	return view, err
+	return view, errors.Join(err, s.addDetails(view, card))
 }

@@ -1,6 +1,6 @@
 -- name: CreateApproval :one
-insert into approvals (id, owner_id, generation, holder_id, task_id, session_key, session_id, requester, status, reason, offer, facts, created_at, expires_at)
-values (@id, @owner_id, @generation, @holder_id, @task_id, @session_key, @session_id, @requester, 'pending', @reason, @offer, @facts, @created_at, @expires_at)
+insert into approvals (id, owner_id, generation, holder_id, task_id, session_key, session_id, requester, status, reason, offer, facts, details, kinds, created_at, expires_at)
+values (@id, @owner_id, @generation, @holder_id, @task_id, @session_key, @session_id, @requester, 'pending', @reason, @offer, @facts, @details, @kinds, @created_at, @expires_at)
 returning *;
 
 -- name: SaveApproval :exec

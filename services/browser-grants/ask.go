@@ -13,6 +13,10 @@ import (
 
 // ask creates a card for the employee. offer is the website-list entry for which it offers a grant, if any.
 func (b *batch) ask(ctx context.Context, r *request, reason api.ActionReason, offer string) (*api.ActionDecision, error) {
+	if r.gated && r.details == nil {
+		// Most actions need no card, so a worker gathers what one shows only when it is told so.
+		return &api.ActionDecision{Decision: api.ActionAsk, Reason: reason, Detail: reason.Explain()}, nil
+	}
 	pending, err := b.read.CountPendingApprovals(ctx, store.CountPendingApprovalsParams{OwnerID: r.owner.ID, Now: b.now})
 	if err != nil {
 		return nil, err
@@ -32,11 +36,19 @@ func (b *batch) ask(ctx context.Context, r *request, reason api.ActionReason, of
 		Reason:     string(reason),
 		Offer:      offer,
 		Facts:      r.sealed,
+		Details:    r.details,
+		Kinds:      r.kinds,
 		CreatedAt:  b.now,
 		ExpiresAt:  b.now.Add(api.ApprovalLifetime),
 	})
 	if err != nil {
 		return nil, err
+	}
+	if r.screenshot != nil {
+		err := b.write.CreateScreenshot(ctx, store.CreateScreenshotParams{ApprovalID: card.ID, OwnerID: card.OwnerID, Image: r.screenshot})
+		if err != nil {
+			return nil, err
+		}
 	}
 	b.remember(r, nil, &card.ID)
 	b.record(r.owner.ID, r.event(audit.ApprovalRequested, card.ID, actionEvent{Reason: reason, ApprovalID: &card.ID}))
@@ -58,6 +70,11 @@ func (b *batch) answerRepeat(ctx context.Context, r *request, earlier store.Earl
 	}
 	if err := b.endCardIfStale(ctx, &card, r.owner.Generation); err != nil {
 		return nil, err
+	}
+	if r.withdraw {
+		if err := b.cancelCard(ctx, uuid.Nil, &card); err != nil {
+			return nil, err
+		}
 	}
 	return b.answerFromCard(ctx, r, &card)
 }
@@ -93,6 +110,9 @@ func (b *batch) answerFromCard(ctx context.Context, r *request, card *store.Appr
 		return nil, err
 	}
 	decision.Note = view.Note
+	if r.gated {
+		decision.Approval = view // What the answer covers depends on what was asked.
+	}
 	if !collecting || decision.Decision != api.ActionAllow {
 		return decision, nil
 	}

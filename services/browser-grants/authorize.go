@@ -35,6 +35,15 @@ type request struct {
 	digest []byte
 	// sealed is the action's facts, encrypted.
 	sealed []byte
+
+	// gated says that the worker lets no write request leave without consent.
+	gated bool
+	// withdraw cancels the card that the action has.
+	withdraw bool
+	// kinds are the digests of the kinds of a request action.
+	kinds [][]byte
+	// details and screenshot are encrypted, for the card. A gated action gets no card until it brings details.
+	details, screenshot []byte
 }
 
 // requester is the agent whose browser session it is.
@@ -55,7 +64,7 @@ func (s *server) authorizeAction(ctx context.Context, caller *auth.Caller, in *a
 	if who.name == "" {
 		who.name = caller.Account.Name()
 	}
-	r, err := s.prepare(in, caller.Account.ID, who)
+	r, err := s.prepare(in, caller.Account.ID, who, classify.Setting{})
 	if err != nil {
 		return nil, err
 	}
@@ -65,21 +74,31 @@ func (s *server) authorizeAction(ctx context.Context, caller *auth.Caller, in *a
 }
 
 func (s *server) authorizeTaskAction(ctx context.Context, caller *auth.Caller, in *internalapi.TaskActionRequest) (*api.ActionDecision, error) {
-	r, err := s.prepare(&in.ActionRequest, in.OwnerID, requester{holder: in.TaskID, taskID: &in.TaskID, name: in.Requester})
+	who := requester{holder: in.TaskID, taskID: &in.TaskID, name: in.Requester}
+	r, err := s.prepare(&in.ActionRequest, in.OwnerID, who, classify.Setting{Gate: in.Gate, Apps: in.Apps})
 	if err != nil {
 		return nil, err
+	}
+	r.withdraw = in.Withdraw
+	if in.Card != nil {
+		if err := s.sealDetails(r, in); err != nil {
+			return nil, err
+		}
 	}
 	return s.decideAndWait(ctx, caller, r, func(*auth.Caller) (internalapi.Standing, error) {
 		return s.Directory.Standing(ctx, in.OwnerID, "")
 	})
 }
 
-func (s *server) prepare(in *api.ActionRequest, owner uuid.UUID, who requester) (*request, error) {
+func (s *server) prepare(in *api.ActionRequest, owner uuid.UUID, who requester, setting classify.Setting) (*request, error) {
 	if strings.ContainsRune(in.SessionID, 0) || strings.ContainsRune(in.ActionID, 0) {
 		return nil, api.InvalidRequest.Errorf("session_id and action_id must not contain U+0000")
 	}
 	if err := classify.Validate(in.ActionFacts); err != nil {
 		return nil, api.InvalidRequest.Errorf("%v", err)
+	}
+	if in.Action.Kind == api.ActionSendRequest && setting.Gate == nil {
+		return nil, api.Invalid("action.kind", "a request is raised only by a worker that holds it")
 	}
 	r := &request{
 		ActionRequest: in,
@@ -87,7 +106,14 @@ func (s *server) prepare(in *api.ActionRequest, owner uuid.UUID, who requester) 
 		owner:         auth.Principal{ID: owner},
 		id:            api.NewID(),
 		session:       sessionKey(owner, who.holder, in.SessionID),
-		verdict:       classify.Judge(in.ActionFacts),
+		verdict:       classify.JudgeIn(setting, in.ActionFacts),
+		gated:         setting.Gate != nil,
+		kinds:         [][]byte{},
+	}
+	if in.Action.Kind == api.ActionSendRequest {
+		for _, kind := range setting.Gate.Kinds {
+			r.kinds = append(r.kinds, s.Vault.Digest([]byte(kind.Key)))
+		}
 	}
 	if r.verdict.Denied() {
 		in.Action.Text = "" // It may be a password, so not even its digest is kept.

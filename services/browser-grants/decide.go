@@ -108,6 +108,8 @@ func (b *batch) decide(ctx context.Context, r *request) (*api.ActionDecision, er
 	case r.verdict.Denied():
 		b.remember(r, nil, nil)
 		return b.refuse(r, r.verdict.Reason), nil
+	case r.Action.Kind == api.ActionSendRequest:
+		return b.decideRequest(ctx, r)
 	case r.verdict.Reason != "":
 		return b.ask(ctx, r, r.verdict.Reason, "")
 	}

@@ -14,8 +14,10 @@ select a.owner_id from approvals a where a.waiting and a.expires_at <= now();
 
 -- name: EraseTask :exec
 with cards as (
-    update approvals a set facts = null, note = null where a.holder_id = @task_id and a.owner_id = @owner_id
-    returning a.session_key
+    update approvals a set facts = null, note = null, details = null, kinds = '{}' where a.holder_id = @task_id and a.owner_id = @owner_id
+    returning a.id, a.session_key
+), pictures as (
+    delete from approval_screenshots s where s.approval_id in (select cards.id from cards) and s.owner_id = @owner_id
 )
 update actions set facts = null
 where actions.session_key in (select cards.session_key from cards) and actions.owner_id = @owner_id and actions.facts is not null;

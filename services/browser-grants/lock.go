@@ -98,9 +98,10 @@ func (l *lockedTx) record(owner uuid.UUID, event audit.Entry) {
 	}
 }
 
-// covers reports whether a grant for this entry may be offered, created or spent.
+// covers reports whether a grant for this entry may be offered, created or spent. An app's entry is on no list:
+// only an action that brings the app's task_grants is given one, and switching that off ends its grants.
 func (l *lockedTx) covers(owner uuid.UUID, entry string) bool {
-	return l.Config.TaskGrantsEnabled && slices.Contains(l.lists[owner].Entries, entry)
+	return l.Config.TaskGrantsEnabled && (isAppEntry(entry) || slices.Contains(l.lists[owner].Entries, entry))
 }
 
 // track returns the transaction's one copy of a grant that was just read.

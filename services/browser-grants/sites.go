@@ -70,7 +70,7 @@ func (l *lockedTx) saveSites(ctx context.Context, actor, owner uuid.UUID, scopes
 				"scopes":          scopes,
 			},
 		})
-		outside := func(g *store.TaskGrant) bool { return !slices.Contains(saved.Entries, g.Entry) }
+		outside := func(g *store.TaskGrant) bool { return !isAppEntry(g.Entry) && !slices.Contains(saved.Entries, g.Entry) }
 		if err := l.endGrants(ctx, actor, owner, api.GrantScopeRemoved, outside); err != nil {
 			return 0, err
 		}

@@ -68,6 +68,7 @@ func (t *Tour) agents() {
 	ask(t, api.WorkerAuthorize, api.WorkerActionRequest{
 		StepRequest: api.StepRequest{Lease: t.worker.Lease, TaskID: task.TaskID}, Question: api.WorkerQuestion{ID: "1", ActionFacts: nextPage},
 	})
+	t.heldRequest(task.TaskID)
 	call(t, channel, api.FinishTask, api.FinishRequest{AgentTask: task, Outcome: api.TaskSucceeded})
 	call(t, t.admin, api.UpdateChannel, api.ChannelChange{ID: id, Enabled: new(false)}, "channel", "disable", id)
 }

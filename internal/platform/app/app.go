@@ -30,7 +30,7 @@ var keyPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 // Compile checks an app and normalises its addresses. Its errors are *api.Error, and name the field.
 func Compile(definition api.App) (*App, error) {
 	a := &App{App: definition}
-	for _, check := range []func() error{a.checkHeader, a.compileOrigins, a.compileIdentity, a.compileRules, a.checkNotation} {
+	for _, check := range []func() error{a.checkHeader, a.compileOrigins, a.compileIdentity, a.compileRules, a.checkNotation, a.checkOrdinary} {
 		if err := check(); err != nil {
 			return nil, err
 		}
@@ -111,6 +111,18 @@ func (a *App) compileIdentity() error {
 	}
 	a.account, err = compilePattern("identity.pattern", identity.Pattern)
 	return err
+}
+
+func (a *App) checkOrdinary() error {
+	if len(a.Ordinary) > api.MaxAppRules {
+		return api.Invalid("ordinary", "must have at most %d prefixes", api.MaxAppRules)
+	}
+	for i, prefix := range a.Ordinary {
+		if !strings.HasPrefix(prefix, "/") || strings.ContainsAny(prefix, "?#*") {
+			return api.Invalid(fmt.Sprintf("ordinary[%d]", i), "must be the start of a path, such as /wp-admin/, with no query or wildcard")
+		}
+	}
+	return nil
 }
 
 // compilePattern returns nil for an empty pattern.

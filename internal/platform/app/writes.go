@@ -14,7 +14,7 @@ import (
 
 // rule is one of an app's reads or writes.
 type rule struct {
-	path    string         // a prefix, without percent-escapes
+	path    *regexp.Regexp // searches a path without percent-escapes
 	field   string         // empty if the path alone decides
 	pattern *regexp.Regexp // nil matches every value
 }
@@ -39,8 +39,8 @@ func compileRules(list string, given []api.RequestRule) ([]rule, error) {
 		switch {
 		case !strings.HasPrefix(r.Path, "/"):
 			return nil, api.Invalid(at+".path", "must be the start of a path, such as /api/search")
-		case strings.ContainsAny(r.Path, "?#*"):
-			return nil, api.Invalid(at+".path", "is a plain prefix, with no query or wildcard; match a query parameter with field and pattern")
+		case strings.ContainsAny(wholeSegmentStars.ReplaceAllString(r.Path, ""), "?#*"):
+			return nil, api.Invalid(at+".path", "is a prefix with no query, and no wildcard but a * between slashes; match a query parameter with field and pattern")
 		case r.Pattern != "" && r.Field == "":
 			return nil, api.Invalid(at+".field", "must name the field whose value the pattern searches")
 		}
@@ -48,9 +48,28 @@ func compileRules(list string, given []api.RequestRule) ([]rule, error) {
 		if err != nil {
 			return nil, err
 		}
-		rules[i] = rule{path: unescapePath(r.Path), field: r.Field, pattern: pattern}
+		rules[i] = rule{path: compilePath(r.Path), field: r.Field, pattern: pattern}
 	}
 	return rules, nil
+}
+
+// wholeSegmentStars finds each * that is a whole segment. One at the very end would add nothing to a prefix.
+var wholeSegmentStars = regexp.MustCompile(`(?:/\*)+(?:/|\$$)`)
+
+func compilePath(path string) *regexp.Regexp {
+	path, whole := strings.CutSuffix(path, "$")
+	segments := strings.Split(path, "/")
+	for i, segment := range segments {
+		segments[i] = regexp.QuoteMeta(strings.ToValidUTF8(unescapePath(segment), "\ufffd"))
+		if segment == "*" {
+			segments[i] = "[^/]+"
+		}
+	}
+	source := "^" + strings.Join(segments, "/")
+	if whole {
+		source += "$"
+	}
+	return regexp.MustCompile(source)
 }
 
 // IsWrite reports whether a request may change a record. It does unless its method is GET,
@@ -100,7 +119,7 @@ func hasNoField(r rule) bool { return r.field == "" }
 func rulesFor(rules []rule, path string) []rule {
 	var found []rule
 	for _, r := range rules {
-		if strings.HasPrefix(path, r.path) {
+		if r.path.MatchString(path) {
 			found = append(found, r)
 		}
 	}

@@ -28,3 +28,9 @@ var (
 // SitesUpdated records an edit of a website list.
 var SitesUpdated = defineEvent(api.BrowserGrants, "browser.task_scopes.updated",
 	"A website list changed; it holds the `principal_id`, `organization_id`, `revision` and `scopes`.")
+
+// The events of suggested rules.
+var (
+	RuleSuggested = defineEvent(api.BrowserGrants, "app.rule.suggested", "An employee suggested a rule for the app of this `origin`, on this `approval_id`.")
+	RuleDismissed = defineEvent(api.BrowserGrants, "app.rule.dismissed", "An administrator took a suggested rule off the list.")
+)

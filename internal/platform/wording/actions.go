@@ -22,6 +22,8 @@ func (l Language) Action(action api.BrowserAction, element *api.BrowserElement) 
 		phrase = "Scroll the page"
 	case action.Kind == api.ActionAcceptDialog:
 		phrase = "Answer OK to the page’s question"
+	case action.Kind == api.ActionSendRequest:
+		phrase = "Let the page send data to {url}"
 	case action.Kind == api.ActionCheck:
 		phrase = "Tick or untick {element}"
 	case phrase == "":

@@ -101,7 +101,7 @@ func (t *Tab) onDialog(w *window, session devtools.Session, opening page.EventJa
 func (t *Tab) clearDialog() {
 	if t.dialog != nil {
 		t.dialog = nil
-		t.unblocked, t.block = context.WithCancel(context.Background())
+		t.updateBlock()
 	}
 }
 

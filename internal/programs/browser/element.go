@@ -35,6 +35,8 @@ type Facts struct {
 	Mixed bool `json:"mixed"`
 	// InList says that it is part of a list or a menu.
 	InList bool `json:"inList"`
+	// OpensMenu says that the page declares that it only opens a menu or a list.
+	OpensMenu bool `json:"opensMenu"`
 	// Seal sums up all of the above but the page's title, with the element's row and its form's values.
 	Seal string `json:"seal"`
 }

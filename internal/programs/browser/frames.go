@@ -32,7 +32,7 @@ var (
 // errClosedShadows is how refuseIfHosts in js/tree.js stops a command.
 const errClosedShadows = PageError("closed shadow roots")
 
-//go:embed js/*.js probe/*.js
+//go:embed js/*.js probe/*.js leash/*.js
 var scripts embed.FS
 
 // library runs in each document's isolated world. It evaluates to its commands.

@@ -61,6 +61,7 @@ func (t *Tab) removeWindow(id target.SessionID) {
 	}
 	t.ledger.Left(string(t.windows[i].target), "", time.Now())
 	t.activity.finish(string(t.windows[i].target))
+	t.forgetSockets(t.windows[i])
 	t.frameChanges++
 	t.windows = slices.Delete(t.windows, i, i+1)
 }
@@ -68,9 +69,14 @@ func (t *Tab) removeWindow(id target.SessionID) {
 func (t *Tab) addWorker(session devtools.Session) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.guardWorker(session)
+}
+
+// guardWorker is for a worker whose requests no page's session pauses. mu must be held.
+func (t *Tab) guardWorker(session devtools.Session) {
 	t.workers = append(t.workers, session)
 	devtools.Send(session, fetch.Enable, fetch.EnableParams{Patterns: t.patterns()})
-	t.follow(session)
+	t.follow(nil, session)
 }
 
 func (t *Tab) removeWorker(id target.SessionID) {
@@ -80,13 +86,16 @@ func (t *Tab) removeWorker(id target.SessionID) {
 	t.ledger.Left(string(id), "", time.Now())
 }
 
-// follow enters a worker's requests into the ledger, and lets it run.
-func (t *Tab) follow(worker devtools.Session) {
+// follow enters a worker's requests into the ledger, and lets it run. w is the window that it belongs to, if any.
+func (t *Tab) follow(w *window, worker devtools.Session) {
 	worker.Handle(func(event devtools.Event) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		if event.Method == fetch.RequestPaused.Method {
+		switch event.Method {
+		case fetch.RequestPaused.Method:
 			t.onRequest(nil, worker, devtools.Decode[fetch.EventRequestPaused](event))
+		case network.WebSocketCreated.Method:
+			t.onSocket(w, devtools.Decode[network.EventWebSocketCreated](event))
 		}
 		t.record(worker, event)
 	})
@@ -109,6 +118,9 @@ func (t *Tab) guard(w *window, session devtools.Session) {
 	devtools.Send(session, fetch.Enable, fetch.EnableParams{Patterns: t.patterns()})
 	devtools.Send(session, page.Enable, page.EnableParams{})
 	devtools.Send(session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: probe()})
+	if t.gate != nil {
+		leash(session)
+	}
 	devtools.Send(session, network.Enable, network.EnableParams{})
 	// A service worker would answer a navigation without the guard seeing it.
 	devtools.Send(session, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true})
@@ -124,6 +136,8 @@ func (t *Tab) enforce(w *window, session devtools.Session, event devtools.Event)
 	switch event.Method {
 	case fetch.RequestPaused.Method:
 		t.onRequest(w, session, devtools.Decode[fetch.EventRequestPaused](event))
+	case network.WebSocketCreated.Method:
+		t.onSocket(w, devtools.Decode[network.EventWebSocketCreated](event))
 	case page.FrameAttached.Method:
 		t.noteFrame(devtools.Decode[page.EventFrameAttached](event).FrameID)
 		t.frameChanges++
@@ -142,7 +156,10 @@ func (t *Tab) enforce(w *window, session devtools.Session, event devtools.Event)
 		case info != nil && info.Type == "iframe":
 			t.guard(w, child)
 		case info != nil && info.Type == "worker":
-			t.follow(child)
+			t.follow(w, child)
+		case info != nil && info.Type == "service_worker" && t.gate != nil:
+			// Pages bypass it, but it can write by itself.
+			t.guardWorker(child)
 		default:
 			devtools.Send(child, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 		}
@@ -166,6 +183,9 @@ func (t *Tab) enforce(w *window, session devtools.Session, event devtools.Event)
 
 // onRequest decides about a request or an answer that the browser has paused. A worker's has no window.
 func (t *Tab) onRequest(w *window, session devtools.Session, paused fetch.EventRequestPaused) {
+	if t.onDeadEnd(paused) {
+		return
+	}
 	refusal := t.bounds.judge(paused)
 	if errors.Is(refusal, ErrDownload) && t.downloads != RefuseDownloads {
 		refusal = nil
@@ -205,6 +225,10 @@ func (t *Tab) refuse(w *window, session devtools.Session, paused fetch.EventRequ
 // onShown is the second line of defence, for documents that arrive without a request.
 func (t *Tab) onShown(w *window, session devtools.Session, shown *cdp.Frame) {
 	top := string(shown.ID) == string(w.target)
+	if top {
+		w.address = shown.URL
+		t.forgetSockets(w)
+	}
 	if top && slices.Index(t.windows, w) == 0 {
 		t.lastEdit = edit{}
 	}

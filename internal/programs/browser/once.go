@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/fetch"
-	"github.com/chromedp/cdproto/network"
 
 	"github.com/ambitworks/ambit/internal/programs/browser/devtools"
 	"github.com/ambitworks/ambit/internal/programs/browser/ledger"
@@ -33,6 +32,10 @@ type heldRequest struct {
 	session devtools.Session
 	paused  fetch.EventRequestPaused
 	entry   *ledger.Request // nil for what the ledger does not follow
+	// action is the one that may cover a write in a gated tab.
+	action *gatedAction
+	// headers replace the request's own, unless there are none.
+	headers []*fetch.HeaderEntry
 }
 
 // guardWrites makes every request of the tab pass through sendHeld from now on.
@@ -79,6 +82,9 @@ func (t *Tab) hold(session devtools.Session, paused fetch.EventRequestPaused) {
 			Request: requestOf(paused.Request), ID: idOf(paused), Frame: string(paused.FrameID), Kind: requestKinds[paused.ResourceType],
 		}, time.Now())
 	}
+	if t.screenOnArrival(&held) {
+		return
+	}
 	t.held = append(t.held, held)
 	t.activity.signal()
 	if len(t.held) == 1 {
@@ -97,10 +103,7 @@ func (t *Tab) sendHeld() {
 	for len(t.held) > 0 {
 		held := t.held[0]
 		if err := t.send(held); err != nil {
-			devtools.Send(held.session, fetch.FailRequest, fetch.FailRequestParams{RequestID: held.paused.RequestID, ErrorReason: network.ErrorReasonAborted})
-			if held.entry != nil {
-				t.ledger.Refuse(held.entry, err, time.Now())
-			}
+			t.abort(held, err)
 			t.note("A request was not sent: %v.", err)
 		}
 		t.held = t.held[1:]
@@ -110,13 +113,16 @@ func (t *Tab) sendHeld() {
 
 // send lets one request go, or says why not. mu must be held, and is released while it waits.
 func (t *Tab) send(held heldRequest) error {
-	release := fetch.ContinueRequestParams{RequestID: held.paused.RequestID}
+	release := fetch.ContinueRequestParams{RequestID: held.paused.RequestID, Headers: held.headers}
 	r := held.entry
 	if err := context.Cause(t.life); err != nil {
 		return err
 	}
 	if r == nil {
 		devtools.Send(held.session, fetch.ContinueRequest, release)
+		return nil
+	}
+	if t.screenInLine(held) {
 		return nil
 	}
 	t.waitUntil(reportDelay, r.Reported)
@@ -141,8 +147,10 @@ func (t *Tab) send(held heldRequest) error {
 // clearTheWay has a write allowed, and leaves the browser with no connection to reuse for it.
 func (t *Tab) clearTheWay(held heldRequest) error {
 	if allow := t.allowWrite; allow != nil {
+		write := Write{From: headerOf(held.paused.Request, "Origin"), URL: held.paused.Request.URL}
+		write.Consented = t.gate != nil && t.gate.consented[held.entry]
 		t.mu.Unlock()
-		err := allow(Write{From: headerOf(held.paused.Request, "Origin"), URL: held.paused.Request.URL})
+		err := allow(write)
 		t.mu.Lock()
 		if err != nil {
 			return err
@@ -158,6 +166,8 @@ func (t *Tab) clearTheWay(held heldRequest) error {
 type Write struct {
 	// From is the origin of the page that sends it, if the browser says.
 	From, URL string
+	// Consented says that it passes a gate by someone's consent, and not as part of a page's loading.
+	Consented bool
 }
 
 // AskBeforeWrites sets what is asked before each write request leaves, or clears it. It is called on

@@ -63,6 +63,9 @@ func (t *Tab) record(session devtools.Session, event devtools.Event) {
 		if started.Request == nil || !strings.HasPrefix(started.Request.URL, "http") || started.LoaderID == "" && started.Type == network.ResourceTypeScript {
 			return
 		}
+		if t.observer != nil {
+			t.observer(requestOf(started.Request))
+		}
 		t.ledger.Add(ledger.Made{
 			Request: requestOf(started.Request), ID: string(started.RequestID), Kind: requestKinds[started.Type],
 			Frame:      cmp.Or(string(started.FrameID), string(session.ID)),
@@ -85,6 +88,7 @@ func (t *Tab) record(session devtools.Session, event devtools.Event) {
 		return
 	case network.WebSocketFrameSent.Method:
 		t.ledger.SentOverSocket()
+		t.onSocketMessage(network.RequestID(devtools.Decode[ofRequest](event).ID))
 		return
 	case network.LoadingFinished.Method:
 		t.ledger.Finished(devtools.Decode[ofRequest](event).ID, now)

@@ -78,7 +78,7 @@ func (t *Tab) pending() pending {
 	loading := t.activity.remaining()
 	return pending{
 		remaining: max(loading, time.Until(requests.Until)), write: requests.Write, document: loading > aWhile,
-		dialog: t.dialog != nil, changed: t.activity.changed, events: t.activity.events,
+		dialog: t.dialog != nil || t.frozen(), changed: t.activity.changed, events: t.activity.events,
 	}
 }
 

@@ -87,6 +87,8 @@ type Tab struct {
 	guarding   bool // every request is held, because one may be a write
 	held       []heldRequest
 	allowWrite func(Write) error
+	observer   func(app.Request)
+	gate       *gate // nil unless writes need consent
 
 	// lastEdit is the latest change that was made in the page, and earlierEdit the latest before the present action.
 	lastEdit, earlierEdit edit
@@ -97,6 +99,7 @@ type window struct {
 	target target.ID
 	// sessions are the page's own, then one for each frame in another process.
 	sessions []devtools.Session
+	address  string
 	shown    bool // it has shown a page, so it is more than an empty pop-up
 	// submitting says that the navigation that it last asked for is a form's.
 	submitting bool
@@ -150,6 +153,9 @@ func (t *Tab) discard() {
 // The browser would send any that are still held when their page closes.
 func (t *Tab) refuseHeld(ctx context.Context) {
 	t.end(ErrTabClosed)
+	t.mu.Lock()
+	t.dropAll()
+	t.mu.Unlock()
 	for ctx.Err() == nil {
 		t.mu.Lock()
 		held := len(t.held)

@@ -43,15 +43,17 @@ func newRoot(a *command.App) *cobra.Command {
 	}
 	root.PersistentFlags().BoolVar(&a.JSON, "json", false, "print JSON")
 
-	// These two have subcommands of both the client and the worker.
+	// These have subcommands of both the client and the worker.
 	route := clientcmd.Route(a)
 	route.AddCommand(workercmd.RouteTry(a))
 	worker := workercmd.Worker(a)
 	worker.AddCommand(clientcmd.WorkerCredentials(a)...)
+	app := clientcmd.App(a)
+	app.AddCommand(workercmd.AppLearn(a))
 
 	section(root, "Run Ambit", servercmd.Commands(a))
 	section(root, "Your account", clientcmd.OwnAccount(a))
-	section(root, "Tasks", append(clientcmd.Tasks(a), route, worker))
+	section(root, "Tasks", append(clientcmd.Tasks(a), app, route, worker))
 	section(root, "Browser grants", clientcmd.BrowserGrants(a))
 	section(root, "Endpoints and queues", clientcmd.Endpoints(a))
 	section(root, "Administration", clientcmd.Administration(a, eventTypeNames()))

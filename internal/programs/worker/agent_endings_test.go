@@ -31,7 +31,9 @@ func TestEndingATaskEndsItsGrantAndCards(t *testing.T) {
 		{"worker gone", func() { a.stopWorker() }, func() { a.startWorker() }, api.TaskNotRunning},
 	} {
 		t.Log(c.name)
-		card := a.card(a.enter().navigate(home + "/orders"))
+		a.enter().visit("<button>Save</button>")
+		a.want(api.AgentDone, a.answer(a.click("Save"), api.ApproveOnce, ""))
+		card := a.card(a.navigate(home + "/orders"))
 		c.end()
 		ambittest.Refused(t, c.refusal, a.channel, api.SnapshotPage, a.task)
 		ambittest.Refused(t, api.TaskNotRunning, a.channel, api.ScreenshotPage, a.task)

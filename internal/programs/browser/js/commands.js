@@ -7,6 +7,7 @@
    selectValue, sight, sightings, squeeze, succeeds, summarise, textOf, typingResult, usable */
 /* global onlyTicks, refuseIfHosts, watchText */
 /* global fileFieldOf, giveFiles, holdsFiles, readTable, stageBytes, stageFile */
+/* global canRun, frameBox, reveal, scene, surroundings */
 /* exported commands */
 
 const commands = {
@@ -54,6 +55,7 @@ const commands = {
   page: pageFacts,
   scroll: scrollAround,
   select: selectOption,
+  canRun, frameBox, reveal, scene, surroundings,
   acted, aim, aimThrough, enterField, enterList, feltPointer, fieldState, innerField, leaveField, nextHost, openCombobox,
   openShadow, optionIndex, overview, pick, prepareKey, quiet, remember, selectValue, sightings, sight, betweenKeys, typingResult,
 };

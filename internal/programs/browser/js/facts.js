@@ -143,7 +143,8 @@ function factsOf(element, key) {
     fields.map((field) => (isSecret(field) ? null : [field.name, field.value, field.checked]))]);
   const marked = closestOf(element, (e) => attributeOf(e, 'lang') !== '');
   const inList = closestOf(element, (e) => /^(option|listbox|menu|menuitem|listitem)$/.test(roleOf(e))) !== null;
-  return { ...facts, seal, inList, page: { ...pageFacts(), lang: marked ? attributeOf(marked, 'lang') : '' } };
+  const opensMenu = /^(true|menu|listbox)$/.test(attributeOf(element, 'aria-haspopup'));
+  return { ...facts, seal, inList, opensMenu, page: { ...pageFacts(), lang: marked ? attributeOf(marked, 'lang') : '' } };
 }
 
 /**

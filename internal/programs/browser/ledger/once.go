@@ -37,10 +37,8 @@ func (l *Ledger) MustSendOnce(r *Request) (bool, error) {
 	if r.hops > 0 {
 		return r.resending, nil
 	}
-	for _, earlier := range l.guarded {
-		if earlier.round == r.round && earlier.mayBeRepeatedBy(r) {
-			return false, ErrRepeat
-		}
+	if l.Repeats(r) {
+		return false, ErrRepeat
 	}
 	if l.cause.Intent == Write && !l.leadTaken && r.action == l.action && r.inside && r.awaited() && r.kind != Asset {
 		l.leadTaken = true

@@ -55,6 +55,7 @@ type Request struct {
 	once         bool // it must reach the site at most once
 
 	held      bool // it waits in the worker for its turn
+	stopped   bool // it waits for a person
 	hops      int  // how often it has been let go: once, and again for each redirect
 	sent      bool
 	resending bool // a redirect is sending the write on, so the next status is the write's own
@@ -83,7 +84,7 @@ func (r *Request) isCall() bool { return r.kind == XHR || r.kind == Fetch }
 
 // awaited reports whether the page is not ready while the request is open.
 func (r *Request) awaited() bool {
-	if r.background || r.poll {
+	if r.background || r.poll || r.stopped {
 		return false
 	}
 	return r.isOwnWrite() || r.kind == Page || r.kind == Asset || r.isCall()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -26,6 +27,13 @@ func (a *app) approvalCommand() *cobra.Command {
 		a.approvalList(),
 		commandOnID("show ID", "Show a card in full", func(ctx context.Context, id uuid.UUID, _ []string) error {
 			return perform(ctx, a, api.GetApproval, api.ApprovalWait{ID: id}, a.printCard)
+		}),
+		commandOnID("screenshot ID FILE", "Save a card's picture of the page, as a JPEG", func(ctx context.Context, id uuid.UUID, rest []string) error {
+			image, err := call(ctx, a, api.GetApprovalScreenshot, api.ByID{ID: id})
+			if err != nil {
+				return err
+			}
+			return os.WriteFile(rest[0], image.Body, 0o600)
 		}),
 		a.approvalWatch(),
 		a.approvalResolve(),
@@ -53,8 +61,9 @@ func (a *app) approvalList() *cobra.Command {
 
 func (a *app) approvalResolve() *cobra.Command {
 	var note string
+	var suggest bool
 	cmd := commandOnID("resolve ID once|task|deny", "Allow a card's action once or for the task, or deny it", func(ctx context.Context, id uuid.UUID, rest []string) error {
-		in := api.ApprovalResolution{ID: id, Decision: cardAnswers[rest[0]], Note: note}
+		in := api.ApprovalResolution{ID: id, Decision: cardAnswers[rest[0]], Note: note, SuggestRules: suggest}
 		if in.Decision == "" {
 			return command.Usagef("the answer must be once, task or deny, not %q", rest[0])
 		}
@@ -63,10 +72,11 @@ func (a *app) approvalResolve() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if card.TaskGrantOffer == nil {
+			if card.TaskGrantOffer != nil {
+				in.TaskGrant = &card.TaskGrantOffer.Site
+			} else if len(card.RequestKinds) == 0 {
 				return api.TaskGrantUnavailable.Errorf("this card offers no task grant, so answer once or deny. %s", card.Detail)
 			}
-			in.TaskGrant = &card.TaskGrantOffer.Site
 		}
 		return perform(ctx, a, api.ResolveApproval, in, func(card *api.Approval) {
 			switch action := wording.English.Action(card.Action, card.Element); card.Decision {
@@ -75,12 +85,15 @@ func (a *app) approvalResolve() *cobra.Command {
 			case api.ApproveOnce:
 				a.Say("Allowed once: %s", action)
 			default:
-				a.Say("Allowed for the task: %s", describeOffer(card.TaskGrantOffer))
-				a.Say("`ambit grant revoke %s` ends it.", card.TaskGrantID)
+				a.Say("Allowed for the task: %s", describeOffer(card))
+				if card.TaskGrantID != nil {
+					a.Say("`ambit grant revoke %s` ends it.", card.TaskGrantID)
+				}
 			}
 		})
 	})
 	cmd.Flags().StringVar(&note, "note", "", "words for the agent")
+	cmd.Flags().BoolVar(&suggest, "suggest", false, "with task, on a request's card: suggest its kind to the administrators as a rule")
 	return cmd
 }
 

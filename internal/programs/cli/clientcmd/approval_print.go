@@ -2,6 +2,7 @@ package clientcmd
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,17 +20,55 @@ func (a *app) printCard(card *api.Approval) {
 	if card.Status == api.ApprovalPending {
 		expires = when(card.ExpiresAt)
 		answer = fmt.Sprintf("ambit approval resolve %s once|deny", card.ID)
-		if card.TaskGrantOffer != nil {
+		if describeOffer(card) != "" {
 			answer = strings.Replace(answer, "|", "|task|", 1)
 		}
 	}
-	a.Fields(
+	pairs := []string{
 		"Card", card.ID.String(), "Status", string(card.Status), "From", card.Requester,
 		"Action", wording.English.Action(card.Action, card.Element).String(),
+	}
+	a.Fields(slices.Concat(pairs, contextFields(card), []string{
 		"Page", wording.Address(card.Page.URL), "Page title", quotePageText(card.Page.Title), "In dialog", quotePageText(element.Dialog),
 		"In frame", wording.Address(element.FrameURL), "Leads to", wording.Address(element.TargetURL),
-		"Why", card.Detail, "For the task", describeOffer(card.TaskGrantOffer), "Note", card.Note, "Expires", expires, "Answer", answer,
-	)
+		"Why", card.Detail, "For the task", describeOffer(card), "Note", card.Note, "Expires", expires, "Answer", answer,
+	})...)
+}
+
+// contextFields are what a card shows besides its action, as pairs of a label and a text.
+func contextFields(card *api.Approval) (pairs []string) {
+	if card.Cause != nil {
+		pairs = append(pairs, "Follows from", wording.English.Action(card.Cause.Action, card.Cause.Element).String())
+	}
+	pairs = append(pairs, "Task's request", quotePageText(card.TaskText), "In the row", quotePageText(card.Row))
+	pairs = append(pairs, valueFields(card.Values)...)
+	for _, request := range card.Requests {
+		pairs = append(pairs, "Sends", request.Method+" "+wording.Address(request.URL))
+		pairs = append(pairs, valueFields(request.Fields)...)
+	}
+	if card.HasScreenshot {
+		pairs = append(pairs, "Picture", fmt.Sprintf("`ambit approval screenshot %s FILE` saves it.", card.ID))
+	}
+	return pairs
+}
+
+func valueFields(values []api.CardValue) (pairs []string) {
+	sorted := wording.SortValues(values)
+	for _, value := range slices.Concat(sorted.First, sorted.Rest) {
+		label := "Value"
+		text := strconv.Quote(value.Value)
+		if value.Secret {
+			text = "(secret)"
+		}
+		if value.Changed {
+			label = "Changed by agent"
+		}
+		if value.Was != "" {
+			text += ", was " + strconv.Quote(value.Was)
+		}
+		pairs = append(pairs, label, strconv.Quote(value.Name)+" = "+text)
+	}
+	return pairs
 }
 
 // quotePageText quotes what a page says, so that it cannot pass for Ambit's own words.
@@ -60,7 +99,16 @@ func clipPastHost(text, address string, width int) string {
 	return clip(text, width)
 }
 
-func describeOffer(offer *api.GrantOffer) string {
+// describeOffer says what a card's answer "task" allows. It is empty if the card has no such answer.
+func describeOffer(card *api.Approval) string {
+	var kinds []string
+	for _, kind := range card.RequestKinds {
+		kinds = append(kinds, wording.Kind(kind))
+	}
+	if len(kinds) > 0 {
+		return "requests of this kind, whatever their values: " + strings.Join(kinds, "; ")
+	}
+	offer := card.TaskGrantOffer
 	if offer == nil {
 		return ""
 	}

@@ -37,6 +37,8 @@ func (a *app) appCommand() *cobra.Command {
 			return perform(ctx, a, api.GetApp, api.ByAppKey{Key: args[0]}, a.printApp)
 		}),
 		a.appDelete(),
+		a.appSuggestions(),
+		a.appDismiss(),
 	)
 }
 
@@ -94,6 +96,10 @@ func (a *app) printApp(site *api.App) {
 		"Selector", site.Identity.Selector,
 		"Pattern", site.Identity.Pattern,
 	}
+	if site.TaskGrants {
+		pairs = append(pairs, "Task grants", "offered")
+	}
+	pairs = append(pairs, "Ordinary", strings.Join(site.Ordinary, ", "))
 	for _, rule := range site.Reads {
 		pairs = append(pairs, "Reads", describeRequestRule(rule))
 	}

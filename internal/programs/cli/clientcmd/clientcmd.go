@@ -29,7 +29,6 @@ func OwnAccount(base *command.App) []*cobra.Command {
 func Tasks(base *command.App) []*cobra.Command {
 	a := &app{base}
 	return []*cobra.Command{
-		a.appCommand(),
 		a.channelCommand(),
 		a.taskCommand(),
 		a.fileCommand(),
@@ -72,6 +71,9 @@ func Administration(base *command.App, eventTypes []string) []*cobra.Command {
 
 // Route returns `ambit route`.
 func Route(base *command.App) *cobra.Command { return (&app{base}).routeCommand() }
+
+// App returns `ambit app`, without the subcommand that drives a browser.
+func App(base *command.App) *cobra.Command { return (&app{base}).appCommand() }
 
 // WorkerCredentials returns the subcommands of `ambit worker`.
 func WorkerCredentials(base *command.App) []*cobra.Command {

@@ -18,11 +18,21 @@ type action struct {
 	plan     *plan
 	question api.WorkerQuestion
 	result   api.AgentResult
+	// carded says that the question has its card.
+	carded bool
+	// unprompted says that the page made its requests by itself.
+	unprompted bool
+
+	// Once the agent's own part has run, these tell the cards of the later parts what led to them.
+	cause   *api.CardCause
+	control *browser.Element
+	scene   *browser.Scene
 }
 
 func (act *action) end(status api.AgentStatus, detail string) {
 	act.plan = nil
 	act.question = api.WorkerQuestion{}
+	act.carded = false
 	act.result.Status = status
 	act.result.Detail = detail
 }
@@ -75,31 +85,47 @@ func (a *agent) resume(ctx context.Context, id string) (_ api.WorkerAnswer, err 
 	}
 }
 
-func (a *agent) remember(id string) *action {
+func (a *agent) remember(id string) *action { return a.register(id, &action{}) }
+
+// register gives an action its id, or the next free one if that is empty.
+func (a *agent) register(id string, act *action) *action {
 	for n := len(a.actions) + 1; id == "" || a.actions[id] != nil; n++ {
 		id = "action-" + strconv.Itoa(n)
 	}
-	a.actions[id] = &action{result: api.AgentResult{ActionID: id}}
-	return a.actions[id]
+	act.result.ActionID = id
+	a.actions[id] = act
+	return act
 }
 
 // adopt gives the action a question that has not been asked before.
 func (a *agent) adopt(act *action, planned *plan) {
 	a.asked++
+	gate := planned.gate
+	gate.Socket, _ = a.Tab.Sockets()
+	gate.Kinds = kindsOf(planned.requests)
 	act.plan = planned
-	act.question = api.WorkerQuestion{ID: strconv.Itoa(a.asked), ActionFacts: planned.facts}
+	act.question = api.WorkerQuestion{ID: strconv.Itoa(a.asked), ActionFacts: planned.facts, Gate: &gate}
+	act.result.Status = api.AgentPending
 }
 
 // advance asks Ambit about the action and runs it if it is allowed. It returns
 // with the action ended or pending, or with an error and the action as it was.
 func (a *agent) advance(ctx context.Context, act *action, freshIdentity bool) error {
 	for act.plan != nil {
-		if act.plan.dialog == nil && a.Tab.Dialog() != nil {
+		switch {
+		case act.holdsRequests() && !a.Tab.AnyWaits(act.plan.requests):
+			a.withdraw(ctx, act)
+			continue
+		case act.plan.dialog != nil:
+		case a.Tab.Dialog() != nil, !act.holdsRequests() && a.Tab.Frozen():
 			return browser.ErrDialog
 		}
-		decision, permit, err := a.authorize(ctx, act.question, freshIdentity)
+		decision, permit, err := a.decide(ctx, act, freshIdentity)
 		if err != nil {
 			return err
+		}
+		if decision == nil {
+			break
 		}
 		act.result.Reason = decision.Reason
 		act.result.Note = decision.Note
@@ -109,48 +135,124 @@ func (a *agent) advance(ctx context.Context, act *action, freshIdentity bool) er
 		}
 		switch decision.Decision {
 		case api.ActionAsk:
-			act.result.Status = api.AgentPending
+			act.carded = true
 			act.result.Detail = decision.Detail
 			return nil
 		case api.ActionAllow:
-			if err := a.perform(ctx, act, permit); !errors.Is(err, link.ErrLapsed) {
+			if err := a.perform(ctx, act, decision, permit); !errors.Is(err, link.ErrLapsed) {
 				act.conclude(err)
 			}
 		default:
-			if act.plan.dialog != nil {
-				_ = a.Tab.Answer(ctx, act.plan.dialog, false, nil)
-			}
-			act.end(api.AgentDenied, decision.Detail)
+			a.refuse(ctx, act, decision)
 		}
-		// The dialog that an action opens is its next part, and needs a card of its own.
-		if dialog := a.Tab.Dialog(); dialog != nil && act.result.Status == api.AgentDone {
+		// The dialog that an action opens is its next part, and so are the requests that the gate stopped.
+		if act.plan != nil || act.result.Status != api.AgentDone {
+			continue
+		}
+		freshIdentity = false
+		if dialog := a.Tab.Dialog(); dialog != nil {
 			a.adopt(act, a.planDialog(dialog))
 			a.dialog = act
+		} else {
+			a.adoptRequests(act, true)
 		}
 	}
-	act.result.Notices = append(act.result.Notices, a.Tab.Notes()...)
+	if !act.unprompted {
+		act.result.Notices = append(act.result.Notices, a.takeNotices()...)
+	}
 	if page, err := a.Tab.Page(ctx); err == nil {
 		act.result.Page = new(pageFacts(page))
 	}
 	return nil
 }
 
+// decide asks Ambit, and gathers what a card shows only if the action needs one.
+// If the action turns out to be impossible, it ends that and returns no decision.
+func (a *agent) decide(ctx context.Context, act *action, freshIdentity bool) (*api.ActionDecision, link.WritePermit, error) {
+	decision, permit, err := a.authorize(ctx, a.request(act), freshIdentity)
+	if err != nil || decision.Decision != api.ActionAsk || decision.Approval != nil {
+		return decision, permit, err
+	}
+	if act.plan.check != nil {
+		if impossible := act.plan.check(ctx); impossible != nil {
+			act.conclude(impossible)
+			return nil, permit, nil //nolint:nilerr // It is the action's result.
+		}
+	}
+	request := a.request(act)
+	request.Card = a.describe(ctx, act)
+	return a.authorize(ctx, request, false)
+}
+
+// refuse ends an action that was denied, and lets its page go on.
+func (a *agent) refuse(ctx context.Context, act *action, decision *api.ActionDecision) {
+	detail := decision.Detail
+	if act.plan.dialog != nil {
+		_ = a.Tab.WithConsent(browser.LoadsOnly, func() error { return a.Tab.Answer(ctx, act.plan.dialog, false, nil) })
+	}
+	if act.holdsRequests() {
+		a.Tab.Drop(act.plan.requests, errNotApproved)
+		_ = a.Tab.Settle(ctx)
+		detail += " The page's request was not sent, though the page may show the change."
+	}
+	act.end(api.AgentDenied, detail)
+}
+
 // perform runs an action that Ambit has allowed, and tells the agent if the site then refused a write.
-func (a *agent) perform(ctx context.Context, act *action, permit link.WritePermit) error {
+// Every action goes through here, and so through the gate.
+func (a *agent) perform(ctx context.Context, act *action, decision *api.ActionDecision, permit link.WritePermit) error {
 	if err := a.Tab.Intend(ctx, ledger.Cause{Step: a.asked, Intent: ledger.MayWrite}); err != nil {
 		return err
 	}
-	err := act.plan.run(ctx, permit.Check)
+	card := decision.Approval
+	a.unannounced.Store(int64(a.asked))
+	if act.holdsRequests() || card != nil && card.Reason.Consequential() {
+		a.unannounced.Store(0)
+	}
+	// A card that gave a grant has promised that saving still asks, and a request's card covers only what it shows.
+	consent := browser.LoadsOnly
+	if card != nil && card.Decision == api.ApproveOnce && !act.holdsRequests() {
+		consent = browser.Approved
+	}
+	_, socketWrites := a.Tab.Sockets()
+	err := a.Tab.WithConsent(consent, func() error {
+		return act.plan.run(ctx, func() error {
+			a.noteScene(ctx, act)
+			return permit.Check()
+		})
+	})
+	if act.holdsRequests() && !errors.Is(err, link.ErrLapsed) {
+		a.Tab.Drop(act.plan.requests, errNotApproved) // Any that a failure has left behind.
+	}
+	if _, now := a.Tab.Sockets(); now > socketWrites {
+		err = errors.Join(err, a.announce(ctx))
+	}
 	if refusal := a.Tab.Outcome().Refusal; err == nil && refusal != nil {
 		act.result.Notices = append(act.result.Notices, "A request failed: "+refusal.Error()+".")
 	}
 	return err
 }
 
-func (a *agent) authorize(ctx context.Context, question api.WorkerQuestion, freshIdentity bool,
-) (decision *api.ActionDecision, permit link.WritePermit, err error) {
+// noteScene reads the page just before the agent's own part of an action, since it may be frozen afterwards.
+func (a *agent) noteScene(ctx context.Context, act *action) {
+	if act.plan.dialog != nil || act.holdsRequests() {
+		return
+	}
+	act.cause = &api.CardCause{Action: act.plan.facts.Action, Element: act.plan.facts.Element}
+	act.control = act.plan.element
+	if act.plan.facts.Action.Kind != api.ActionNavigate {
+		act.scene, _ = a.Tab.BeforeAction(ctx, act.control)
+	}
+}
+
+// request numbers a new call about the action's question.
+func (a *agent) request(act *action) api.WorkerActionRequest {
 	a.asked++
-	request := api.WorkerActionRequest{StepRequest: api.StepRequest{Lease: a.Lease, TaskID: a.Task.ID, Step: a.asked}, Question: question}
+	return api.WorkerActionRequest{StepRequest: api.StepRequest{Lease: a.Lease, TaskID: a.Task.ID, Step: a.asked}, Question: act.question}
+}
+
+func (a *agent) authorize(ctx context.Context, request api.WorkerActionRequest, freshIdentity bool,
+) (decision *api.ActionDecision, permit link.WritePermit, err error) {
 	err = a.AsEmployee(ctx, a.Task.Origins, freshIdentity, func() error {
 		permit = link.StartPermit()
 		decision, err = link.Call(context.WithoutCancel(ctx), a.Link, api.WorkerAuthorize, request)

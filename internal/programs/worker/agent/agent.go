@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/platform/weburl"
 	"github.com/ambitworks/ambit/internal/programs/browser"
 	"github.com/ambitworks/ambit/internal/programs/worker/link"
 )
@@ -37,37 +37,56 @@ type agent struct {
 	actions map[string]*action
 	// dialog is the action that waits to answer the page's open dialog.
 	dialog *action
+	// holding are the actions whose requests wait for the employee.
+	holding []*action
+	// notices wait for the agent's next call.
+	notices []string
 	// asked counts the questions to Ambit, and numbers the writes.
 	asked int
+	// unannounced is the number of the latest action, unless Ambit has stored that as a write. It is 0 then.
+	unannounced atomic.Int64
 }
 
 // Serve answers commands, one at a time, until Ambit ends the task or the agent falls silent.
 func Serve(ctx context.Context, run Run) error {
 	a := &agent{Run: run, actions: map[string]*action{}}
 	defer a.Inbox.refuseWaiting()
-	a.Tab.AskBeforeWrites(a.allowWrite)
-	for {
+	a.Tab.AskBeforeWrites(func(write browser.Write) error { return a.allowWrite(ctx, write) })
+	stopped, err := a.Tab.Gate(ctx)
+	if err != nil {
+		return err
+	}
+	idle := time.NewTimer(a.IdleTimeout)
+	defer idle.Stop()
+	followUps := time.NewTicker(answerInterval)
+	defer followUps.Stop()
+	for !link.TakenAway(err) && !errors.Is(err, browser.ErrClosed) && !errors.Is(err, browser.ErrTabClosed) {
+		var due <-chan time.Time
+		if len(a.holding) > 0 {
+			due = followUps.C
+		}
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
-		case <-time.After(a.IdleTimeout):
+		case <-idle.C:
 			return fmt.Errorf("the agent made no call for %v, and did not finish the task", a.IdleTimeout)
+		case <-stopped:
+			err = a.attend(ctx)
+		case <-due:
+			err = a.attend(ctx)
 		case c := <-a.Inbox.commands:
-			if err := a.serve(ctx, c); link.TakenAway(err) || errors.Is(err, browser.ErrClosed) || errors.Is(err, browser.ErrTabClosed) {
-				return err
-			}
+			err = a.serve(ctx, c)
+			idle.Reset(a.IdleTimeout)
 		}
 	}
+	return err
 }
 
-// allowWrite refuses a write on a site where nobody knows who is signed in. A checked page may
-// call its API elsewhere, and a sign-on page may post its answer to a checked site.
-func (a *agent) allowWrite(write browser.Write) error {
-	to, _ := weburl.Origin(write.URL)
-	if a.Covers(write.From) || a.Covers(to) || !slices.Contains(a.Task.Origins, to) && !slices.Contains(a.Task.Origins, write.From) {
-		return nil
-	}
-	return fmt.Errorf("nobody has checked who is signed in to %s; an administrator must describe it as an app", to)
+// takeNotices returns, once, what happened that the page does not show.
+func (a *agent) takeNotices() []string {
+	notices := slices.Concat(a.notices, a.Tab.Notes())
+	a.notices = nil
+	return notices
 }
 
 func (a *agent) serve(ctx context.Context, c command) error {
@@ -84,7 +103,9 @@ func (a *agent) serve(ctx context.Context, c command) error {
 	patience, cancel := context.WithTimeoutCause(ctx, api.AgentActionTimeout, errPageSilent)
 	defer cancel()
 	answer, err := a.carryOut(patience, c.WorkerCommand)
-	if errors.Is(err, browser.ErrDialog) {
+	if errors.Is(err, browser.ErrDialog) && a.Tab.Frozen() && a.Tab.Dialog() == nil {
+		err = a.explainFreeze(patience)
+	} else if errors.Is(err, browser.ErrDialog) {
 		err = a.explainDialog(patience)
 	}
 	if err != nil {
@@ -141,6 +162,6 @@ func (a *agent) snapshot(ctx context.Context) (*api.AgentSnapshot, error) {
 	}
 	return &api.AgentSnapshot{
 		Page: pageFacts(snapshot.Page), Snapshot: snapshot.Outline, Partial: snapshot.Partial,
-		Origins: a.Task.Origins, Notices: a.Tab.Notes(),
+		Origins: a.Task.Origins, Notices: a.takeNotices(),
 	}, nil
 }

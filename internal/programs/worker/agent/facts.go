@@ -19,6 +19,7 @@ const (
 	maxAddressLength = 8192
 	maxTitleLength   = 2048
 	maxLangLength    = 64
+	maxMethodLength  = 32
 )
 
 // errTooMuch refuses an element that could be judged only in part.
@@ -28,9 +29,15 @@ var errTooMuch = errors.New("the element has too much text or too long an addres
 // Of the agent's words, only its own text, option, key and address get into the facts.
 type plan struct {
 	facts api.ActionFacts
+	gate  api.GateFacts
 	run   func(context.Context, browser.Permit) error
-	// dialog is set if the action answers one.
-	dialog *browser.Dialog
+	// check says why the page would refuse the action, so that it raises no card. It may be nil.
+	check func(context.Context) error
+	// element is the control that a card outlines, if there is one.
+	element *browser.Element
+	// dialog is set if the action answers one, and requests if it sends those.
+	dialog   *browser.Dialog
+	requests []*browser.GatedRequest
 }
 
 func (a *agent) plan(ctx context.Context, intent api.AgentIntent) (*plan, error) {
@@ -105,6 +112,15 @@ func (a *agent) planInput(ctx context.Context, intent api.AgentIntent) (*plan, e
 		return nil, err
 	}
 	p := &plan{facts: api.ActionFacts{Action: intent.BrowserAction, Page: pageFacts(reading.Page), Element: element}}
+	p.element = new(reading.Element())
+	p.check = func(ctx context.Context) error {
+		return reading.CanRun(ctx, string(intent.Kind), intent.Text+intent.Option)
+	}
+	prose, err := reading.DialogProse(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p.gate = api.GateFacts{DialogProse: cut(prose, api.MaxLabelLength), OpensMenu: reading.OpensMenu}
 	switch intent.Kind {
 	case api.ActionClick:
 		p.run = reading.Click

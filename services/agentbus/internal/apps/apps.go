@@ -71,6 +71,9 @@ func (c *Catalog) save(ctx context.Context, caller *auth.Caller, in *api.AppChan
 		if _, err := bus.Call(ctx, c.env.Bus, internalapi.RegisterAppKey, bus.From{}, internalapi.AppKey{Key: a.Key}); err != nil {
 			return err
 		}
+		if err := c.tellGrants(ctx, caller, rows, a.App); err != nil {
+			return err
+		}
 		for _, row := range rows {
 			if row.Key == a.Key && bytes.Equal(row.Definition, definition) {
 				a.UpdatedAt = row.UpdatedAt.UTC()
@@ -84,6 +87,7 @@ func (c *Catalog) save(ctx context.Context, caller *auth.Caller, in *api.AppChan
 		a.UpdatedAt = row.UpdatedAt.UTC()
 		return c.env.Audit.Record(ctx, tx, audit.Entry{Type: audit.AppSaved, Actor: caller.Account.ID, Subject: a.Key, Data: audit.Data{
 			"revision": row.Revision, "origins": a.Origins, "identity": a.Identity, "reads": len(a.Reads), "writes": len(a.Writes),
+			"task_grants": a.TaskGrants, "ordinary": a.Ordinary,
 		}})
 	})
 	return &a.App, err
@@ -124,7 +128,14 @@ func checkRoom(rows []store.App, a *app.App) error {
 
 func (c *Catalog) delete(ctx context.Context, caller *auth.Caller, in *api.ByAppKey) (*api.Empty, error) {
 	var deleted int64
-	err := c.change(ctx, func(tx *pg.Tx) (err error) {
+	err := c.change(ctx, func(tx *pg.Tx) error {
+		rows, err := store.New(tx).AllApps(ctx)
+		if err != nil {
+			return err
+		}
+		if err := c.tellGrants(ctx, caller, rows, api.App{Key: in.Key}); err != nil {
+			return err
+		}
 		deleted, err = store.New(tx).DeleteApp(ctx, in.Key)
 		if deleted == 0 || err != nil {
 			return err

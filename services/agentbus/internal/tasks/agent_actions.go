@@ -6,7 +6,10 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/app"
 	"github.com/ambitworks/ambit/internal/platform/auth"
+	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/agentbus/internal/tasks/internal/store"
 )
@@ -54,23 +57,55 @@ func (s *Service) authorize(ctx context.Context, caller *auth.Caller, in *api.Wo
 	if err := at.checkWriteAt(in.Origin); err != nil {
 		return nil, err
 	}
-	decision, err := s.AskGrants(ctx, agentRun(row, caller.CredentialID), in.Question, 0)
+	question := agentRun(row, caller.CredentialID).question(in.Question, 0)
+	question.Card = in.Card
+	question.Withdraw = in.Withdraw
+	question.Apps = at.appOrigins()
+	if in.Card != nil {
+		text, err := RequestText(s.Vault, row.ID, row.SealedRequest)
+		if err != nil {
+			return nil, err
+		}
+		question.TaskText = app.CardText(text)
+	}
+	decision, err := bus.Call(ctx, s.Bus, internalapi.AuthorizeTaskAction, bus.From{}, question)
 	switch {
 	case err != nil:
 		return nil, err
-	case decision.Decision == api.ActionAsk:
+	case decision.Decision == api.ActionAsk && decision.Approval != nil:
 		// If the run ended meanwhile, its cards were cancelled before this one was made.
 		if _, _, err = s.runningTask(ctx, caller.CredentialID, in.Lease, in.TaskID); err != nil {
 			s.endIfOver(ctx, row)
 		}
-	case decision.Decision == api.ActionAllow && (row.LastWrite == noWrite || decision.Via == api.ViaApproval):
-		// The first write must be stored, so that the run is never retried. Of the later ones, only those that
-		// the employee approved are: browser-grants already records each action that a grant covers.
+	case decision.Decision == api.ActionAllow && isStoredAsWrite(in.Question, decision, row.LastWrite == noWrite):
 		err = s.whileAllowed(ctx, caller.CredentialID, in.Lease, in.TaskID, func(tx *pg.Tx, t *task, _ sites) error {
 			return s.announceWrite(ctx, tx, t, in.Step, nil)
 		})
 	}
 	return decision, err
+}
+
+// isStoredAsWrite reports whether an allowed action joins the task's writes. The first that may write must,
+// so that the run is never retried. Of the later ones only those with a card do: browser-grants records the others.
+func isStoredAsWrite(question api.WorkerQuestion, allow *api.ActionDecision, first bool) bool {
+	switch {
+	case question.Gate == nil:
+		return first || allow.Via == api.ViaApproval
+	case allow.Approval != nil:
+		// If any other action sends a write after all, its worker announces that first.
+		return allow.Approval.Reason.Consequential()
+	}
+	return first && question.Action.Kind == api.ActionSendRequest
+}
+
+// appOrigins returns what the apps say of the task's origins, for browser-grants.
+func (at sites) appOrigins() (described []internalapi.AppOrigin) {
+	for _, origin := range at.Origins {
+		if site := at.checker.AppAt[origin]; site != nil && (site.TaskGrants || len(site.Ordinary) > 0) {
+			described = append(described, internalapi.AppOrigin{Origin: origin, TaskGrants: site.TaskGrants, Ordinary: site.Ordinary})
+		}
+	}
+	return described
 }
 
 // endIfOver ends the grant and cards of the run in row, unless it still runs.

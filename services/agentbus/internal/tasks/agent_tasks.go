@@ -48,12 +48,16 @@ func (s *Service) FindAgentRun(ctx context.Context, caller *auth.Caller, id uuid
 
 // AskGrants asks browser-grants whether an action of this run is allowed, and waits this long for a card.
 func (s *Service) AskGrants(ctx context.Context, run AgentRun, question api.WorkerQuestion, waitSeconds int) (*api.ActionDecision, error) {
-	return bus.Call(ctx, s.Bus, internalapi.AuthorizeTaskAction, bus.From{}, internalapi.TaskActionRequest{
-		OwnerID: run.Employee, TaskID: run.TaskID, Requester: run.ChannelName,
+	return bus.Call(ctx, s.Bus, internalapi.AuthorizeTaskAction, bus.From{}, run.question(question, waitSeconds))
+}
+
+func (run AgentRun) question(question api.WorkerQuestion, waitSeconds int) internalapi.TaskActionRequest {
+	return internalapi.TaskActionRequest{
+		OwnerID: run.Employee, TaskID: run.TaskID, Requester: run.ChannelName, Gate: question.Gate,
 		ActionRequest: api.ActionRequest{
 			SessionID: sessionOf(run.TaskID, run.Attempt), ActionID: question.ID, ActionFacts: question.ActionFacts, WaitSeconds: waitSeconds,
 		},
-	})
+	}
 }
 
 // agentTask returns a task that the caller's channel sent, on an agent route.

@@ -84,7 +84,9 @@ func Shorten(text string, most int) string {
 }
 
 func (t *task) hasResult(in *api.ResultRequest) bool {
-	return t.Epoch == in.Epoch && t.Reported == string(in.Outcome)
+	// A worker that learns from a heartbeat that its agent has finished knows no outcome, and reports a failure.
+	finishedByAgent := api.RouteKind(t.Kind) == api.RouteAgent && t.Reported != "" && in.Outcome == api.TaskFailed
+	return t.Epoch == in.Epoch && (t.Reported == string(in.Outcome) || finishedByAgent)
 }
 
 // finish ends a running task with a result that boundResult has passed. The lease must be locked.

@@ -4,6 +4,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/weburl"
@@ -13,8 +14,10 @@ import (
 
 // place is where an action happens and where it leads.
 type place struct {
-	site        api.Site
-	urls        []*weburl.URL
+	site api.Site
+	urls []*weburl.URL
+	// destination is the one of urls that the action opens, or nil.
+	destination *weburl.URL
 	outside     bool // the addresses do not all fall under one possible entry
 	leadsAway   bool // the element's target is another page
 	leadsToFile bool
@@ -37,27 +40,38 @@ func (a *action) locate() {
 	if a.Action.Kind == api.ActionNavigate {
 		target := a.add(weburl.Parse(a.Action.URL))
 		a.leadsToFile = target != nil && isFile(target)
+		a.destination = target
 	}
 	if base != nil && a.element.FrameURL != "" {
 		base = a.add(base.Resolve(a.element.FrameURL))
 	}
-	if base != nil && a.element.TargetURL != "" {
+	// Where requests are gated, a link that only runs a script is a button.
+	runsScript := a.Gate != nil && strings.HasPrefix(a.element.TargetURL, "javascript:")
+	if base != nil && a.element.TargetURL != "" && !runsScript {
 		target := a.add(base.Resolve(a.element.TargetURL))
 		a.leadsToFile = target != nil && isFile(target)
 		a.leadsAway = target != nil && (target.Path != base.Path || target.Query != base.Query)
+		// A link to a place in the same page opens nothing.
+		if a.leadsAway || !strings.Contains(a.element.TargetURL, "#") {
+			a.destination = target
+		}
 	}
 }
 
 // add takes in one more of the action's addresses, as it was parsed. It returns nil for one that did not parse.
-func (p *place) add(u *weburl.URL, err error) *weburl.URL {
+func (a *action) add(u *weburl.URL, err error) *weburl.URL {
 	if err != nil {
-		p.outside = true
+		a.outside = true
 		return nil
 	}
 	entry, ok := site.Of(u)
-	p.outside = p.outside || !ok || len(p.urls) > 0 && entry != p.site
-	p.site = entry
-	p.urls = append(p.urls, u)
+	if a.appAt(u).TaskGrants {
+		entry = api.Site{Origin: u.Origin(), PathPrefix: "/"}
+		ok = !u.UserInfo
+	}
+	a.outside = a.outside || !ok || len(a.urls) > 0 && entry != a.site
+	a.site = entry
+	a.urls = append(a.urls, u)
 	return u
 }
 

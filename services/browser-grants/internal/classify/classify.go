@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/lexicon"
 )
 
@@ -23,9 +24,19 @@ type Verdict struct {
 // Denied reports whether the action is refused without asking the employee.
 func (v Verdict) Denied() bool { return v.Reason == api.ReasonSecretField }
 
+// Setting is what is known of a task's action besides its facts. The zero value is for any other runtime's.
+type Setting struct {
+	// Gate is nil unless the action's requests are gated.
+	Gate *api.GateFacts
+	Apps []internalapi.AppOrigin
+}
+
 // Judge judges an action whose facts passed Validate.
-func Judge(facts api.ActionFacts) Verdict {
-	a := action{ActionFacts: facts}
+func Judge(facts api.ActionFacts) Verdict { return JudgeIn(Setting{}, facts) }
+
+// JudgeIn is Judge for an action of a task.
+func JudgeIn(setting Setting, facts api.ActionFacts) Verdict {
+	a := action{ActionFacts: facts, Setting: setting}
 	if facts.Element != nil {
 		a.element = *facts.Element
 		a.element.Role = strings.ToLower(strings.TrimSpace(a.element.Role))
@@ -33,6 +44,12 @@ func Judge(facts api.ActionFacts) Verdict {
 	a.locate()
 	a.read()
 	v := Verdict{Typed: utf8.RuneCountInString(facts.Action.Text)}
+	if a.Gate != nil {
+		if v.Reason = a.strongestReason(); v.Reason == "" {
+			v.Site = a.site
+		}
+		return v
+	}
 	// The card shows the first reason that is found, so the rules that explain most come first.
 	for _, rule := range [...]func(*action) api.ActionReason{
 		(*action).secrets, (*action).wording, (*action).field, (*action).addresses,
@@ -50,6 +67,7 @@ func Judge(facts api.ActionFacts) Verdict {
 // action is the facts, with what has been worked out from them.
 type action struct {
 	api.ActionFacts
+	Setting
 	element api.BrowserElement // zero when there is none
 	place
 	words

@@ -14,11 +14,21 @@ import (
 // another kind is refused, since nothing would judge it.
 func Validate(facts api.ActionFacts) error {
 	a := facts.Action
+	if a.Kind == api.ActionSendRequest {
+		if a.Method == "" || a.URL == "" {
+			return errors.New("a request needs action.method and action.url")
+		}
+		a.Method = ""
+		a.URL = ""
+	}
 	for _, f := range [...]struct {
 		name  string
 		value string
 		kind  api.ActionKind
-	}{{"url", a.URL, api.ActionNavigate}, {"text", a.Text, api.ActionType}, {"option", a.Option, api.ActionSelect}, {"key", a.Key, api.ActionPress}} {
+	}{
+		{"url", a.URL, api.ActionNavigate}, {"text", a.Text, api.ActionType}, {"option", a.Option, api.ActionSelect}, {"key", a.Key, api.ActionPress},
+		{"method", a.Method, api.ActionSendRequest},
+	} {
 		if f.value != "" && a.Kind != f.kind {
 			return fmt.Errorf("action.%s belongs to a %s, not to a %s", f.name, f.kind, a.Kind)
 		}

@@ -53,7 +53,9 @@ func (a *action) read() {
 		a.topics |= r.Topics
 		a.illegible = a.illegible || r.Foreign
 	}
-	if a.element.Dialog != "" {
+	if a.Gate != nil {
+		a.topics |= a.dialogTopics()
+	} else if a.element.Dialog != "" {
 		r := lexicon.Read(a.element.Dialog, a.activates() && !a.inField())
 		a.topics |= r.Topics
 		a.illegible = a.illegible || !legible(r, true)

@@ -102,6 +102,11 @@ func Of(u *weburl.URL) (api.Site, bool) {
 	return entry, u.Scheme == "https" && u.Port == "" && !u.UserInfo && !u.IP && !hasHiddenParent(u.Path)
 }
 
+// Under reports whether the path of u starts with a prefix, and cannot lead out of it.
+func Under(u *weburl.URL, prefix string) bool {
+	return strings.HasPrefix(lexicon.Unescape(u.Path), lexicon.Unescape(prefix)) && !hasHiddenParent(u.Path)
+}
+
 // hasHiddenParent finds the dot segments that a browser leaves alone but many servers
 // resolve, as in /stock/..%2Fusers and /stock/..;/users.
 func hasHiddenParent(path string) bool {

@@ -13,8 +13,10 @@ import (
 
 const eraseTask = `-- name: EraseTask :exec
 with cards as (
-    update approvals a set facts = null, note = null where a.holder_id = $2 and a.owner_id = $1
-    returning a.session_key
+    update approvals a set facts = null, note = null, details = null, kinds = '{}' where a.holder_id = $2 and a.owner_id = $1
+    returning a.id, a.session_key
+), pictures as (
+    delete from approval_screenshots s where s.approval_id in (select cards.id from cards) and s.owner_id = $1
 )
 update actions set facts = null
 where actions.session_key in (select cards.session_key from cards) and actions.owner_id = $1 and actions.facts is not null
@@ -76,7 +78,7 @@ func (q *Queries) OwnersWithExpired(ctx context.Context) ([]uuid.UUID, error) {
 }
 
 const waitingApprovals = `-- name: WaitingApprovals :many
-select id, organization_id, owner_id, generation, holder_id, task_id, session_key, session_id, requester, status, reason, offer, decision, grant_id, facts, note, created_at, resolved_at, expires_at, not_after, waiting from approvals where owner_id = $1 and waiting order by id
+select id, organization_id, owner_id, generation, holder_id, task_id, session_key, session_id, requester, status, reason, offer, decision, grant_id, facts, note, created_at, resolved_at, expires_at, not_after, waiting, details, kinds from approvals where owner_id = $1 and waiting order by id
 `
 
 func (q *Queries) WaitingApprovals(ctx context.Context, ownerID uuid.UUID) ([]Approval, error) {
@@ -110,6 +112,8 @@ func (q *Queries) WaitingApprovals(ctx context.Context, ownerID uuid.UUID) ([]Ap
 			&i.ExpiresAt,
 			&i.NotAfter,
 			&i.Waiting,
+			&i.Details,
+			&i.Kinds,
 		); err != nil {
 			return nil, err
 		}

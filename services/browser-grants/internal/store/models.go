@@ -46,6 +46,21 @@ type Approval struct {
 	ExpiresAt      time.Time
 	NotAfter       *time.Time
 	Waiting        bool
+	Details        []byte
+	Kinds          [][]byte
+}
+
+type SuggestedRule struct {
+	ID             uuid.UUID
+	OrganizationID string
+	Key            []byte
+	Origin         string
+	Method         string
+	Path           string
+	Field          string
+	Pattern        string
+	Times          int32
+	CreatedAt      time.Time
 }
 
 type TaskGrant struct {

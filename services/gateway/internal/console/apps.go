@@ -23,7 +23,11 @@ func showApps(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.show("apps", v.t("Apps"), view{"Apps": apps.Items, "Pager": v.pager(apps.NextCursor), "Starter": starterApp})
+	suggested, err := v.suggestions(apps.Items)
+	if err != nil {
+		return err
+	}
+	return v.show("apps", v.t("Apps"), view{"Apps": apps.Items, "Pager": v.pager(apps.NextCursor), "Starter": starterApp, "Suggested": suggested})
 }
 
 func showApp(v *visit) error {

@@ -127,6 +127,8 @@ var pagesByPermission = map[api.Permission]map[string]handler{
 		"GET /apps/{key}":         showApp,
 		"POST /apps/{key}":        saveApp,
 		"POST /apps/{key}/delete": deleteApp,
+
+		"POST /suggested-rules/{id}": answerSuggestion,
 	},
 	api.ChannelManage: {
 		"GET /channels":           showChannels,

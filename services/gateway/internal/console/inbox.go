@@ -76,10 +76,16 @@ func oldest(items []inboxItem) []inboxItem {
 
 func resolveApproval(v *visit) error {
 	answer := api.ApprovalResolution{ID: v.id(), Decision: api.ApprovalAnswer(v.field("decision")), Note: v.field("note")}
+	if answer.Decision == "suggest" {
+		answer.Decision = api.ApproveForTask
+		answer.SuggestRules = true
+	}
 	notice := v.t("Denied.")
 	switch answer.Decision {
 	case api.ApproveForTask:
-		answer.TaskGrant = &api.Site{Origin: v.field("origin"), PathPrefix: v.field("path_prefix")}
+		if v.field("origin") != "" {
+			answer.TaskGrant = &api.Site{Origin: v.field("origin"), PathPrefix: v.field("path_prefix")}
+		}
 		notice = v.t("Allowed for this task.")
 	case api.ApproveOnce:
 		notice = v.t("Allowed once.")

@@ -46,6 +46,7 @@ func (l locale) functions() template.FuncMap {
 		"join":     strings.Join, "has": slices.Contains[[]string],
 		"list":  func(items ...any) []any { return items },
 		"knows": l.language.Knows, "address": wording.Address,
+		"sortValues": wording.SortValues, "rule": wording.Rule, "requestKind": wording.Kind,
 		"text":    func(end api.GrantEnd) string { return string(end) },
 		"fromOne": func(index int) int { return index + 1 },
 		"minutes": func(seconds int) int { return seconds / 60 },

@@ -40,6 +40,8 @@ func (o *office) furnish(extra string) []stop {
 		tasks = append(tasks, "/tasks/"+o.queue(mia, "order 40 for Lakeside Marine"+extra).String())
 		laptop.run(status)
 	}
+	o.queue(mia, "research bolts, and order 40"+extra)
+	laptop.holdRequests(mia, extra)
 	o.saveApp("erp", "Harbour ERP"+extra, erp)
 	send(laptop, api.WorkerHeartbeat, api.HeartbeatRequest{InstanceID: laptop.lease.InstanceID, ERPAccount: "mia", Version: "v1.2.3", Apps: map[string]string{}})
 	research := o.queue(mia, "research slow-moving fasteners"+extra)
