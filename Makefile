@@ -34,7 +34,7 @@ test:
 	go test -vet=off -p $(TEST_PACKAGES_AT_ONCE) $(TEST_FLAGS) ./...
 
 test-full:
-	@scripts/need postgresql chromium cc
+	@scripts/need postgresql chromium cc pgbouncer
 	CGO_ENABLED=1 go test -vet=off -race -tags full -timeout 30m $(TEST_FLAGS) ./...
 
 test-real:

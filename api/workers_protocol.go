@@ -90,10 +90,17 @@ type StepRequest struct {
 	Step   int       `json:"step" minimum:"0" doc:"Counted from 0."`
 	Write  *int      `json:"write,omitzero" minimum:"0" doc:"How many writes this run has announced before this one. Without it, steps must rise."`
 	Origin string    `json:"origin,omitzero" maxLength:"500" doc:"The origin of the page that the step acts on. It must be one whose identity is checked, or that has no sign-in."`
+
+	EarlierProof []byte `json:"earlier_proof,omitzero" doc:"The last proof that this worker got for the task, in any run. It stops a database that was put back from having the task done twice."`
+}
+
+// StepReply allows a write.
+type StepReply struct {
+	Proof []byte `json:"proof,omitzero" doc:"For a request with write: shows that it was allowed. Keep it on disk, and send it as earlier_proof."`
 }
 
 // WorkerStep stores that a write is about to happen. Its answer is good for WriteAcknowledgementLife.
-var WorkerStep = define[StepRequest, Empty](Spec{
+var WorkerStep = define[StepRequest, StepReply](Spec{
 	Name: "worker.step", Service: AgentBus, Callers: WorkerToken, Summary: "Announce a write",
 	Errors: []Code{StaleWorker, ERPMismatch, TaskNotRunning, RouteDenied, WorkPaused, Conflict}, AllowNUL: true,
 })

@@ -93,15 +93,38 @@ services:
       AMBIT_DATABASE_URL: postgres://ambit_agentbus:${AGENTBUS_DATABASE_PASSWORD}@postgres/ambit?sslmode=disable
       AMBIT_NATS_PASSWORD: ${AGENTBUS_NATS_PASSWORD}
 
-  # Only this container has the owner's login. It also runs the maintenance commands.
+  # Only this container and `tools` have the owner's login. It also runs the maintenance commands.
   migrate:
     <<: *image
     command: [migrate]
-    environment:
+    environment: &owner
       <<: *storing
       AMBIT_DATABASE_URL: postgres://ambit:${OWNER_DATABASE_PASSWORD}@postgres/ambit?sslmode=disable
     depends_on:
       postgres: {condition: service_healthy}
+
+  # Runs `ambit backup` and `ambit restore` for deploy/stack. PostgreSQL's image has the clients of just the server's version.
+  tools:
+    <<: *confined
+    profiles: [tools]
+    image: ${POSTGRES_IMAGE:-postgres:17}
+    entrypoint: [/opt/ambit/ambit]
+    read_only: true
+    # It runs as whoever owns the backup. If that is root, it must reach other users' files as root does.
+    cap_add: [DAC_OVERRIDE]
+    volumes: ["program:/opt/ambit:ro"]
+    environment: *owner
+    depends_on:
+      postgres: {condition: service_healthy}
+
+  # Copies Ambit's program to where `tools` finds it.
+  program:
+    <<: *image
+    profiles: [tools]
+    entrypoint: [sh, -ec, "cd /var/lib/ambit; cp /usr/local/bin/ambit draft; mv draft ambit"]
+    network_mode: none
+    dns: []
+    volumes: ["program:/var/lib/ambit"]
 
   # Writes NATS's users and their subjects, which follow the version of Ambit.
   nats-config:
@@ -146,7 +169,7 @@ services:
     shm_size: 256mb
     volumes:
       - ./postgres/roles.sql:/docker-entrypoint-initdb.d/roles.sql:ro
-      - postgres-data:/var/lib/postgresql/data
+      - postgres-data:${POSTGRES_VOLUME_PATH:-/var/lib/postgresql/data}
     environment:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}
       OWNER_DATABASE_PASSWORD: ${OWNER_DATABASE_PASSWORD}
@@ -181,3 +204,4 @@ volumes:
   nats-access:
   nats-data:
   postgres-data:
+  program:

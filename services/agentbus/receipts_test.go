@@ -118,11 +118,11 @@ func TestReceiptsAndAppsSurviveANewKeyAndARestore(t *testing.T) {
 	o.Restart(func(c *config.Config) { c.EncryptionKeys = newKey + "," + oldKey })
 
 	backup := filepath.Join(t.TempDir(), "backup")
-	is(t, restore.Dump(t.Context(), o.Config.DatabaseURL, backup, os.Getenv("AMBIT_POSTGRES_BIN")), nil)
+	is(t, restore.Dump(t.Context(), o.Config.DatabaseURL, backup, os.Getenv("AMBIT_POSTGRES_BIN"), false), nil)
 	restored := o.Config
 	restored.DatabaseURL = ambittest.EmptyDatabase(t)
 	restored.EncryptionKeys = newKey
-	_, err := server.Restore(t.Context(), restored, backup, slog.New(slog.DiscardHandler))
+	_, err := server.Restore(t.Context(), restored, backup, false, slog.New(slog.DiscardHandler))
 	is(t, err, nil)
 	o.Restart(func(c *config.Config) {
 		c.DatabaseURL = restored.DatabaseURL

@@ -81,11 +81,12 @@ func start(ctx context.Context, env *service.Env) error {
 	bus.Handle(env.Server, internalapi.RegisterRouteKey, s.registerRouteKey)
 	bus.Handle(env.Server, internalapi.RegisterAppKey, s.registerAppKey)
 	bus.Handle(env.Server, internalapi.ForgetAppKey, s.forgetAppKey)
+	bus.Handle(env.Server, internalapi.PauseForReview, s.pauseForReview)
 	bus.Handle(env.Server, internalapi.ReadSettings, s.getSettings)
 	bus.Handle(env.Server, internalapi.ListDeactivations, s.listDeactivations)
 
 	ensureStream := func(ctx context.Context) error {
-		return audit.EnsureStream(ctx, env.Bus.NATS, env.Config.AuditReplicas)
+		return audit.EnsureStream(ctx, env.Bus.NATS, env.Config.AuditReplicas, env.Log)
 	}
 	if err := ensureStream(ctx); err != nil {
 		// The service can start without it: events wait in the database until a later try makes it.

@@ -5,7 +5,11 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auth"
+	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/restore"
 	"github.com/ambitworks/ambit/internal/platform/service"
@@ -40,5 +44,16 @@ func AfterRestore(ctx context.Context, env *service.Env, tx *pg.Tx, report *rest
 		Type:    audit.BackupRestored,
 		Subject: env.Config.Organization,
 		Data:    audit.Data{"sessions": report.SessionsEnded},
+	})
+}
+
+// pauseForReview pauses all work, because the database has turned out to be an older copy.
+func (s *authz) pauseForReview(ctx context.Context, _ *auth.Caller, in *internalapi.ForgottenWrite) (*api.Empty, error) {
+	return nil, s.DB.Tx(ctx, pg.Access{}, func(tx *pg.Tx) error {
+		if err := store.New(tx.Later()).PauseWork(ctx); err != nil {
+			return err
+		}
+		tx.AfterCommit(func() { s.Signals.Notify(bus.SettingsTopic) })
+		return s.Audit.Record(ctx, tx, audit.Entry{Type: audit.RollbackNoticed, Subject: in.TaskID.String()})
 	})
 }

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"time"
 
@@ -111,25 +110,4 @@ func (r *relay) publish(ctx context.Context, rows []store.AuditEvent) (checkpoin
 		}
 	}
 	return checkpoint, nil
-}
-
-// EnsureStream creates the audit stream if it is missing. An operator's changes to an existing one are kept.
-func EnsureStream(ctx context.Context, conn *nats.Conn, replicas int) error {
-	ctx, cancel := context.WithTimeout(ctx, ackTimeout)
-	defer cancel()
-	manager, err := jetstream.New(conn)
-	if err != nil {
-		return err
-	}
-	if _, err = manager.Stream(ctx, api.AuditStream); !errors.Is(err, jetstream.ErrStreamNotFound) {
-		return err
-	}
-	_, err = manager.CreateStream(ctx, jetstream.StreamConfig{
-		Name: api.AuditStream, Subjects: []string{api.AuditSubjects + ">"}, Replicas: replicas,
-		Storage: jetstream.FileStorage, MaxAge: 30 * 24 * time.Hour, MaxBytes: 4 << 30,
-		// The window for dropping repeats is short, because the server keeps every id of it in memory.
-		Duplicates: 20 * time.Second,
-		DenyDelete: true, DenyPurge: true,
-	})
-	return err
 }

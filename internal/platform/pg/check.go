@@ -5,8 +5,6 @@ import (
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
-
-	"github.com/ambitworks/ambit/api"
 )
 
 // OldestVersion is the oldest major version of PostgreSQL that Ambit runs on.
@@ -14,9 +12,9 @@ const OldestVersion = 15
 
 // connectChecked signs in, and refuses a server that is too old or a role that row-level security would not bind.
 func connectChecked(ctx context.Context, config *pgx.ConnConfig) (*pgx.Conn, error) {
-	conn, err := pgx.ConnectConfig(ctx, config)
+	conn, err := connectToSession(ctx, config)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", api.Unavailable, err)
+		return nil, err
 	}
 	var name string
 	var bypassesPolicies bool

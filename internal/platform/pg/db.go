@@ -53,20 +53,21 @@ func Open(ctx context.Context, url string, service api.Service, organization str
 	if err != nil {
 		return nil, err
 	}
-	maps.Copy(config.ConnConfig.RuntimeParams, map[string]string{
-		"role": role, "search_path": Schema(service), "ambit.organization": organization,
-		"application_name": "ambit " + string(service), "timezone": "UTC", "jit": "off",
+	config.ConnConfig.RuntimeParams["application_name"] = "ambit " + string(service)
+	common := map[string]string{
+		"role": role, "search_path": Schema(service), "ambit.organization": organization, "timezone": "UTC", "jit": "off",
 		// A replica that freezes or is cut off must not keep its locks.
 		"idle_in_transaction_session_timeout": "15s", "statement_timeout": "60s",
-	})
+	}
 	config.MaxConnIdleTime = 5 * time.Minute
 	config.AfterConnect = registerUUID
 
 	db := &DB{}
-	if db.general, err = newPool(ctx, config, generalConnections, map[string]string{"plan_cache_mode": "force_custom_plan"}); err != nil {
+	customPlans := map[string]string{"plan_cache_mode": "force_custom_plan"}
+	if db.general, err = newPool(ctx, config, generalConnections, common, customPlans); err != nil {
 		return nil, err
 	}
-	db.batches, err = newPool(ctx, config, batchConnections, map[string]string{
+	db.batches, err = newPool(ctx, config, batchConnections, common, map[string]string{
 		"plan_cache_mode": "force_generic_plan", "lock_timeout": "100ms",
 		"enable_seqscan": "off", "enable_hashjoin": "off", "enable_mergejoin": "off", "enable_material": "off", "enable_memoize": "off",
 	})
@@ -74,7 +75,7 @@ func Open(ctx context.Context, url string, service api.Service, organization str
 		db.general.Close()
 		return nil, err
 	}
-	if db.reserve, err = newPool(ctx, db.general.Config(), reserveConnections, nil); err != nil {
+	if db.reserve, err = newPool(ctx, config, reserveConnections, common, customPlans); err != nil {
 		db.general.Close()
 		db.batches.Close()
 		return nil, err
@@ -82,10 +83,12 @@ func Open(ctx context.Context, url string, service api.Service, organization str
 	return db, nil
 }
 
-func newPool(ctx context.Context, base *pgxpool.Config, size int32, settings map[string]string) (*pgxpool.Pool, error) {
+func newPool(ctx context.Context, base *pgxpool.Config, size int32, common, own map[string]string) (*pgxpool.Pool, error) {
 	config := base.Copy()
 	config.MaxConns = size
-	maps.Copy(config.ConnConfig.RuntimeParams, settings)
+	settings := maps.Clone(common)
+	maps.Copy(settings, own)
+	config.ConnConfig.AfterConnect = setAfterConnect(settings)
 	return pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
 }
 

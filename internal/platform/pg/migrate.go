@@ -31,7 +31,7 @@ func Migrate(ctx context.Context, url string, service api.Service, own fs.FS) er
 		return err
 	}
 	schema := Schema(service)
-	config.ConnConfig.RuntimeParams["search_path"] = schema
+	config.ConnConfig.AfterConnect = setAfterConnect(map[string]string{"search_path": schema})
 	conn, err := connectChecked(ctx, config.ConnConfig)
 	if err != nil {
 		return err

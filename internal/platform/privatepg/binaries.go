@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/ambitworks/ambit/internal/platform/pg"
@@ -34,27 +35,10 @@ var (
 
 // Find returns the installation of this major version, or the newest for 0. A dir that is given is the only place searched.
 func Find(dir string, version int) (Installation, error) {
-	dirs := []string{dir}
-	if dir == "" {
-		dirs = nil
-		if onPath, err := exec.LookPath("initdb"); err == nil {
-			// The PATH may hold links to only some of the programs.
-			onPath, _ = filepath.EvalSymlinks(onPath)
-			dirs = append(dirs, filepath.Dir(onPath))
-		}
-		for _, pattern := range usualPlaces {
-			matches, _ := filepath.Glob(pattern)
-			dirs = append(dirs, matches...)
-		}
-	}
 	var best Installation
-	for _, dir := range dirs {
-		output, _ := exec.Command(filepath.Join(dir, "postgres"), "--version").Output() //nolint:gosec,noctx // The operator's own programs.
-		if match := majorVersion.FindSubmatch(output); match != nil {
-			found, _ := strconv.Atoi(string(match[1]))
-			if found >= pg.OldestVersion && found > best.Version && (version == 0 || found == version) {
-				best = Installation{dir, found}
-			}
+	for _, found := range Installed(dir, "postgres") {
+		if version == 0 || found.Version == version {
+			best = found
 		}
 	}
 	switch {
@@ -64,4 +48,40 @@ func Find(dir string, version int) (Installation, error) {
 		return best, fmt.Errorf("the data folder was written by PostgreSQL %d, which is not installed: install it, or name its folder in AMBIT_POSTGRES_BIN", version)
 	}
 	return best, ErrNotInstalled
+}
+
+// Installed returns a folder that has the program for each major version, oldest first. A dir that is given is the only place searched.
+func Installed(dir, program string) []Installation {
+	dirs := []string{dir}
+	if dir == "" {
+		dirs = placesOf(program)
+	}
+	var all []Installation
+	for _, dir := range dirs {
+		output, _ := exec.Command(filepath.Join(dir, program), "--version").Output() //nolint:gosec,noctx // The operator's own programs.
+		match := majorVersion.FindSubmatch(output)
+		if match == nil {
+			continue
+		}
+		version, _ := strconv.Atoi(string(match[1]))
+		known := slices.ContainsFunc(all, func(other Installation) bool { return other.Version == version })
+		if version >= pg.OldestVersion && !known {
+			all = append(all, Installation{dir, version})
+		}
+	}
+	slices.SortFunc(all, func(a, b Installation) int { return a.Version - b.Version })
+	return all
+}
+
+func placesOf(program string) (dirs []string) {
+	if onPath, err := exec.LookPath(program); err == nil {
+		// The PATH may hold links to only some of the programs.
+		onPath, _ = filepath.EvalSymlinks(onPath)
+		dirs = append(dirs, filepath.Dir(onPath))
+	}
+	for _, pattern := range usualPlaces {
+		matches, _ := filepath.Glob(pattern)
+		dirs = append(dirs, matches...)
+	}
+	return dirs
 }

@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,12 +60,16 @@ func withSchemas(ctx context.Context, url string, work func(*pgx.Conn, []schema)
 		return err
 	}
 	defer conn.Close(ctx)
-	rows, _ := conn.Query(ctx, readSchemas, schemaNames())
-	schemas, err := pgx.CollectRows(rows, pgx.RowToStructByPos[schema])
+	schemas, err := listSchemas(ctx, conn)
 	if err != nil {
 		return err
 	}
 	return work(conn, schemas)
+}
+
+func listSchemas(ctx context.Context, conn *pgx.Conn) ([]schema, error) {
+	rows, _ := conn.Query(ctx, readSchemas, schemaNames())
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[schema])
 }
 
 func mark(ctx context.Context, url string, chosen func(schema) bool) error {
@@ -90,9 +95,13 @@ func Adopt(ctx context.Context, url string) error {
 	return mark(ctx, url, func(schema) bool { return true })
 }
 
-// RefuseCopy returns ErrCopy for a database that was loaded from a dump and not adopted since.
+// RefuseCopy returns ErrCopy for a database that was loaded from a dump and not adopted since,
+// and ErrInterrupted for one whose restore has not ended.
 func RefuseCopy(ctx context.Context, url string) error {
-	return withSchemas(ctx, url, func(_ *pgx.Conn, schemas []schema) error {
+	return withSchemas(ctx, url, func(conn *pgx.Conn, schemas []schema) error {
+		if restoring, err := isRestoring(ctx, conn); err != nil || restoring {
+			return cmp.Or(err, ErrInterrupted)
+		}
 		for _, s := range schemas {
 			if s.Copied {
 				return ErrCopy
@@ -100,4 +109,13 @@ func RefuseCopy(ctx context.Context, url string) error {
 		}
 		return nil
 	})
+}
+
+// IsEmpty reports whether the database holds nothing of Ambit's.
+func IsEmpty(ctx context.Context, url string) (empty bool, err error) {
+	err = withSchemas(ctx, url, func(_ *pgx.Conn, schemas []schema) error {
+		empty = len(schemas) == 0
+		return nil
+	})
+	return empty, err
 }

@@ -14,28 +14,59 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/privatepg"
 )
 
-// run runs one of PostgreSQL's clients on the database at address.
-func run(ctx context.Context, binDir, program, address string, in io.Reader, out io.Writer, arguments ...string) error {
-	address, password, err := splitPassword(address)
-	if err != nil {
-		return err
+// findClients returns the installations of PostgreSQL's clients, oldest first. binDir is searched before the usual places.
+func findClients(binDir string) ([]privatepg.Installation, error) {
+	for _, dir := range []string{binDir, ""} {
+		if found := privatepg.Installed(dir, "pg_dump"); len(found) > 0 {
+			return found, nil
+		}
 	}
-	// A machine that uses an external database may have only the clients, on its PATH.
-	path := program
-	if installed, err := privatepg.Find(binDir, 0); err == nil {
-		path = filepath.Join(installed.Dir, program)
+	return nil, errors.New("PostgreSQL's pg_dump, pg_restore and psql are not installed: " +
+		"install them (`apt-get install postgresql-client`), or name their folder in AMBIT_POSTGRES_BIN")
+}
+
+// dumperFor returns the clients of the server's own version, or else the oldest that can read it.
+// The newest would not do: its backups can be read by nothing older.
+func dumperFor(installed []privatepg.Installation, serverVersion int) (privatepg.Installation, error) {
+	for _, clients := range installed {
+		if clients.Version >= serverVersion {
+			return clients, nil
+		}
 	}
-	command := exec.CommandContext(ctx, path, append(arguments, "--no-password", "--dbname="+address)...) //nolint:gosec // The operator's own programs.
-	if password != "" {
-		// Pass it in the environment, since other users can read a command's arguments.
-		command.Env = append(os.Environ(), "PGPASSWORD="+password)
+	return privatepg.Installation{}, fmt.Errorf("the database runs PostgreSQL %d, and every pg_dump here is older: "+
+		"install postgresql-client-%[1]d, or name its folder in AMBIT_POSTGRES_BIN", serverVersion)
+}
+
+// program is one run of one of PostgreSQL's clients.
+type program struct {
+	clients   privatepg.Installation
+	name      string
+	arguments []string
+	// database is the address to connect to, or empty for none.
+	database string
+	in       io.Reader
+	out      io.Writer
+}
+
+func (p program) run(ctx context.Context) error {
+	command := exec.CommandContext(ctx, filepath.Join(p.clients.Dir, p.name), p.arguments...) //nolint:gosec // The operator's own programs.
+	if p.database != "" {
+		address, password, err := splitPassword(p.database)
+		if err != nil {
+			return err
+		}
+		command.Args = append(command.Args, "--no-password", "--dbname="+address)
+		if password != "" {
+			// Pass it in the environment, since other users can read a command's arguments.
+			command.Env = append(os.Environ(), "PGPASSWORD="+password)
+		}
 	}
 	var complaints strings.Builder
-	command.Stdin = in
-	command.Stdout = out
+	command.Stdin = p.in
+	command.Stdout = p.out
 	command.Stderr = &complaints
 	if err := command.Run(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", program, err, strings.TrimSpace(complaints.String()))
+		return fmt.Errorf("%s: %w\n%s", p.name, err, strings.TrimSpace(complaints.String()))
 	}
 	return nil
 }

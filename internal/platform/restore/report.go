@@ -13,6 +13,8 @@ type Report struct {
 	SessionsEnded int64 `json:"sessions_ended"`
 	GrantsEnded   int   `json:"grants_ended"`
 	TasksUnknown  int   `json:"tasks_outcome_unknown"`
+	// FailedTasksMarked counts the failed tasks that must be confirmed again if they are resumed.
+	FailedTasksMarked int `json:"failed_tasks_marked"`
 	// Tokens work again, though some may have been revoked after the backup.
 	Tokens []Token `json:"tokens_to_review"`
 

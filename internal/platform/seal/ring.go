@@ -57,6 +57,12 @@ func newCipher(key []byte) cipher.AEAD {
 	return aead
 }
 
+// Opens reports whether the ring opens a data key as the table data_keys holds it.
+func (r Ring) Opens(wrapped []byte) bool {
+	_, _, ok := r.unwrap(wrapped)
+	return ok
+}
+
 // unwrap opens a data key and tells which key of the ring did it.
 func (r Ring) unwrap(wrapped []byte) (key []byte, ringIndex int, ok bool) {
 	for i, aead := range r {

@@ -21,6 +21,11 @@ func Write(path, secret string) error {
 
 // Fill stores what write produces. If that fails, path is as it was and nothing is left beside it.
 func Fill(path string, write func(io.Writer) error) error {
+	return FillFile(path, func(draft *os.File) error { return write(draft) })
+}
+
+// FillFile is Fill for a writer that reads its draft back before that takes path's place.
+func FillFile(path string, write func(draft *os.File) error) error {
 	folder, err := os.Open(filepath.Dir(path))
 	if err != nil {
 		return err

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"net"
+	"os"
+	"path/filepath"
 
 	"github.com/ambitworks/ambit/internal/platform/broker"
 	"github.com/ambitworks/ambit/internal/platform/restore"
@@ -56,22 +58,26 @@ func (s *Server) tryNATSAddress(ctx context.Context) (*net.TCPAddr, error) {
 }
 
 func (s *Server) prepareDatabase(ctx context.Context, dataDir string) (err error) {
-	if s.ring, err = loadRing(s.Config, dataDir); err != nil {
-		return err
-	}
-	if s.options.Shortcuts.Databases != nil {
-		return nil
-	}
-	if s.Config.DatabaseURL == "" {
-		database, err := startPrivateDatabase(ctx, s.Config, dataDir, s.options.Log)
+	settings := s.Config
+	private := settings.DatabaseURL == ""
+	if private {
+		database, err := startPrivateDatabase(ctx, settings, dataDir, false, s.options.Log)
 		if err != nil {
 			return err
 		}
 		s.onStop(database.Stop)
 		s.Config.DatabaseURL = database.URL()
 	}
+	if s.ring, err = loadRing(settings, dataDir); err != nil || s.options.Shortcuts.Databases != nil {
+		return err
+	}
 	if err := Migrate(ctx, s.Config.DatabaseURL, s.options.Services...); err != nil {
 		return err
+	}
+	if marker := filepath.Join(dataDir, servedFile); private && missing(marker) {
+		if err := os.WriteFile(marker, nil, 0o600); err != nil {
+			return err
+		}
 	}
 	return restore.RefuseCopy(ctx, s.Config.DatabaseURL)
 }

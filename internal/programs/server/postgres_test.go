@@ -106,11 +106,11 @@ func TestTLSCarriesEverythingToPostgreSQL(t *testing.T) {
 
 	file := filepath.Join(t.TempDir(), "backup")
 	copied := b.Config
-	must(t, restore.Dump(t.Context(), b.Config.DatabaseURL, file, p.bin))
+	must(t, restore.Dump(t.Context(), b.Config.DatabaseURL, file, p.bin, false))
 	p.administer("create database copied owner ambit")
 	copied.DatabaseURL = p.url("copied", p.authority)
 	copied.PostgresBinDir = p.bin
-	if report, err := server.Restore(t.Context(), copied, file, quiet); err != nil || report.TasksUnknown != 2 {
+	if report, err := server.Restore(t.Context(), copied, file, false, quiet); err != nil || report.TasksUnknown != 2 {
 		t.Errorf("the restore gave %+v, %v", report, err)
 	}
 
@@ -128,7 +128,7 @@ func TestTLSCarriesEverythingToPostgreSQL(t *testing.T) {
 			t.Errorf("%s: %s", wrong.address, refusal)
 		}
 	}
-	if err := restore.Dump(t.Context(), p.url("ambit", stranger), file+"2", p.bin); err == nil || !strings.Contains(err.Error(), "unknown authority") {
+	if err := restore.Dump(t.Context(), p.url("ambit", stranger), file+"2", p.bin, false); err == nil || !strings.Contains(err.Error(), "unknown authority") {
 		t.Errorf("a backup under the wrong authority: %v", err)
 	}
 }

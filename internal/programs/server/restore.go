@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"path/filepath"
 
@@ -14,32 +13,58 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/service"
 )
 
-// Restore loads a backup into an empty database, unless file is "", and then makes
-// the database safe to serve. If it is cut short after the loading, it can be run again with no file.
-func Restore(ctx context.Context, settings config.Config, file string, log *slog.Logger) (*restore.Report, error) {
+// CheckBackup reads a whole backup, and checks that the encryption keys open it. It touches no database.
+func CheckBackup(ctx context.Context, settings config.Config, file string) (*restore.Backup, error) {
+	ring, err := storedRing(settings)
+	if err != nil {
+		return nil, err
+	}
+	backup, err := restore.Check(ctx, file, settings.PostgresBinDir)
+	if err != nil {
+		return nil, err
+	}
+	return backup, backup.CheckKeys(ring)
+}
+
+// storedRing never generates a key, as opening a new private database does: that one could decrypt no backup.
+func storedRing(settings config.Config) (seal.Ring, error) {
 	dir, err := settings.DataFolder()
 	if err != nil && settings.DatabaseURL == "" {
 		return nil, err
 	}
-	// Read the keys first. Opening a new private database would generate a new key, which cannot decrypt the backup.
-	ring, err := readRing(settings, filepath.Join(dir, keysFile))
+	return readRing(settings, filepath.Join(dir, keysFile))
+}
+
+// Restore loads a backup, unless file is "", and makes the database safe to serve. With replace the
+// database may hold data. If anything fails, it holds what it held before.
+func Restore(ctx context.Context, settings config.Config, file string, replace bool, log *slog.Logger) (*restore.Report, error) {
+	ring, err := storedRing(settings)
 	if err != nil {
 		return nil, err
 	}
-	url, release, err := OpenDatabase(ctx, settings, log)
+	var backup *restore.Backup
+	if file != "" {
+		if backup, err = CheckBackup(ctx, settings, file); err != nil {
+			return nil, err
+		}
+	}
+	url, release, err := openDatabase(ctx, settings, true, log)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
 	settings.DatabaseURL = url
-	if err := restore.Load(ctx, url, file, settings.PostgresBinDir); err != nil {
-		return nil, err
-	}
-	if err := Migrate(ctx, url, AllServices...); err != nil {
-		return nil, err
-	}
 	report := &restore.Report{}
-	err = EachStore(ctx, settings, func(name api.Service, env *service.Env) (err error) {
+	err = restore.Load(ctx, url, backup, replace, func() error { return makeSafe(ctx, settings, ring, report) })
+	return report, err
+}
+
+// makeSafe brings a restored database up to date, and has each service end what may be out of date in it.
+func makeSafe(ctx context.Context, settings config.Config, ring seal.Ring, report *restore.Report) error {
+	if err := Migrate(ctx, settings.DatabaseURL, AllServices...); err != nil {
+		return err
+	}
+	err := EachStore(ctx, settings, func(name api.Service, env *service.Env) (err error) {
 		if env.Vault, err = seal.Open(ctx, env.DB, ring); err != nil {
 			return err
 		}
@@ -51,9 +76,9 @@ func Restore(ctx context.Context, settings config.Config, file string, log *slog
 		})
 	})
 	if err != nil {
-		return nil, fmt.Errorf("%w\nThe backup is loaded. Put that right, then run `ambit restore` with no file", err)
+		return err
 	}
 	report.SortTokens()
 	// Adopt comes last, so that a restore that stops halfway leaves a database that is still refused.
-	return report, restore.Adopt(ctx, url)
+	return restore.Adopt(ctx, settings.DatabaseURL)
 }

@@ -44,27 +44,31 @@ func TestARestoreRepeatsNoWriteAndRevivesNothingUnseen(t *testing.T) {
 	left := b.Employee("left")
 	ambittest.Call(t, left.Client, api.VendEndpoint, api.NewEndpoint{Slug: "old", ScopeQueues: []string{"in"}})
 	ambittest.Call(t, b.Admin.Client, api.UpdateAccount, api.AccountChange{ID: left.ID, Active: new(false)})
+	request := api.NewTask{TaskRequest: api.TaskRequest{Text: "count the nuts"}}
+	ambittest.Call(t, b.ida.Client, api.CreateTask, request)
+	failed := ambittest.Call(t, b.ida.Client, api.CreateTask, request).ID
+	b.Exec(`update agentbus.tasks set status = 'failed' where id = $1`, failed)
 	file := filepath.Join(t.TempDir(), "backup")
 	binDir := os.Getenv("AMBIT_POSTGRES_BIN")
-	if err := restore.Dump(t.Context(), b.Config.DatabaseURL, file, binDir); err != nil {
+	if err := restore.Dump(t.Context(), b.Config.DatabaseURL, file, binDir, false); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := server.Restore(t.Context(), b.Config, file, quiet); err == nil || !strings.Contains(err.Error(), "stop Ambit first") {
+	if _, err := server.Restore(t.Context(), b.Config, file, false, quiet); err == nil || !strings.Contains(err.Error(), "stop Ambit first") {
 		t.Fatalf("restoring over a running deployment: %v", err)
 	}
 
 	copied := b.Config
 	copied.DatabaseURL = ambittest.EmptyDatabase(t)
-	if err := restore.Load(t.Context(), copied.DatabaseURL, file, binDir); err != nil {
-		t.Fatal(err)
-	}
+	backup, err := restore.Check(t.Context(), file, binDir)
+	must(t, err)
+	must(t, restore.Load(t.Context(), copied.DatabaseURL, backup, false, func() error { return nil }))
 	if err := failedStart(t, copied); !errors.Is(err, restore.ErrCopy) {
 		t.Fatalf("serving a bare dump: %v", err)
 	}
-	if _, err := server.Restore(t.Context(), copied, file, quiet); err == nil || !strings.Contains(err.Error(), "already holds") {
+	if _, err := server.Restore(t.Context(), copied, file, false, quiet); err == nil || !strings.Contains(err.Error(), "already holds") {
 		t.Fatalf("restoring over data: %v", err)
 	}
-	report, err := server.Restore(t.Context(), copied, "", quiet)
+	report, err := server.Restore(t.Context(), copied, "", false, quiet)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -72,8 +76,8 @@ func TestARestoreRepeatsNoWriteAndRevivesNothingUnseen(t *testing.T) {
 	for _, token := range report.Tokens {
 		listed = append(listed, token.Owner+" "+token.Kind)
 	}
-	if want := []string{"ida channel", "ida endpoint", "ida personal", "ida worker"}; !slices.Equal(listed, want) || report.TasksUnknown != 2 || report.GrantsEnded != 1 {
-		t.Errorf("report %+v, want 2 tasks, 1 grant and %v", report, want)
+	if want := []string{"ida channel", "ida endpoint", "ida personal", "ida worker"}; !slices.Equal(listed, want) || report.TasksUnknown != 3 || report.FailedTasksMarked != 1 || report.GrantsEnded != 1 {
+		t.Errorf("report %+v, want 3 and 1 tasks, 1 grant and %v", report, want)
 	}
 
 	b.Restart(func(c *config.Config) { c.DatabaseURL = copied.DatabaseURL })
@@ -86,9 +90,12 @@ func TestARestoreRepeatsNoWriteAndRevivesNothingUnseen(t *testing.T) {
 	}
 	ambittest.Call(t, b.Admin.Client, api.UpdateSettings, api.SettingsChange{Paused: new(false)})
 	for _, task := range ambittest.Call(t, b.ida.Client, api.ListTasks, api.TaskQuery{}).Items {
-		if last := task.Timeline[len(task.Timeline)-1]; task.Status != api.TaskOutcomeUnknown || last.Cause != api.CauseBackupRestored {
-			t.Errorf("task %d is %s after %s", task.Number, task.Status, last.Cause)
+		if !task.MayHaveRunSinceBackup() || (task.Status == api.TaskOutcomeUnknown) == (task.ID == failed) {
+			t.Errorf("task %d is %s after %+v", task.Number, task.Status, task.Timeline)
 		}
+	}
+	if task := ambittest.Call(t, b.ida.Client, api.ResumeTask, api.ByID{ID: failed}); task.Status != api.TaskAwaitingConfirmation || !task.MayHaveRunSinceBackup() {
+		t.Errorf("resumed, the failed task is %s after %+v", task.Status, task.Timeline)
 	}
 	if _, err := verb(t, b, "step", api.WorkerStep, api.StepRequest{Lease: b.lease, TaskID: b.running, Step: 1}); !errors.Is(err, api.StaleWorker) {
 		t.Errorf("a write under the old lease: %v", err)

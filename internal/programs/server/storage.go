@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/ambitworks/ambit/internal/platform/config"
 	"github.com/ambitworks/ambit/internal/platform/privatepg"
+	"github.com/ambitworks/ambit/internal/platform/restore"
 )
 
 // What the data folder holds. Only this user can read each part, whatever the folder's own mode.
@@ -20,6 +22,8 @@ const (
 	keysFile     = "encryption-keys"
 	databasePart = "database"
 	streamPart   = "stream"
+	// servedFile says that the folder's database has been served, and so must never be replaced by an empty one.
+	servedFile = "served"
 )
 
 var errFolderInUse = errors.New("another Ambit is using the data folder")
@@ -43,13 +47,48 @@ func lockDataFolder(settings config.Config) (dir string, unlock func(), err erro
 	return dir, func() { _ = lock.Unlock() }, nil
 }
 
-func startPrivateDatabase(ctx context.Context, settings config.Config, dir string, log *slog.Logger) (*privatepg.Server, error) {
-	return privatepg.Start(ctx, privatepg.Options{Dir: filepath.Join(dir, databasePart), BinDir: settings.PostgresBinDir, Log: log})
+// startPrivateDatabase starts the data folder's database. It creates one only in a
+// folder that has never been served, or for a backup that is being restored.
+func startPrivateDatabase(ctx context.Context, settings config.Config, dir string, restoring bool, log *slog.Logger) (*privatepg.Server, error) {
+	mustExist := wasServed(dir) && !restoring
+	if mustExist && missing(privatepg.DataPath(filepath.Join(dir, databasePart))) {
+		return nil, databaseGone(dir)
+	}
+	// The key is made before the database, so that no database ever exists without its key.
+	if _, err := loadRing(settings, dir); err != nil {
+		return nil, err
+	}
+	database, err := privatepg.Start(ctx, privatepg.Options{Dir: filepath.Join(dir, databasePart), BinDir: settings.PostgresBinDir, Log: log})
+	if err != nil || !mustExist {
+		return database, err
+	}
+	// A restore that failed leaves a database with nothing in it.
+	if empty, err := restore.IsEmpty(ctx, database.URL()); err != nil || empty {
+		err = cmp.Or(err, restore.RefuseCopy(ctx, database.URL()), databaseGone(dir))
+		database.Stop()
+		return nil, err
+	}
+	return database, nil
+}
+
+// wasServed also goes by the stream, since the first release left no other trace.
+func wasServed(dir string) bool {
+	return !missing(filepath.Join(dir, servedFile)) || !missing(filepath.Join(dir, streamPart))
+}
+
+func databaseGone(dir string) error {
+	return fmt.Errorf("the data folder %s has been served before, but its database is gone from %s. Put that back, or load a backup "+
+		"with `ambit restore FILE`. If the database is elsewhere, set AMBIT_DATABASE_URL. To start empty, set AMBIT_DATA_DIR to a new folder",
+		dir, filepath.Join(dir, databasePart))
 }
 
 // OpenDatabase gives a maintenance command the database that `ambit serve` uses
 // with these settings. A private one is joined if it runs, and started if not.
 func OpenDatabase(ctx context.Context, settings config.Config, log *slog.Logger) (url string, release func(), err error) {
+	return openDatabase(ctx, settings, false, log)
+}
+
+func openDatabase(ctx context.Context, settings config.Config, restoring bool, log *slog.Logger) (url string, release func(), err error) {
 	if settings.DatabaseURL != "" {
 		return settings.DatabaseURL, func() {}, checkDatabase(settings)
 	}
@@ -62,10 +101,7 @@ func OpenDatabase(ctx context.Context, settings config.Config, log *slog.Logger)
 	case err != nil:
 		return "", nil, err
 	default:
-		// The key is made before the database, so that no database ever exists without its key.
-		if _, err = loadRing(settings, dir); err == nil {
-			database, err = startPrivateDatabase(ctx, settings, dir, log)
-		}
+		database, err = startPrivateDatabase(ctx, settings, dir, restoring, log)
 	}
 	if err != nil {
 		unlock()

@@ -143,7 +143,11 @@ func (r *run) announce(ctx context.Context, step int, address string) (browser.P
 	var permit link.WritePermit
 	err = r.asEmployee(ctx, []string{origin}, true, func() error {
 		permit = link.StartPermit()
-		_, err := link.Call(ctx, r.link, api.WorkerStep, request)
+		request.EarlierProof = r.proofs.Recall(r.task.ID)
+		reply, err := link.Call(ctx, r.link, api.WorkerStep, request)
+		if err == nil {
+			r.proofs.Keep(r.task.ID, reply.Proof)
+		}
 		// An answer that was lost may have been a yes.
 		if number == len(r.writes) && !link.TakenAway(err) && !errors.Is(err, api.ERPMismatch) {
 			r.writes = append(r.writes, step)

@@ -17,6 +17,7 @@ import (
 	"github.com/ambitworks/ambit/internal/programs/worker/agent"
 	"github.com/ambitworks/ambit/internal/programs/worker/identity"
 	"github.com/ambitworks/ambit/internal/programs/worker/link"
+	"github.com/ambitworks/ambit/internal/programs/worker/proofs"
 )
 
 const (
@@ -43,6 +44,8 @@ type Options struct {
 	ShowSignIn bool
 	// AgentIdleTimeout ends a task whose agent is silent. The default is api.AgentIdleTimeout.
 	AgentIdleTimeout time.Duration
+	// ProofsDir is where the worker remembers its writes. If it is empty, none is remembered.
+	ProofsDir string
 	// Log never receives a task's content. The default is slog's.
 	Log *slog.Logger
 }
@@ -52,6 +55,7 @@ type worker struct {
 	link       *link.Link
 	identities *identity.Watcher
 	inbox      *agent.Inbox
+	proofs     *proofs.Folder
 	instance   string
 	// stop ends the worker, for a reason that trying again would not cure.
 	stop context.CancelCauseFunc
@@ -100,6 +104,7 @@ func Run(ctx context.Context, options Options) error {
 		Options: options, link: server, identities: identities, instance: rand.Text(),
 		interval: firstInterval, stop: stop, leased: make(chan struct{}, 1),
 	}
+	w.proofs = proofs.Open(options.ProofsDir, options.Log)
 	w.inbox = agent.NewInbox(w.onStop)
 	w.start(working)
 	var background sync.WaitGroup

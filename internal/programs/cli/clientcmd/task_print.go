@@ -68,6 +68,9 @@ func (a *app) printTask(task *api.Task) {
 			pairs = append(pairs, "May have done", when(write.At)+"  "+describeStep(task, write.Step))
 		}
 	}
+	if task.MayHaveRunSinceBackup() {
+		pairs = append(pairs, "May have done", "all of it, after the backup from which Ambit was restored. Look in the ERP first.")
+	}
 	for _, late := range task.LateResults {
 		pairs = append(pairs, "Late result", fmt.Sprintf("%s  %s %s %s", when(late.At), late.Outcome, strings.Join(command.Labelled("", late.Output), " "), late.Error))
 	}

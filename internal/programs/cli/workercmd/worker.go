@@ -18,6 +18,7 @@ import (
 	"github.com/ambitworks/ambit/internal/programs/cli/command"
 	"github.com/ambitworks/ambit/internal/programs/worker"
 	"github.com/ambitworks/ambit/internal/programs/worker/link"
+	"github.com/ambitworks/ambit/internal/programs/worker/proofs"
 )
 
 func (a *app) workerCommand() *cobra.Command {
@@ -35,6 +36,7 @@ func (a *app) workerCommand() *cobra.Command {
 		options.Browser = b
 		options.ShowSignIn = chromium.CDP == "" && !chromium.Headless
 		options.Log = a.Logger(slog.LevelInfo)
+		options.ProofsDir = proofs.DefaultDir()
 		return worker.Run(ctx, options)
 	})
 	cmd.Long = "Run your tasks in a browser in which you are signed in to your apps.\n" +

@@ -119,15 +119,25 @@ func notRunning(t *task) error {
 }
 
 // step records a write that the worker is about to make. Any announced step counts as one, whatever the route says.
-func (s *Service) step(ctx context.Context, caller *auth.Caller, in *api.StepRequest) (*api.Empty, error) {
-	return nil, s.whileAllowed(ctx, caller.CredentialID, in.Lease, in.TaskID, func(tx *pg.Tx, t *task, at sites) error {
+func (s *Service) step(ctx context.Context, caller *auth.Caller, in *api.StepRequest) (*api.StepReply, error) {
+	reply := &api.StepReply{}
+	return reply, s.whileAllowed(ctx, caller.CredentialID, in.Lease, in.TaskID, func(tx *pg.Tx, t *task, at sites) error {
 		if api.RouteKind(t.Kind) == api.RoutePlaybook && in.Step >= route.Count(at.Steps) {
 			return api.Invalid("step", "must be below %d", route.Count(at.Steps))
 		}
 		if err := at.checkWriteAt(in.Origin); err != nil {
 			return err
 		}
-		return s.announceWrite(ctx, tx, t, in.Step, in.Write)
+		if s.hasForgotten(t, in.EarlierProof) {
+			return s.stopForReview(ctx, tx, t)
+		}
+		if err := s.announceWrite(ctx, tx, t, in.Step, in.Write); err != nil {
+			return err
+		}
+		if in.Write != nil {
+			reply.Proof = s.proofOfWrite(t)
+		}
+		return nil
 	})
 }
 

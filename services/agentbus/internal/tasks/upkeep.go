@@ -17,7 +17,7 @@ import (
 // epochLeap is added to every epoch at a restore, so that none repeats one that was given out after the backup.
 const epochLeap = 1_000_000
 
-// AfterRestore marks as outcome_unknown each task that may have run since the
+// AfterRestore marks each task that may have run since the
 // backup, and ends every lease. tx is the schema owner's.
 func AfterRestore(ctx context.Context, env *service.Env, tx *pg.Tx, report *restore.Report) error {
 	queries := store.New(tx)
@@ -31,16 +31,22 @@ func AfterRestore(ctx context.Context, env *service.Env, tx *pg.Tx, report *rest
 	for _, token := range tokens {
 		report.Review("worker", token.ID, token.Name, token.AccountID, token.Generation)
 	}
-	doubted, err := queries.DoubtUnfinishedTasks(ctx, string(api.CauseBackupRestored))
+	doubted, err := queries.DoubtRunnableTasks(ctx, string(api.CauseBackupRestored))
 	if err != nil {
 		return err
 	}
-	events := make([]audit.Entry, len(doubted))
-	for i, row := range doubted {
-		t := &task{Task: row.Task}
-		events[i] = t.event(audit.TaskMoved[t.status()], uuid.Nil, audit.Data{"from": row.Was, "to": t.Status, "cause": t.Cause, "unresolved": false})
+	var events []audit.Entry
+	for _, row := range doubted {
+		t := &task{Task: store.Task{ID: row.ID, Route: row.Route, AssigneeID: row.AssigneeID, Attempt: row.Attempt, Status: row.Status}}
+		if t.status() == api.TaskFailed {
+			report.FailedTasksMarked++
+		}
+		if t.Status != row.Was {
+			facts := audit.Data{"from": row.Was, "to": t.Status, "cause": api.CauseBackupRestored, "unresolved": false}
+			events = append(events, t.event(audit.TaskMoved[t.status()], uuid.Nil, facts))
+		}
 	}
-	report.TasksUnknown = len(doubted)
+	report.TasksUnknown = len(events)
 	return env.Audit.Record(ctx, tx, events...)
 }
 

@@ -1,12 +1,18 @@
--- name: DoubtUnfinishedTasks :many
--- ever_wrote makes a later resume ask for confirmation again.
-update tasks t set status = 'outcome_unknown', cause = @cause::text, ever_wrote = true, version = t.version + 1,
-    updated_at = now(), waiting_since = now(),
+-- name: DoubtRunnableTasks :many
+-- Any task that could still be confirmed, claimed or resumed may have run since. A failed one stays
+-- failed, so that years of them do not come back to the inbox; ever_wrote makes its resume ask again.
+update tasks t set status = next.status, ever_wrote = true, version = t.version + 1,
+    cause = case when t.status = next.status then t.cause else @cause::text end,
+    updated_at = case when t.status = next.status then t.updated_at else now() end,
+    waiting_since = case when t.status = next.status then t.waiting_since else now() end,
     history = jsonb_set(t.history::jsonb, '{moments}', coalesce(t.history::jsonb -> 'moments', '[]')
-        || jsonb_build_object('at', now(), 'status', 'outcome_unknown', 'cause', @cause::text))::json
-from (select id, status from tasks where status in ('queued', 'running')) was
-where t.id = was.id
-returning sqlc.embed(t), was.status as was;
+        || jsonb_build_object('at', now(), 'status', next.status, 'cause', @cause::text))::json
+from (
+    select id, status as was, case status when 'failed' then 'failed' else 'outcome_unknown' end as status
+    from tasks where status not in ('succeeded', 'cancelled') and not deleted
+) next
+where t.id = next.id
+returning t.id, t.route, t.assignee_id, t.attempt, t.status, next.was;
 
 -- name: AdvanceEpochs :exec
 update worker_leases set epoch = epoch + @leap, credential_id = null, instance = '', erp_account = '', profile = '', fresh_until = 'epoch';

@@ -49,6 +49,8 @@ func Next(s State, cause api.TaskCause) (api.TaskStatus, bool) {
 		return api.TaskCancelled, Waiting(s.Status)
 	case api.CauseDeactivated:
 		return api.TaskCancelled, !s.Status.Finished()
+	case api.CauseBackupRestored:
+		return api.TaskOutcomeUnknown, s.Status == api.TaskRunning
 	case api.CauseReconciledSucceeded:
 		return api.TaskSucceeded, s.Status == api.TaskOutcomeUnknown
 	case api.CauseReconciledFailed:

@@ -49,67 +49,47 @@ func (q *Queries) CountWork(ctx context.Context) (CountWorkRow, error) {
 	return i, err
 }
 
-const doubtUnfinishedTasks = `-- name: DoubtUnfinishedTasks :many
-update tasks t set status = 'outcome_unknown', cause = $1::text, ever_wrote = true, version = t.version + 1,
-    updated_at = now(), waiting_since = now(),
+const doubtRunnableTasks = `-- name: DoubtRunnableTasks :many
+update tasks t set status = next.status, ever_wrote = true, version = t.version + 1,
+    cause = case when t.status = next.status then t.cause else $1::text end,
+    updated_at = case when t.status = next.status then t.updated_at else now() end,
+    waiting_since = case when t.status = next.status then t.waiting_since else now() end,
     history = jsonb_set(t.history::jsonb, '{moments}', coalesce(t.history::jsonb -> 'moments', '[]')
-        || jsonb_build_object('at', now(), 'status', 'outcome_unknown', 'cause', $1::text))::json
-from (select id, status from tasks where status in ('queued', 'running')) was
-where t.id = was.id
-returning t.id, t.number, t.assignee_id, t.created_by, t.created_at, t.updated_at, t.waiting_since, t.generation, t.route_revision, t.version, t.epoch, t.deadline, t.last_write, t.attempt, t.timeout_seconds, t.ever_wrote, t.unresolved, t.has_screenshot, t.archived, t.deleted, t.organization_id, t.status, t.cause, t.reported, t.route, t.route_title, t.kind, t.channel_id, t.channel_name, t.key_digest, t.request_digest, t.history, t.sealed_request, t.sealed_plan, t.sealed_report, was.status as was
+        || jsonb_build_object('at', now(), 'status', next.status, 'cause', $1::text))::json
+from (
+    select id, status as was, case status when 'failed' then 'failed' else 'outcome_unknown' end as status
+    from tasks where status not in ('succeeded', 'cancelled') and not deleted
+) next
+where t.id = next.id
+returning t.id, t.route, t.assignee_id, t.attempt, t.status, next.was
 `
 
-type DoubtUnfinishedTasksRow struct {
-	Task Task
-	Was  string
+type DoubtRunnableTasksRow struct {
+	ID         uuid.UUID
+	Route      string
+	AssigneeID uuid.UUID
+	Attempt    int32
+	Status     string
+	Was        string
 }
 
-// ever_wrote makes a later resume ask for confirmation again.
-func (q *Queries) DoubtUnfinishedTasks(ctx context.Context, cause string) ([]DoubtUnfinishedTasksRow, error) {
-	rows, err := q.db.Query(ctx, doubtUnfinishedTasks, cause)
+// Any task that could still be confirmed, claimed or resumed may have run since. A failed one stays
+// failed, so that years of them do not come back to the inbox; ever_wrote makes its resume ask again.
+func (q *Queries) DoubtRunnableTasks(ctx context.Context, cause string) ([]DoubtRunnableTasksRow, error) {
+	rows, err := q.db.Query(ctx, doubtRunnableTasks, cause)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []DoubtUnfinishedTasksRow
+	var items []DoubtRunnableTasksRow
 	for rows.Next() {
-		var i DoubtUnfinishedTasksRow
+		var i DoubtRunnableTasksRow
 		if err := rows.Scan(
-			&i.Task.ID,
-			&i.Task.Number,
-			&i.Task.AssigneeID,
-			&i.Task.CreatedBy,
-			&i.Task.CreatedAt,
-			&i.Task.UpdatedAt,
-			&i.Task.WaitingSince,
-			&i.Task.Generation,
-			&i.Task.RouteRevision,
-			&i.Task.Version,
-			&i.Task.Epoch,
-			&i.Task.Deadline,
-			&i.Task.LastWrite,
-			&i.Task.Attempt,
-			&i.Task.TimeoutSeconds,
-			&i.Task.EverWrote,
-			&i.Task.Unresolved,
-			&i.Task.HasScreenshot,
-			&i.Task.Archived,
-			&i.Task.Deleted,
-			&i.Task.OrganizationID,
-			&i.Task.Status,
-			&i.Task.Cause,
-			&i.Task.Reported,
-			&i.Task.Route,
-			&i.Task.RouteTitle,
-			&i.Task.Kind,
-			&i.Task.ChannelID,
-			&i.Task.ChannelName,
-			&i.Task.KeyDigest,
-			&i.Task.RequestDigest,
-			&i.Task.History,
-			&i.Task.SealedRequest,
-			&i.Task.SealedPlan,
-			&i.Task.SealedReport,
+			&i.ID,
+			&i.Route,
+			&i.AssigneeID,
+			&i.Attempt,
+			&i.Status,
 			&i.Was,
 		); err != nil {
 			return nil, err
