@@ -46,6 +46,12 @@ const (
 	MaxListItems = 500
 	// MaxFilledStepsBytes is how much a task's parameters may add to its steps.
 	MaxFilledStepsBytes = 256 << 10
+	// MaxRunSteps is the most steps of one run, counting those inside an each once for every item.
+	MaxRunSteps = 20_000
+	// MaxRunBytes is how much the items of its lists may add to all those steps.
+	MaxRunBytes = 4 << 20
+	// TimePerItemStep is how much a task's deadline grows with each step that it takes for an item.
+	TimePerItemStep = 3 * time.Second
 	// MaxTaskOutputBytes is the largest output of a task, as JSON.
 	MaxTaskOutputBytes = 256 << 10
 	// MaxTaskErrorLength is how many characters of a worker's failure reason are kept.
@@ -56,8 +62,10 @@ const (
 	MaxTaskPageBytes = 2 << 20
 	// MaxLateResults is how many refused results are kept as evidence on one task.
 	MaxLateResults = 10
-	// MaxTaskHistory is how many of its latest changes, and of its latest writes, a task shows. The audit log has all.
+	// MaxTaskHistory is how many of its latest changes a task shows. The audit log has all.
 	MaxTaskHistory = 400
+	// MaxTaskWrites is how many of its latest writes a task shows.
+	MaxTaskWrites = 2000
 	// MaxWorkerLosses is how many times a task may lose its worker before it fails.
 	MaxWorkerLosses = 3
 	// TaskWaitLimit is how long a task may wait unconfirmed, queued or blocked before it is cancelled.

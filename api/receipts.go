@@ -17,6 +17,7 @@ const (
 // SentRequest is one line of a task's receipt: a write request that left the browser, and how it ended.
 type SentRequest struct {
 	Step   int         `json:"step" required:"false" doc:"Counted from 0: the playbook's step, or the agent's action, that caused it."`
+	Item   int         `json:"item,omitzero" doc:"Inside an each: the item, counted from 1."`
 	Method string      `json:"method" required:"false"`
 	URL    string      `json:"url" required:"false" doc:"Without its query, whose parameters are among the fields."`
 	Fields []SentField `json:"fields" required:"false"`

@@ -93,10 +93,12 @@ type Task struct {
 	Output          map[string]string `json:"output"`
 	Error           string            `json:"error" doc:"Why the last run failed."`
 	FailedStep      *int              `json:"failed_step" doc:"Counted from 0."`
+	FailedItem      int               `json:"failed_item,omitzero" doc:"If that step is inside an each: the item, counted from 1."`
+	ResumeFrom      *StepPlace        `json:"resume_from,omitzero" doc:"Where a task that was resumed goes on, if its route marks such places. The steps before it do not run again."`
 	Receipt         []SentRequest     `json:"receipt" doc:"The write requests that the last run sent, as its worker reported them. A channel gets none."`
 	EarlierReceipts []EarlierReceipt  `json:"earlier_receipts,omitzero" doc:"Those of the runs before it, oldest first."`
 	HasScreenshot   bool              `json:"has_screenshot"`
-	Note            string            `json:"note" doc:"What the employee said when reconciling."`
+	Note            string            `json:"note" doc:"What the employee said when reconciling, or the note of the stop step that ended the task."`
 	LateResults     []TaskLateResult  `json:"late_results" doc:"Results that came too late to count, kept as evidence."`
 	Unresolved      bool              `json:"unresolved" doc:"It was cancelled while nobody knew whether its writes had happened."`
 	Timeline        []TaskMoment      `json:"timeline" doc:"Oldest first."`
@@ -142,8 +144,13 @@ type TaskWriteRecord struct {
 	Attempt int       `json:"attempt"`
 	Write   int       `json:"write" doc:"Counted from 0 within the attempt, in the order in which the writes happened."`
 	Step    int       `json:"step" doc:"Counted from 0: a playbook's step, or an agent's action."`
+	Item    int       `json:"item,omitzero" doc:"Inside an each: the item, counted from 1."`
+	Made    bool      `json:"made,omitzero" doc:"In a task that stopped, the site or the employee has shown that this write went through."`
 	At      time.Time `json:"at"`
 }
+
+// Place returns the step and the item of the write.
+func (w TaskWriteRecord) Place() StepPlace { return StepPlace{Step: w.Step, Item: w.Item} }
 
 // TaskMoment is one change of a task's status.
 type TaskMoment struct {

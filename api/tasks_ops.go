@@ -119,10 +119,11 @@ var DeleteTask = define[ByID, Task](Spec{
 
 // TaskReconciliation is the input of ReconcileTask.
 type TaskReconciliation struct {
-	ID      uuid.UUID  `json:"-" path:"id" format:"uuid"`
-	Outcome TaskStatus `json:"outcome" enum:"succeeded,failed"`
-	Note    string     `json:"note,omitzero" maxLength:"2000"`
-	Version int64      `json:"version,omitzero" minimum:"0" doc:"The version that the employee saw. If the task has changed since, nothing is recorded."`
+	ID            uuid.UUID  `json:"-" path:"id" format:"uuid"`
+	Outcome       TaskStatus `json:"outcome" enum:"succeeded,failed"`
+	Note          string     `json:"note,omitzero" maxLength:"2000"`
+	LastWriteMade *bool      `json:"last_write_made,omitzero" doc:"With failed, for a task that stopped halfway: whether its last write went through. That decides where it goes on if it is resumed."`
+	Version       int64      `json:"version,omitzero" minimum:"0" doc:"The version that the employee saw. If the task has changed since, nothing is recorded."`
 }
 
 // ReconcileTask records what the employee found in the ERP.

@@ -86,10 +86,12 @@ var WorkerClaim = define[ClaimRequest, ClaimReply](Spec{
 // StepRequest announces a write.
 type StepRequest struct {
 	Lease
-	TaskID uuid.UUID `json:"task_id" format:"uuid"`
-	Step   int       `json:"step" minimum:"0" doc:"Counted from 0."`
-	Write  *int      `json:"write,omitzero" minimum:"0" doc:"How many writes this run has announced before this one. Without it, steps must rise."`
-	Origin string    `json:"origin,omitzero" maxLength:"500" doc:"The origin of the page that the step acts on. It must be one whose identity is checked, or that has no sign-in."`
+	TaskID uuid.UUID  `json:"task_id" format:"uuid"`
+	Step   int        `json:"step" minimum:"0" doc:"Counted from 0."`
+	Item   int        `json:"item,omitzero" minimum:"0" doc:"Inside an each: the item, counted from 1."`
+	Made   *StepPlace `json:"made,omitzero" doc:"The write before this one, if the site has shown that it went through."`
+	Write  *int       `json:"write,omitzero" minimum:"0" doc:"How many writes this run has announced before this one. Without it, steps must rise."`
+	Origin string     `json:"origin,omitzero" maxLength:"500" doc:"The origin of the page that the step acts on. It must be one whose identity is checked, or that has no sign-in."`
 
 	EarlierProof []byte `json:"earlier_proof,omitzero" doc:"The last proof that this worker got for the task, in any run. It stops a database that was put back from having the task done twice."`
 }
@@ -114,6 +116,9 @@ type ResultRequest struct {
 	Tables     map[string]Table  `json:"tables,omitzero"`
 	Error      string            `json:"error,omitzero" doc:"A plain reason for the employee. A long one is cut."`
 	FailedStep *int              `json:"failed_step,omitzero" minimum:"0"`
+	FailedItem int               `json:"failed_item,omitzero" minimum:"0"`
+	Made       *StepPlace        `json:"made,omitzero" doc:"The last write, if the site has shown that it went through."`
+	Note       string            `json:"note,omitzero" doc:"The note of the stop step that ended the run."`
 	Screenshot []byte            `json:"screenshot,omitzero" doc:"A JPEG of the last page."`
 	Receipt    []SentRequest     `json:"receipt,omitzero"`
 }

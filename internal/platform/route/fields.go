@@ -48,9 +48,12 @@ func BaseKinds() []api.StepKind {
 	}
 }
 
+// keyModifiers counts as a field, since a worker may know keys and not those.
+const keyModifiers = "key.modifiers"
+
 // AddedFields lists the fields of a step that a worker knows only if it says so.
 func AddedFields() []string {
-	return slices.DeleteFunc(slices.Clone(fieldNames), func(name string) bool {
+	return slices.DeleteFunc(append(slices.Clone(fieldNames), keyModifiers), func(name string) bool {
 		return name == "-" || slices.Contains(baseFields, name)
 	})
 }
@@ -60,6 +63,9 @@ func AddedFields() []string {
 func Needs(steps []api.Step) (kinds []api.StepKind, fields []string) {
 	for _, step := range Flatten(steps) {
 		kinds = append(kinds, step.Do)
+		if modifiers, _, _ := api.SplitKey(step.Key); len(modifiers) > 0 {
+			fields = append(fields, keyModifiers)
+		}
 		for _, name := range slices.Concat(fieldsSet(step.Step), unknownFields(step.Step)) {
 			if !slices.Contains(baseFields, name) {
 				fields = append(fields, name)

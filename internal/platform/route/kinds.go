@@ -87,6 +87,13 @@ var kinds = []kind{
 		phrase:   always("Choose {option} in {element}"),
 	},
 	{
+		name:     api.StepChoose,
+		element:  requiredElement,
+		required: []string{"option"},
+		write:    writeUnlessRepeatable,
+		phrase:   always("Choose {option} in {element}"),
+	},
+	{
 		name:     api.StepCheck,
 		element:  requiredElement,
 		optional: []string{"checked"},
@@ -149,6 +156,26 @@ var kinds = []kind{
 		phrase:   always("If {condition}"),
 	},
 	{
+		name:     api.StepEach,
+		required: []string{"in", "steps"},
+		write:    neverWrite,
+		phrase:   always("For each line of {in}"),
+	},
+	{
+		name:       api.StepStop,
+		required:   []string{"note"},
+		optional:   []string{"outcome"},
+		mayBeBlank: "note",
+		write:      neverWrite,
+		check:      checkStop,
+		phrase: func(s api.Step) string {
+			if s.Outcome == api.TaskFailed {
+				return "Stop as failed, with the note {note}"
+			}
+			return "Stop as done, with the note {note}"
+		},
+	},
+	{
 		name:     api.StepUpload,
 		element:  requiredElement,
 		required: []string{"file"},
@@ -182,12 +209,16 @@ func kindOf(s api.Step) *kind {
 // takes reports whether a step of this kind may have the field.
 func (k *kind) takes(field string) bool {
 	switch field {
-	case "do", "id", "timeout_seconds", "repeatable":
+	case "do", "id", "timeout_seconds", "repeatable", "resume_here", "parts":
 		return true
-	case "role", "name", "selector":
+	case "role", "name", "selector", "within":
 		return k.element != noElement
 	case "given":
-		return k.takes("param")
+		return k.takes("param") || k.takes("in")
+	case "items":
+		return k.takes("in")
+	case "plain":
+		return k.name == api.StepType
 	case "write":
 		return k.write != neverWrite
 	}

@@ -59,7 +59,7 @@ func TestWhichStepsAreWrites(t *testing.T) {
 		"navigate": {false, false, true},
 		"click":    acts, "type": acts, "select": acts, "check": acts, "press": acts,
 		"upload": acts, "download": acts,
-		"double_click": acts, "hover": {}, "expect": {}, "read": {}, "if": {},
+		"double_click": acts, "hover": {}, "expect": {}, "read": {}, "if": {}, "choose": acts, "each": {}, "stop": {},
 	}
 	got := map[api.StepKind][3]bool{}
 	for _, do := range Kinds() {

@@ -37,6 +37,12 @@ func (p *param) bindList(given api.Params, locale notation.Locale) ([]api.Item, 
 		if bound[i], err = p.fields.bind(prefix, item, locale); err != nil {
 			return nil, err
 		}
+		// Every item has every field, so that a worker can tell a blank one from a name that is read later.
+		for _, field := range p.fields {
+			if _, has := bound[i][field.Name]; !has {
+				bound[i][field.Name] = ""
+			}
+		}
 	}
 	return bound, nil
 }

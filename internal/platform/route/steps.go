@@ -35,12 +35,15 @@ func (r *Route) checkSteps() error {
 		if err := checkStep(step.Path, step.Step); err != nil {
 			return err
 		}
+		if step.ResumeHere && strings.Contains(strings.ReplaceAll(step.Path, ".else", ".then"), ".then") {
+			return fieldError(step.Path+".resume_here", "cannot stand inside an if, whose question must be asked again; mark the if")
+		}
 		if step.ID != "" && ids[step.ID] {
 			return fieldError(step.Path+".id", "an earlier step has the id %s too", step.ID)
 		}
 		ids[step.ID] = true
 	}
-	if err := r.checkParamUses("steps", r.Steps, nil); err != nil {
+	if _, err := r.checkUses("steps", r.Steps, names{params: r.params}); err != nil {
 		return err
 	}
 	_, err := checkOutputs("steps", r.Steps, nil)
@@ -59,6 +62,7 @@ func checkStep(path string, s api.Step) error {
 			return fieldError(path+"."+name, "is required in %s", k.noun())
 		}
 	}
+	_, _, isKey := api.SplitKey(s.Key)
 	switch {
 	case s.Selector != "" && (s.Role != "" || !isBlank(s.Name)):
 		return fieldError(path+".selector", "give either a selector, or a role and name")
@@ -68,14 +72,21 @@ func checkStep(path string, s api.Step) error {
 		return fieldError(path+".id", "must be a letter and up to 63 more letters, digits, dots, dashes or underscores, such as save-order")
 	case s.Role != "" && !rolePattern.MatchString(s.Role):
 		return fieldError(path+".role", "must be an ARIA role, such as button or textbox")
-	case s.Key != "" && !slices.Contains(api.StepKeys, s.Key):
-		return fieldError(path+".key", "must be one of %s", strings.Join(api.StepKeys, ", "))
+	case s.Key != "" && !isKey:
+		return fieldError(path+".key", "must be one of %s, or have modifiers, as in Shift+Tab or Control+s; pasting is not allowed",
+			strings.Join(api.StepKeys, ", "))
 	case s.As != "" && !namePattern.MatchString(s.As):
 		return fieldError(path+".as", "must be letters, digits and underscores, such as order_number")
 	case s.Repeatable && s.Write:
 		return fieldError(path+".write", "a step cannot be both a write and repeatable")
-	case s.Given != nil:
-		return fieldError(path+".given", "is set by Ambit in a task, and has no place in a route")
+	}
+	for _, name := range []string{"given", "items", "parts", "plain"} {
+		if slices.Contains(set, name) {
+			return fieldError(path+"."+name, "is set by Ambit in a task, and has no place in a route")
+		}
+	}
+	if err := checkWithin(path+".within", s); err != nil {
+		return err
 	}
 	if k.check != nil {
 		if err := k.check(path, s); err != nil {
@@ -83,6 +94,29 @@ func checkStep(path string, s api.Step) error {
 		}
 	}
 	return checkSeconds(path+".timeout_seconds", s.TimeoutSeconds, api.MaxStepTimeout)
+}
+
+func checkWithin(path string, s api.Step) error {
+	switch scope := s.Within; {
+	case scope == api.StepScope{}:
+		return nil
+	case isBlank(scope.Role + scope.Name + scope.Selector + scope.Text):
+		return fieldError(path, "needs a role, a name, a selector or a text")
+	case scope.Selector != "" && scope.Role+scope.Name != "":
+		return fieldError(path+".selector", "give either a selector, or a role and name")
+	case scope.Role != "" && !rolePattern.MatchString(scope.Role):
+		return fieldError(path+".role", "must be an ARIA role, such as dialog or row")
+	case !HasElement(s) && isBlank(s.Text):
+		return fieldError(path, "says where to look for the step's element or text, and the step has neither")
+	}
+	return nil
+}
+
+func checkStop(path string, s api.Step) error {
+	if s.Outcome != "" && s.Outcome != api.TaskSucceeded && s.Outcome != api.TaskFailed {
+		return fieldError(path+".outcome", "must be succeeded or failed")
+	}
+	return nil
 }
 
 // checkPageCondition checks a step that asks what the page shows.
@@ -108,32 +142,6 @@ func checkIf(path string, s api.Step) error {
 		return checkPageCondition(path, s)
 	case asksPage || s.Exact || s.Absent:
 		return fieldError(path+".param", "cannot be combined with a text, an element, exact or absent; put one if inside another")
-	}
-	return nil
-}
-
-// checkParamUses checks the steps against the route's parameters and origins.
-// tested lists the parameters that an if step around them has found not to be blank.
-func (r *Route) checkParamUses(list string, steps []api.Step, tested []string) error {
-	for i, step := range steps {
-		path := fmt.Sprintf("%s[%d]", list, i)
-		if step.Param != "" && r.params.named(step.Param) == nil {
-			return fieldError(path+".param", "must be the name of one of the route's params, with no braces")
-		}
-		for _, field := range templates(&step) {
-			if err := r.checkTemplate(path+"."+field.name, field, tested); err != nil {
-				return err
-			}
-		}
-		if err := r.checkAddress(path+".url", step.URL); err != nil {
-			return err
-		}
-		if err := r.checkParamUses(path+".then", step.Then, append(slices.Clip(tested), step.Param)); err != nil {
-			return err
-		}
-		if err := r.checkParamUses(path+".else", step.Else, tested); err != nil {
-			return err
-		}
 	}
 	return nil
 }
@@ -164,6 +172,11 @@ func checkOutputs(list string, steps []api.Step, earlier []string) ([]string, er
 			}
 			names = append(names, step.As)
 		}
+		inside, err := checkOutputs(path+".steps", step.Steps, names)
+		if err != nil {
+			return nil, err
+		}
+		names = slices.Clip(inside)
 		afterThen, err := checkOutputs(path+".then", step.Then, names)
 		if err != nil {
 			return nil, err

@@ -48,6 +48,11 @@ func (names fileNames) inSteps(steps []api.Step) []api.Step {
 		if name, isFile := names[step.File]; isFile {
 			step.File = name
 		}
+		step.Items = slices.Clone(step.Items)
+		for at, item := range step.Items {
+			step.Items[at] = names.inValues(item)
+		}
+		step.Steps = names.inSteps(step.Steps)
 		step.Then = names.inSteps(step.Then)
 		step.Else = names.inSteps(step.Else)
 	}

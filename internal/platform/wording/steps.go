@@ -17,6 +17,10 @@ func (l Language) Step(s api.Step) Sentence {
 		phrase = "Do {do}, which this version of Ambit does not know"
 	}
 	sentence := l.aboutStep(phrase, s)
+	if s.Within != (api.StepScope{}) {
+		scope := api.Step{Role: s.Within.Role, Name: s.Within.Name, Selector: s.Within.Selector, Text: s.Within.Text}
+		sentence = append(sentence, l.aboutStep(scopePhrase(scope), scope)...)
+	}
 	if len(s.Unknown) > 0 {
 		sentence = append(sentence, l.aboutStep(", with {unknown}, which this version of Ambit does not know", s)...)
 	}
@@ -24,11 +28,14 @@ func (l Language) Step(s api.Step) Sentence {
 }
 
 // StepName names a step in an error or a log: `3 (Click the "Save" button)`, or
-// `3 [save] (…)` if its route gave it an id. index counts from 0, and people from 1.
-func StepName(index int, s api.Step) string {
-	name := strconv.Itoa(index + 1)
+// `3 [save] for line 2 (…)` if its route gave it an id and it is inside an each.
+func StepName(place api.StepPlace, s api.Step) string {
+	name := strconv.Itoa(place.Step + 1)
 	if id := route.OwnID(s); id != "" {
 		name += " [" + id + "]"
+	}
+	if place.Item > 0 {
+		name += " for line " + strconv.Itoa(place.Item)
 	}
 	return name + " (" + English.Step(s).String() + ")"
 }
@@ -68,6 +75,10 @@ func (l Language) stepPart(name string, s api.Step) Sentence {
 		return literal(s.Key)
 	case "as":
 		return literal(s.As)
+	case "in":
+		return literal(s.In)
+	case "note":
+		return quoted(s.Note)
 	case "param":
 		return literal(s.Param)
 	}
@@ -96,11 +107,25 @@ func (l Language) noun(role string) string {
 	return l.Term("element", role)
 }
 
+// scopePhrase words a step's within, which is given as a step of its own.
+func scopePhrase(scope api.Step) string {
+	switch {
+	case scope.Text == "":
+		return ", within {element}"
+	case route.HasElement(scope):
+		return ", within {element} that holds {text}"
+	}
+	return ", in the row that holds {text}"
+}
+
 // conditionPhrase words what an expect step waits for, or an if step asks.
 func conditionPhrase(s api.Step) string {
 	var present, absent string
 	switch {
 	case s.Param != "":
+		if s.Given == nil {
+			return "{param} has a value"
+		}
 		return "the request gives {param}"
 	case s.Text == "":
 		present = "{element} is there"

@@ -77,7 +77,7 @@ func TestEveryKindIsWordedWholeAndOnOneLine(t *testing.T) {
 
 func TestAStepIsNamedByItsNumberAndItsOwnID(t *testing.T) {
 	for id, want := range map[string]string{"3": "3 (Press Enter)", "send": "3 [send] (Press Enter)"} {
-		if got := StepName(2, api.Step{ID: id, Do: api.StepPress, Key: "Enter"}); got != want {
+		if got := StepName(api.StepPlace{Step: 2}, api.Step{ID: id, Do: api.StepPress, Key: "Enter"}); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

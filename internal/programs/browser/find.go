@@ -17,11 +17,14 @@ type Query struct {
 	Name     string `json:"name"`
 	Selector string `json:"selector"`
 	// FileFields also finds file fields that are hidden, as most are behind a button of the page's own.
-	FileFields bool `json:"fileFields"`
+	FileFields bool  `json:"fileFields"`
+	Within     Scope `json:"within"`
 }
 
 func (q Query) String() string {
 	switch {
+	case q.Within != Scope{}:
+		return Query{Role: q.Role, Name: q.Name, Selector: q.Selector}.String() + " within " + q.Within.String()
 	case q.Selector != "":
 		return fmt.Sprintf("element matching %q", q.Selector)
 	case q.Name == "":
@@ -72,7 +75,7 @@ func (t *Tab) Find(ctx context.Context, query Query) (*Element, error) {
 	}
 	var found matches
 	for _, f := range frames {
-		more, err := invoke[matches](ctx, f, "find", query)
+		more, err := invoke[matches](ctx, f, "find", f.localQuery(ctx, query))
 		if err != nil {
 			return nil, err
 		}

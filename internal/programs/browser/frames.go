@@ -76,6 +76,11 @@ type PageError string
 
 func (e PageError) Error() string { return string(e) }
 
+// UnfitError is a reason for not taking an action that waiting will not cure, such as a text in a number field.
+type UnfitError string
+
+func (e UnfitError) Error() string { return string(e) }
+
 // shownFrame is a frame as a session reports it.
 type shownFrame struct {
 	*cdp.Frame
@@ -278,7 +283,10 @@ func (f *frame) runAfter(ctx context.Context, statement, command string, byValue
 	if plain, refused := strings.CutPrefix(reason, "Error: "); refused {
 		return nil, PageError(plain)
 	}
-	return nil, errors.New(strings.TrimPrefix(reason, "RangeError: "))
+	if plain, unfit := strings.CutPrefix(reason, "RangeError: "); unfit {
+		return nil, UnfitError(plain)
+	}
+	return nil, errors.New(reason)
 }
 
 // changedIfGone reads the browser's refusal of a command as its document having gone.

@@ -64,7 +64,7 @@ func (f *frame) findAsChromeNames(ctx context.Context, query Query) (found match
 	if len(ids) == 0 {
 		return found, nil
 	}
-	return invoke[matches](ctx, f, "rankAll", ids)
+	return invoke[matches](ctx, f, "rankAll", ids, f.localQuery(ctx, query).Within)
 }
 
 func wordsOf(value *accessibility.Value) string {

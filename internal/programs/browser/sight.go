@@ -32,7 +32,7 @@ func (t *Tab) Sightings(ctx context.Context, query Query, text string) ([]Sighti
 		if f.rank%rankBehindModal == rankUnseen {
 			continue
 		}
-		found, err := invoke[[]Sighting](ctx, f, "sightings", query, text)
+		found, err := invoke[[]Sighting](ctx, f, "sightings", f.localQuery(ctx, query), text)
 		if err != nil {
 			return nil, err
 		}

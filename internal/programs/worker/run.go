@@ -36,7 +36,7 @@ type run struct {
 	// drop ends the run because Ambit has taken the task away.
 	drop context.CancelCauseFunc
 	// writes are the steps whose writes may have been announced, in order.
-	writes []int
+	writes []api.StepPlace
 }
 
 func (w *worker) run(ctx context.Context, lease api.Lease, task *api.Task) {
@@ -49,7 +49,7 @@ func (w *worker) run(ctx context.Context, lease api.Lease, task *api.Task) {
 	w.setRunning(nil)
 	if r.tab != nil {
 		defer r.tab.Close()
-		result.Receipt = app.CutReceipt(r.tab.Receipt(), api.MaxReceiptBytes)
+		result.Receipt = app.CutReceipt(playbook.PlaceRequests(r.tab.Receipt(), task.Steps), api.MaxReceiptBytes)
 	}
 
 	finished, byAgent := errors.AsType[finishedByAgent](context.Cause(kept))
@@ -121,25 +121,30 @@ func (r *run) perform(ctx context.Context) (result api.ResultRequest, err error)
 		})
 	}
 	store := &taskStore{ctx: ctx, files: r.files()}
-	result.Output, err = playbook.Play(ctx, r.tab, r.task.Steps, r.announce, store)
+	job := playbook.Job{Steps: r.task.Steps, From: r.task.ResumeFrom, Output: r.task.Output}
+	played, err := playbook.Play(ctx, r.tab, job, r.announce, store)
+	result.Output = played.Output
+	result.Note = played.Note
+	result.Made = played.Made
 	result.Tables = store.tables
 	if failure, inStep := errors.AsType[*playbook.StepError](err); inStep {
-		result.FailedStep = &failure.Index
+		result.FailedStep = &failure.Place.Step
+		result.FailedItem = failure.Place.Item
 	}
 	return result, err
 }
 
 // announce checks who is signed in to a page's site, and has Ambit store that the step is about to write there.
-func (r *run) announce(ctx context.Context, step int, address string) (browser.Permit, error) {
-	origin, err := weburl.Origin(strings.TrimPrefix(address, "blob:"))
+func (r *run) announce(ctx context.Context, write playbook.Write) (browser.Permit, error) {
+	origin, err := weburl.Origin(strings.TrimPrefix(write.Address, "blob:"))
 	if err != nil {
 		return nil, errors.New("the page belongs to no site, so nobody's identity can be checked there")
 	}
-	number := slices.Index(r.writes, step)
+	number := slices.Index(r.writes, write.StepPlace)
 	if number < 0 {
 		number = len(r.writes)
 	}
-	request := api.StepRequest{Lease: r.lease, TaskID: r.task.ID, Step: step, Write: &number, Origin: origin}
+	request := api.StepRequest{Lease: r.lease, TaskID: r.task.ID, Step: write.Step, Item: write.Item, Made: write.Made, Write: &number, Origin: origin}
 	var permit link.WritePermit
 	err = r.asEmployee(ctx, []string{origin}, true, func() error {
 		permit = link.StartPermit()
@@ -150,7 +155,7 @@ func (r *run) announce(ctx context.Context, step int, address string) (browser.P
 		}
 		// An answer that was lost may have been a yes.
 		if number == len(r.writes) && !link.TakenAway(err) && !errors.Is(err, api.ERPMismatch) {
-			r.writes = append(r.writes, step)
+			r.writes = append(r.writes, write.StepPlace)
 		}
 		return err
 	})

@@ -2,7 +2,7 @@
 // Finding a point at which the pointer reaches an element, and nothing else.
 /* global closestOf, dismissPopUp, elementAt, essenceOf, isClickable, labelsFor, nextPaint, parentOf, recall, roleOf,
    unchanged, usable, watchInput */
-/* exported aim, aimThrough, bringIntoReach, feltPointer */
+/* exported SPOTS, aim, aimThrough, bringIntoReach, feltPointer */
 
 /** @typedef {{x: number, y: number}} Point */
 

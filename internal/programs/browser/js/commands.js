@@ -8,6 +8,7 @@
 /* global onlyTicks, refuseIfHosts, watchText */
 /* global fileFieldOf, giveFiles, holdsFiles, readTable, stageBytes, stageFile */
 /* global canRun, frameBox, reveal, scene, surroundings */
+/* global anySpot, dropDownOf, finishFading, hidingPlace, inScope, isDrawnFor, isInScope, offerOf, replacedLists, startSweep, sweepOn */
 /* exported commands */
 
 const commands = {
@@ -23,8 +24,9 @@ const commands = {
   /**
    * Ranks what the browser itself has found.
    * @param {number[]} ids
+   * @param {Scope} scope
    */
-  rankAll: (ids) => summarise(ids.map((id) => recall(id)).filter(isVisible), []),
+  rankAll: (ids, scope) => summarise(inScope(ids.map((id) => recall(id)).filter(isVisible), scope), []),
   /** @param {string} selector may find hidden elements too, such as one in a closed menu or a meta tag */
   textsOf: (selector) => everyElement(selector)
     .map((e) => textOf(e) || squeeze(e.textContent || attributeOf(e, 'content'))).filter(Boolean),
@@ -56,6 +58,7 @@ const commands = {
   scroll: scrollAround,
   select: selectOption,
   canRun, frameBox, reveal, scene, surroundings,
+  anySpot, dropDownOf, finishFading, hidingPlace, isDrawnFor, isInScope, offerOf, replacedLists, startSweep, sweepOn,
   acted, aim, aimThrough, enterField, enterList, feltPointer, fieldState, innerField, leaveField, nextHost, openCombobox,
   openShadow, optionIndex, overview, pick, prepareKey, quiet, remember, selectValue, sightings, sight, betweenKeys, typingResult,
 };

@@ -2,6 +2,7 @@
 // What the page shows of its fields, its messages and its errors.
 /* global attributeOf, childrenOf, closestOf, drawnText, editorOf, everyElement, fieldKindOf, formOf, frontModal, isChecked, isMixed,
    isSecret, isSeen, isVisible, matchElements, nameOf, parentOf, recall, remember, roleOf, seenText, squeeze */
+/* global isScoped, scopesOf */
 /* exported fieldState, noteCell, openCombobox, overview, sightings, sight, textOf */
 
 const MAX_SIGHTINGS = 200;
@@ -93,9 +94,12 @@ function sightings(query, text) {
     found.push(sightingOf(block, shown, wanted));
     return '';
   };
-  const root = document.documentElement;
-  const rest = root ? seenText(root, { onBlock }) : '';
-  if (found.length === 0 && squeeze(rest).toLowerCase().includes(wanted.toLowerCase())) seenText(root, { onBlock, styled: true });
+  const roots = query.within && isScoped(query.within) ? scopesOf(query.within).filter(isSeen) : [document.documentElement].filter(Boolean);
+  for (const root of roots) {
+    // What is drawn inline is no block, so its text comes back whole.
+    const rest = onBlock(root, seenText(root, { onBlock }));
+    if (found.length === 0 && squeeze(rest).toLowerCase().includes(wanted.toLowerCase())) seenText(root, { onBlock, styled: true });
+  }
   return found;
 }
 

@@ -1,26 +1,26 @@
 // @ts-check
 // Finding elements by selector, or by role and name.
 /* global aboveBackdrop, attributeOf, closestOf, everyElement, isBehindModal, isClickable, isControl, isSeen, isVisible, nameOf, remember, roleOf, squeeze */
-/* global isFileField */
+/* global inScope, isFileField */
 /* exported findElements, matchElements, rankOf, summarise */
 
-/** @typedef {{role: string, name: string, selector: string, fileFields: boolean}} Query */
+/** @typedef {{role: string, name: string, selector: string, fileFields?: boolean, within?: Scope}} Query */
 
 /** How many other names are offered when none matches. */
 const MAX_OTHERS = 8;
 
 /** @param {Query} query */
 function candidatesFor(query) {
-  return everyElement('*').filter((element) => {
+  return inScope(everyElement('*'), query.within).filter((element) => {
     const role = roleOf(element);
     if (query.role) return role === query.role.toLowerCase();
     return !(element instanceof HTMLLabelElement) && (role !== '' || isClickable(element));
   }).filter((e) => isExposed(e) || (query.fileFields && isFileField(e)));
 }
 
-/** @param {Query} query */
+/** @param {Query} query @returns {Element[]} */
 function matchElements(query) {
-  if (query.selector) return everyElement(query.selector).filter((e) => isVisible(e) || (query.fileFields && isFileField(e)));
+  if (query.selector) return inScope(everyElement(query.selector), query.within).filter((e) => isVisible(e) || (query.fileFields && isFileField(e)));
   const wanted = squeeze(query.name).normalize();
   const named = candidatesFor(query).filter((element) => !wanted || nameOf(element).normalize() === wanted);
   // Without a role, a cell that holds only a button has the button's name, and is not a second match.
@@ -35,7 +35,7 @@ function findElements(query) {
 
   // The usual mistakes are a near miss, such as "Days" for "Days *", and the wrong role.
   const wanted = squeeze(query.name).normalize().toLowerCase();
-  const alike = everyElement('*').filter((e) => wanted && roleOf(e) && isControl(e))
+  const alike = inScope(everyElement('*'), query.within).filter((e) => wanted && roleOf(e) && isControl(e))
     .filter((e) => nameOf(e).toLowerCase().includes(wanted) && isExposed(e));
   const others = Array.from(new Set(alike.concat(query.role ? candidatesFor(query) : []))).slice(0, MAX_OTHERS);
   return summarise([], others.map((other) => {

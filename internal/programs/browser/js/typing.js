@@ -3,7 +3,7 @@
 /* global KEY_EVENTS, announceInput, askProbe, attributeOf, bringIntoReach, closestOf, elementAt, fieldKindOf, focusedElement,
    isBehindModal, isClickable, isSecret, isSeen, labelsFor, noteCell, recall, remember, squeeze, succeeds, usable, watchInput */
 /* exported betweenKeys, dismissPopUp, editorOf, enterField, enterList, innerField, leaveField, optionIndex, pick, selectOption, selectValue,
-   typingResult */
+   takesText, typingResult */
 
 const PICKER_TYPES = /^(date|time|datetime-local|month|week|color|range)$/;
 /** A field no larger than this, in pixels, only catches the keys for a widget that is drawn elsewhere. */
@@ -245,7 +245,7 @@ async function leaveField(sealed) {
 
 /** @param {Sealed} sealed @param {string} label */
 function optionIndex(sealed, label) {
-  if (!(usable(sealed) instanceof HTMLSelectElement)) throw new Error('it is not a plain drop-down list: click it, and then click the option');
+  if (!(usable(sealed) instanceof HTMLSelectElement)) throw new Error('it is not a plain drop-down list: use a choose step');
   const list = /** @type {HTMLSelectElement} */ (reachable(sealed));
   const options = Array.from(list.options).filter((option) => !option.matches(':disabled'));
   const matches = options.filter((option) => squeeze(option.label) === squeeze(label));

@@ -103,20 +103,22 @@ func trialSteps(definition api.Route, sample []string, given map[string]string) 
 func (a *app) playTrial(ctx context.Context, tab *browser.Tab, steps []api.Step, store *trialStore) error {
 	result := trial{Steps: steps, trialStore: store}
 	numbered := route.Flatten(steps)
-	progress := func(mark string, index int) {
+	progress := func(mark string, place api.StepPlace, step api.Step) {
+		line := numbered[place.Step]
+		line.Step = step
 		if !a.JSON {
-			a.Say("%s", wording.OutlineLine(numbered[index], mark))
+			a.Say("%s", wording.OutlineLine(line, mark))
 		}
 	}
-	var failure error
-	result.Output, failure = playbook.Try(ctx, tab, steps, store, func(index int) {
+	played, failure := playbook.Try(ctx, tab, steps, store, func(step route.Numbered) {
 		result.Passed++
-		progress("ok", index)
+		progress("ok", step.Place, step.Step)
 	})
+	result.Output = played.Output
 	result.StoppedAtWrite = errors.Is(failure, playbook.ErrBeforeWrite)
 	stopped, _ := errors.AsType[*playbook.StepError](failure)
 	if result.StoppedAtWrite {
-		progress("ready", stopped.Index)
+		progress("ready", stopped.Place, stopped.Step)
 		failure = nil
 	} else if failure != nil {
 		result.Error = failure.Error()
@@ -125,7 +127,7 @@ func (a *app) playTrial(ctx context.Context, tab *browser.Tab, steps []api.Step,
 		a.Fields(append(command.Labelled("Output ", result.Output), store.describe()...)...)
 		switch {
 		case result.StoppedAtWrite:
-			a.Say("Stopped before step %d, the first write.", stopped.Index+1)
+			a.Say("Stopped before step %d, the first write.", stopped.Place.Step+1)
 		case failure == nil:
 			a.Say("Every step passed, and none is a write.")
 		default:

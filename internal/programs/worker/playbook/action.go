@@ -60,7 +60,9 @@ func (a *action) namesEntry() bool {
 func (a *action) isInList() bool { return a.target != nil && a.target.InList }
 
 // operates reports whether the action is a click or a key, to which a page may answer in any way.
-func (a *action) operates() bool { return a.step.Do != api.StepSelect && a.step.Do != api.StepCheck }
+func (a *action) operates() bool {
+	return a.step.Do != api.StepSelect && a.step.Do != api.StepChoose && a.step.Do != api.StepCheck
+}
 
 // entersValue reports whether the action chooses or ticks something.
 func (a *action) entersValue() bool { return a.target != nil && (!a.operates() || a.target.Toggles) }

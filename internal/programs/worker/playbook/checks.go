@@ -14,7 +14,7 @@ import (
 )
 
 // isCheck reports whether a step only looks at the page.
-func isCheck(step route.Numbered) bool {
+func isCheck(step route.Planned) bool {
 	return step.Do == api.StepExpect || step.Do == api.StepRead || step.Do == api.StepIf
 }
 
@@ -103,6 +103,9 @@ func countIn(text string, step api.Step) int {
 
 func (t *turn) expect(ctx context.Context) error {
 	found, err := t.observe(ctx)
+	if err != nil && t.step.Within.Text != "" && !t.step.Absent {
+		found, err = t.observeFurther(ctx) // The row may be far down its list.
+	}
 	switch {
 	case err != nil:
 		return err
@@ -122,7 +125,7 @@ func (t *turn) read(ctx context.Context) error {
 	if t.step.Table {
 		return t.readTable(ctx)
 	}
-	found, err := t.observe(ctx)
+	found, err := t.observeFurther(ctx)
 	if err != nil {
 		return err
 	}
@@ -132,7 +135,7 @@ func (t *turn) read(ctx context.Context) error {
 	if err := t.pass(ctx, found); err != nil {
 		return err
 	}
-	t.output[t.step.As] = found.text
+	t.keep(t.step.As, found.text)
 	t.reads = append(t.reads, t.step)
 	return nil
 }
@@ -145,41 +148,16 @@ func (t *turn) pass(ctx context.Context, found finding) error {
 	// The page was not done when the reads before this check were made.
 	for _, earlier := range t.reads {
 		if now, _ := t.lookToRead(ctx, earlier.Step); now.text != "" {
-			t.output[earlier.As] = now.text
+			t.keep(earlier.As, now.text)
 		}
 	}
 	return nil
 }
 
-// branch asks its question once, of a page that is ready.
-func (t *turn) branch(ctx context.Context) error {
-	if t.step.Given != nil {
-		t.takeBranch(*t.step.Given)
-		return nil
-	}
-	found, err := t.observe(ctx)
-	if err == nil {
-		t.takeBranch(found.count > 0 != t.step.Absent)
-	}
-	return err
-}
-
-func (t *turn) takeBranch(holds bool) {
-	first := t.step.Index + 1
-	count := route.Count(t.step.Then)
-	if holds {
-		first += count
-		count = route.Count(t.step.Else)
-	}
-	for i := range count {
-		t.steps[first+i].Skipped = true
-	}
-}
-
 // observe is look, with what the page has shown since the last action and taken away again.
 func (t *turn) observe(ctx context.Context) (finding, error) {
 	found, err := t.look(ctx, t.step.Step)
-	if t.step.Do != api.StepRead && !route.HasElement(t.step.Step) {
+	if t.step.Do != api.StepRead && queryOf(t.step.Step) == (browser.Query{}) {
 		for _, alert := range t.alerts() {
 			if countIn(alert, t.step.Step) > 0 {
 				found.count++
@@ -220,7 +198,10 @@ func (t *turn) glance(ctx context.Context) bool {
 		if !isCheck(step) {
 			return t.isWrite && t.isInNewMessage(ctx, step)
 		}
-		if step.Absent || step.Given != nil {
+		if step.Place.Item > t.step.Place.Item+1 {
+			break // The checks of a long list are not all about this action.
+		}
+		if step.Absent || step.Param != "" || len(step.Parts) > 0 {
 			continue
 		}
 		if found, _ := t.look(ctx, step.Step); found.count > 0 && t.isNews(step, found) {
@@ -232,7 +213,7 @@ func (t *turn) glance(ctx context.Context) bool {
 }
 
 // isNews reports whether a glimpse is of the action's making, and not of the page that it replaces.
-func (t *turn) isNews(step route.Numbered, found finding) bool {
+func (t *turn) isNews(step route.Planned, found finding) bool {
 	if t.isWrite && t.written.before.has(step) {
 		return t.written.changedBy(step, found)
 	}
@@ -240,7 +221,7 @@ func (t *turn) isNews(step route.Numbered, found finding) bool {
 }
 
 // isInNewMessage reports whether the step acts on something in a message that the write has brought up.
-func (t *turn) isInNewMessage(ctx context.Context, step route.Numbered) bool {
+func (t *turn) isInNewMessage(ctx context.Context, step route.Planned) bool {
 	if !route.HasElement(step.Step) || !t.written.before.nextIsMissing || t.written.sent() == 0 {
 		return false
 	}

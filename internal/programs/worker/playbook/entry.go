@@ -22,6 +22,8 @@ const (
 	// sought is text in the search field of such a drop-down, which must end up showing an entry that it finds.
 	sought
 	ticked
+	// chosen is the entry that a choose step has clicked.
+	chosen
 )
 
 // entry is one value that a step has put into the page.
@@ -36,6 +38,10 @@ type entry struct {
 
 	// confirmed is the step's value. want is that too, until a look-up turns it into its entry.
 	confirmed, want string
+	// inSiteForm is a typed value as the site writes it, even if the field took only its plain form.
+	inSiteForm string
+	// others are the entries that a list offered beside the chosen one.
+	others []string
 	// earlier is what the field showed before the step.
 	earlier string
 	// state is what the field held when it was last seen, and right whether that was still the value.
@@ -70,7 +76,7 @@ func (e *entry) shown() string {
 		return "half ticked"
 	case e.kind == ticked:
 		return tickWord(e.state.Checked)
-	case e.kind == picked || e.kind == sought:
+	case e.kind == picked || e.kind == sought || e.kind == chosen:
 		return cmp.Or(strings.Join(e.state.Values, ", "), strings.TrimSpace(e.state.Around))
 	}
 	return strings.Join(e.state.Values, ", ")
@@ -87,6 +93,8 @@ func (e *entry) see(state browser.FieldState) {
 		e.right = slices.ContainsFunc(state.Values, func(option string) bool { return meaning.Is(option, e.want, false) })
 	case e.kind == picked:
 		e.right = meaning.Same(e.want, shown) || meaning.Mentions(shown, e.want) > 0
+	case e.kind == chosen:
+		e.right = e.showsChoice(shown)
 	case e.kind == sought:
 		e.right = meaning.Same(e.want, shown) || shown != e.earlier && meaning.Completes(e.want, shown)
 	case state.Cell:
@@ -98,7 +106,7 @@ func (e *entry) see(state browser.FieldState) {
 		e.right = meaning.Mentions(state.Around, e.want) > 0
 	default:
 		same := meaning.Same(e.want, shown) && !meaning.Misleads(e.want, shown, state.DecimalMark)
-		e.right = same || e.want != "" && meaning.Names(e.want, shown)
+		e.right = same || e.want != "" && (meaning.Names(e.want, shown) || e.want == e.confirmed && shown == e.inSiteForm && shown != "")
 	}
 }
 

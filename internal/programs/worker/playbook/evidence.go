@@ -36,7 +36,7 @@ type baseline struct {
 	nextIsMissing bool
 }
 
-func (b *baseline) has(step route.Numbered) bool {
+func (b *baseline) has(step route.Planned) bool {
 	_, known := b.findings[step.Index]
 	return known
 }
@@ -52,6 +52,7 @@ func (t *turn) takeBaseline(ctx context.Context) (*baseline, error) {
 	before := &baseline{findings: map[int]finding{}}
 	mayBeLast := true
 	inDialog := t.opensDialog()
+	looked := map[int]bool{}
 	for _, step := range t.after(t.step) {
 		if isCertainWrite(step) && !inDialog {
 			mayBeLast = false
@@ -61,6 +62,11 @@ func (t *turn) takeBaseline(ctx context.Context) (*baseline, error) {
 		if !isCheck(step) || step.Do == api.StepIf {
 			continue
 		}
+		// A check inside an each is looked at for one item only. See changedBy for the others.
+		if looked[step.Place.Step] || len(step.Parts) > 0 {
+			continue
+		}
+		looked[step.Place.Step] = true
 		// With twins on the page, more of them is the change.
 		step.Absent = step.Do == api.StepExpect
 		found, err := t.look(ctx, step.Step)
@@ -78,7 +84,7 @@ func (t *turn) takeBaseline(ctx context.Context) (*baseline, error) {
 		return before, nil
 	}
 	later := t.after(t.step)
-	if next := slices.IndexFunc(later, func(step route.Numbered) bool { return !isCheck(step) }); next >= 0 && route.HasElement(later[next].Step) {
+	if next := slices.IndexFunc(later, func(step route.Planned) bool { return !isCheck(step) }); next >= 0 && route.HasElement(later[next].Step) {
 		seen, _ := t.tab.Sightings(ctx, queryOf(later[next].Step), "")
 		before.nextIsMissing = len(seen) == 0
 	}
@@ -88,14 +94,17 @@ func (t *turn) takeBaseline(ctx context.Context) (*baseline, error) {
 }
 
 // isCertainWrite reports whether a step will write if it is reached. A box may be ticked already.
-func isCertainWrite(step route.Numbered) bool {
+func isCertainWrite(step route.Planned) bool {
 	return route.IsWrite(step.Step) && step.Depth == 0 && step.Do != api.StepCheck
 }
 
 // write is the evidence about one write step.
 type write struct {
 	tab    *browser.Tab
+	place  api.StepPlace
 	before *baseline
+	// made says that it has been shown to have gone through: see noteIfMade.
+	made bool
 	// entered are the values that were in the form. A page repeats those whether it saves or not.
 	entered []string
 	// commits says that the step was of the kind that saves a form, and submits that it surely was.
@@ -114,7 +123,7 @@ type write struct {
 }
 
 func (t *turn) newWrite(before *baseline, target *browser.Reading) *write {
-	w := &write{tab: t.tab, before: before, entered: t.form.values()}
+	w := &write{tab: t.tab, place: t.step.Place, before: before, entered: t.form.values()}
 	if target != nil {
 		w.submits = target.Submits
 		w.commits = target.Submits || t.step.Key == "Enter" || t.step.Do == api.StepClick && target.Role == "button"
@@ -128,11 +137,13 @@ func (t *turn) newWrite(before *baseline, target *browser.Reading) *write {
 func (w *write) sent() int { return w.tab.Outcome().Sent - w.sentEarlier }
 
 // changedBy reports whether a check's finding is something new, or something gone, since the write.
-func (w *write) changedBy(step route.Numbered, now finding) bool {
+func (w *write) changedBy(step route.Planned, now finding) bool {
 	before := w.before.findings[step.Index]
 	// Where the page could not be compared, or has changed for other reasons, the site must have heard of the write.
 	wasSent := w.tab.Outcome().Contacted
 	switch {
+	case step.Late && !w.before.has(step):
+		return false // Nobody knows what it would have found before.
 	case !wasSent && (w.movedOn || !w.before.has(step)):
 		return false
 	case step.Do == api.StepRead:
@@ -162,7 +173,7 @@ func (t *turn) weigh(found finding) error {
 	w.checked = true
 	if !w.changedBy(t.step, found) {
 		w.onlyOldMessage = w.onlyOldMessage || !w.movedOn && slices.ContainsFunc(found.matches, func(s browser.Sighting) bool { return s.Message })
-		closing := !slices.ContainsFunc(t.after(t.step), func(step route.Numbered) bool { return isCheck(step) || route.IsWrite(step.Step) })
+		closing := !slices.ContainsFunc(t.after(t.step), func(step route.Planned) bool { return isCheck(step) || route.IsWrite(step.Step) })
 		if closing && !w.changed {
 			return w.explainNoChange()
 		}
@@ -209,7 +220,7 @@ func (t *turn) checkRequests(ctx context.Context) error {
 		return nil
 	}
 	// Some sites refuse a write in order to ask "are you sure?", and the route may go on to answer that.
-	answerFollows := slices.ContainsFunc(t.after(t.step), func(step route.Numbered) bool { return route.IsWrite(step.Step) })
+	answerFollows := slices.ContainsFunc(t.after(t.step), func(step route.Planned) bool { return route.IsWrite(step.Step) })
 	if page, _ := t.tab.Overview(ctx); refusal.Answered && answerFollows && page.Modal {
 		t.queried = refusal
 		t.call = refusal.Call

@@ -107,7 +107,7 @@ func (t *turn) keepDownload(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := t.store.KeepFile(t.step.Index, t.step.As, file); err != nil {
+	if err := t.store.KeepFile(t.step.Place.Step, t.step.As, file); err != nil {
 		return fmt.Errorf("the download could not be stored: %w", err)
 	}
 	if t.isWrite {

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/route"
 	"github.com/ambitworks/ambit/internal/programs/worker/playbook"
 )
 
@@ -229,7 +230,7 @@ func TestAWrongValueLeavesNoDoubtAboutTheOutcome(t *testing.T) {
 func TestAFieldThatSavesOnLeavingNeedsThePermitToo(t *testing.T) {
 	s := newSite(t, `<input aria-label=Name onchange="post(value)"><button onclick="say('Saved')">Save</button>`)
 	s.Start()
-	_, err := playbook.Try(t.Context(), s.openTab(t), thenSave(api.Step{Do: api.StepNavigate, URL: s.URL}, fill("Name", "Vega")), nil, func(int) {})
+	_, err := playbook.Try(t.Context(), s.openTab(t), thenSave(api.Step{Do: api.StepNavigate, URL: s.URL}, fill("Name", "Vega")), nil, func(route.Numbered) {})
 	result{err: err}.wantFailure(t, "stopped before the first write")
 	s.wantStored(t)
 

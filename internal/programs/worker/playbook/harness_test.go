@@ -112,8 +112,11 @@ type result struct {
 	output    map[string]string
 	err       error
 	announced []int
-	receipt   []api.SentRequest
-	store     store
+	// made are the writes that were shown to have gone through, and note is a stop step's.
+	made    []api.StepPlace
+	note    string
+	receipt []api.SentRequest
+	store   store
 }
 
 func (s *site) openTab(t testing.TB) *browser.Tab {
@@ -130,13 +133,25 @@ func (s *site) openTab(t testing.TB) *browser.Tab {
 func (s *site) play(t testing.TB, steps ...api.Step) (r result) {
 	t.Helper()
 	tab := s.openTab(t)
-	announce := func(_ context.Context, step int, _ string) (browser.Permit, error) {
-		r.announced = append(r.announced, step)
+	announce := func(_ context.Context, write playbook.Write) (browser.Permit, error) {
+		r.announced = append(r.announced, write.Step)
+		r.noteMade(write.Made)
 		return func() error { return nil }, nil
 	}
-	r.output, r.err = playbook.Play(t.Context(), tab, append([]api.Step{{Do: api.StepNavigate, URL: s.URL}}, steps...), announce, &r.store)
+	job := playbook.Job{Steps: append([]api.Step{{Do: api.StepNavigate, URL: s.URL}}, steps...)}
+	played, err := playbook.Play(t.Context(), tab, job, announce, &r.store)
+	r.output = played.Output
+	r.err = err
+	r.note = played.Note
+	r.noteMade(played.Made)
 	r.receipt = tab.Receipt()
 	return r
+}
+
+func (r *result) noteMade(place *api.StepPlace) {
+	if place != nil {
+		r.made = append(r.made, *place)
+	}
 }
 
 // wantFailure checks that the run failed with these words or, if there are none, that it succeeded.

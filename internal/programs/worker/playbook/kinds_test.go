@@ -5,11 +5,14 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/route"
 )
 
 func TestEveryKindOfStepHasItsFunction(t *testing.T) {
-	played := slices.Sorted(maps.Keys(stepFunctions))
+	// The other two shape the run, and never have a turn.
+	played := append(slices.Collect(maps.Keys(stepFunctions)), api.StepEach, api.StepStop)
+	slices.Sort(played)
 	if known := slices.Sorted(slices.Values(route.Kinds())); !slices.Equal(played, known) {
 		t.Errorf("the worker plays %v, and routes may hold %v", played, known)
 	}

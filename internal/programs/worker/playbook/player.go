@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/ambitworks/ambit/api"
@@ -17,14 +19,38 @@ import (
 // ErrBeforeWrite is how Try stops at a write whose element is ready.
 var ErrBeforeWrite = errors.New("stopped before the first write")
 
-// Announce asks for permission for the write that a step is about to make on the page at address.
-// The permit fails once it has lapsed, and the step is then announced again.
-type Announce func(ctx context.Context, step int, address string) (browser.Permit, error)
+// Job is what a run plays.
+type Job struct {
+	Steps []api.Step
+	// From, unless it is nil, is where a resumed task goes on. Output is then what its earlier runs have read.
+	From   *api.StepPlace
+	Output map[string]string
+}
+
+// Result is what a run has found out, also when a later step failed.
+type Result struct {
+	Output map[string]string
+	// Note is that of the stop step that ended the run.
+	Note string
+	// Made is the last write of a run that failed, if the site has shown that it went through.
+	Made *api.StepPlace
+}
+
+// Write is one that a step is about to make.
+type Write struct {
+	api.StepPlace
+	// Address is that of the page.
+	Address string
+	// Made is the write before it, if the site has shown that it went through.
+	Made *api.StepPlace
+}
+
+// Announce asks for permission for a write. The permit fails once it has lapsed, and the write is then announced again.
+type Announce func(context.Context, Write) (browser.Permit, error)
 
 // StepError is a playbook's failure, in words for the employee.
 type StepError struct {
-	// Index counts from 0.
-	Index int
+	Place api.StepPlace
 	Step  api.Step
 	Err   error
 	// Notes are what the page said and did besides.
@@ -32,26 +58,29 @@ type StepError struct {
 }
 
 func (e *StepError) Error() string {
-	reason := fmt.Sprintf("step %s failed: %s.", wording.StepName(e.Index, e.Step), strings.TrimSuffix(e.Err.Error(), "."))
+	if note, stopped := errors.AsType[Stopped](e.Err); stopped {
+		return string(note)
+	}
+	reason := fmt.Sprintf("step %s failed: %s.", wording.StepName(e.Place, e.Step), strings.TrimSuffix(e.Err.Error(), "."))
 	return strings.Join(append([]string{reason}, e.Notes...), " ")
 }
 
 func (e *StepError) Unwrap() error { return e.Err }
 
-// Play plays the steps. It returns what was read, also when a later step failed.
-func Play(ctx context.Context, tab *browser.Tab, steps []api.Step, announce Announce, store Store) (map[string]string, error) {
+// Play plays a task's steps.
+func Play(ctx context.Context, tab *browser.Tab, job Job, announce Announce, store Store) (Result, error) {
 	// A field that a later version has added may change what a step does, so not even the first step runs.
-	if err := route.CheckKnown(steps); err != nil {
-		return nil, err
+	if err := route.CheckKnown(job.Steps); err != nil {
+		return Result{}, err
 	}
-	return newPlayer(tab, steps, announce, store).play(ctx, func(int) {})
+	return newPlayer(tab, announce, store).play(ctx, job, func(route.Numbered) {})
 }
 
 // Try plays steps up to the first write, with no server, and tells done of each
 // one that passes. At a write it returns a *StepError that wraps ErrBeforeWrite.
-func Try(ctx context.Context, tab *browser.Tab, steps []api.Step, store Store, done func(index int)) (map[string]string, error) {
-	stop := func(context.Context, int, string) (browser.Permit, error) { return nil, ErrBeforeWrite }
-	return newPlayer(tab, steps, stop, store).play(ctx, done)
+func Try(ctx context.Context, tab *browser.Tab, steps []api.Step, store Store, done func(route.Numbered)) (Result, error) {
+	stop := func(context.Context, Write) (browser.Permit, error) { return nil, ErrBeforeWrite }
+	return newPlayer(tab, stop, store).play(ctx, Job{Steps: steps}, done)
 }
 
 // player is the state of one run.
@@ -59,9 +88,12 @@ type player struct {
 	tab      *browser.Tab
 	announce Announce
 	store    Store
-	// steps are in the order of their numbers. An if marks the branch that it does not take as skipped.
-	steps  []route.Numbered
-	output map[string]string
+	// planned is the whole run, by Index. steps is the same without the branches that were not
+	// taken and with what has been read filled in. It ends before stop, if the run comes to one.
+	planned []route.Planned
+	steps   []route.Planned
+	stop    *route.Planned
+	output  map[string]string
 
 	form form
 	// written is the latest write, or nil, and beforeDialog how the page looked before a dialog blocked it.
@@ -74,48 +106,71 @@ type player struct {
 	// These are about the time since the last action.
 	notes    []string
 	glimpses map[int]finding
-	reads    []route.Numbered
+	reads    []route.Planned
 }
 
-func newPlayer(tab *browser.Tab, steps []api.Step, announce Announce, store Store) *player {
-	return &player{
-		tab: tab, announce: announce, store: store, steps: route.Flatten(steps), form: form{tab: tab},
-		output: map[string]string{}, glimpses: map[int]finding{},
-	}
+func newPlayer(tab *browser.Tab, announce Announce, store Store) *player {
+	return &player{tab: tab, announce: announce, store: store, form: form{tab: tab}, output: map[string]string{}, glimpses: map[int]finding{}}
 }
 
-func (p *player) play(ctx context.Context, done func(index int)) (map[string]string, error) {
+func (p *player) play(ctx context.Context, job Job, done func(route.Numbered)) (Result, error) {
 	defer p.tab.Meanwhile(nil)
-	for i := range p.steps {
-		step := p.steps[i]
-		if step.Skipped {
-			continue
+	result := Result{Output: p.output}
+	if err := p.plan(job); err != nil {
+		return result, err
+	}
+	// An if takes steps out of the list as the run goes.
+	for i := 0; i < len(p.steps); i++ {
+		step, err := p.filled(p.steps[i])
+		if err == nil {
+			err = p.playStep(ctx, step)
 		}
-		err := p.playStep(ctx, step)
-		if err == nil && len(p.after(step)) == 0 {
+		if err == nil && i == len(p.steps)-1 {
 			err = p.finish(ctx, step)
 		}
 		if err != nil {
-			return p.output, p.failure(ctx, step, err)
+			p.noteIfMade(ctx)
+			result.Made = p.madeWrite()
+			return result, p.failure(ctx, step, err)
 		}
-		done(i)
+		done(step.Numbered)
 	}
-	return p.output, nil
+	if p.stop == nil {
+		return result, nil
+	}
+	// The work is done, so a note that lacks a value is no reason to fail.
+	stop, _ := p.filled(*p.stop)
+	done(stop.Numbered)
+	if stop.Outcome != api.TaskFailed {
+		result.Note = stop.Note
+		return result, nil
+	}
+	p.noteIfMade(ctx)
+	result.Made = p.madeWrite()
+	return result, &StepError{Place: stop.Place, Step: stop.Step, Err: Stopped(stop.Note)}
 }
 
-// after returns the steps that may still run after this one.
-func (p *player) after(step route.Numbered) []route.Numbered {
-	var later []route.Numbered
-	for _, next := range p.steps[step.Index+1:] {
-		if !next.Skipped {
-			later = append(later, next)
+// plan lists the steps of the run.
+func (p *player) plan(job Job) (err error) {
+	if p.planned, err = route.Unroll(job.Steps); err != nil {
+		return err
+	}
+	p.steps = slices.Clone(p.planned)
+	if job.From != nil {
+		if p.steps, err = route.StartAt(p.steps, *job.From); err != nil {
+			return err
+		}
+		maps.Copy(p.output, job.Output)
+		for _, step := range p.steps {
+			delete(p.output, step.As)
 		}
 	}
-	return later
+	p.endAtStop()
+	return nil
 }
 
 // finish decides whether a run whose steps have all passed has succeeded.
-func (p *player) finish(ctx context.Context, last route.Numbered) error {
+func (p *player) finish(ctx context.Context, last route.Planned) error {
 	if p.tab.Dialog() != nil {
 		return browser.ErrDialog
 	}
@@ -132,11 +187,11 @@ func (p *player) finish(ctx context.Context, last route.Numbered) error {
 	})
 }
 
-func (p *player) failure(ctx context.Context, step route.Numbered, err error) error {
+func (p *player) failure(ctx context.Context, step route.Planned, err error) error {
 	if dialog := p.tab.Dialog(); dialog != nil && errors.Is(err, browser.ErrDialog) {
 		err = fmt.Errorf(`the page asks %q, and no step answers by clicking the button "OK" or "Cancel"`, dialog.Message)
 	}
-	failure := &StepError{Index: step.Index, Step: step.Step, Err: err}
+	failure := &StepError{Place: step.Place, Step: step.Step, Err: err}
 	if refusal := p.tab.Outcome().Refusal; refusal != nil && p.written != nil && !strings.Contains(err.Error(), refusal.Call) {
 		failure.Notes = append(failure.Notes, fmt.Sprintf("Of the write's requests, %v.", refusal))
 	}
@@ -149,6 +204,6 @@ func (p *player) failure(ctx context.Context, step route.Numbered, err error) er
 }
 
 // patience limits a wait to the step's time.
-func patience(ctx context.Context, step route.Numbered) (context.Context, context.CancelFunc) {
+func patience(ctx context.Context, step route.Planned) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, step.Timeout(), fmt.Errorf("the page did not finish within %v", step.Timeout()))
 }

@@ -20,7 +20,7 @@ func (t *turn) readBack(ctx context.Context, target *browser.Reading) error {
 		return nil
 	}
 	f.action = nil
-	enters := t.step.Do == api.StepType || t.step.Do == api.StepSelect || t.step.Do == api.StepCheck
+	enters := t.step.Do == api.StepType || t.step.Do == api.StepSelect || t.step.Do == api.StepChoose || t.step.Do == api.StepCheck
 	if t.step.Do == api.StepType && !t.isWrite {
 		return nil
 	}
@@ -51,7 +51,7 @@ func (t *turn) continuesSearch(target *browser.Reading) bool {
 }
 
 func (t *turn) writesAgain() bool {
-	return slices.ContainsFunc(t.after(t.step), func(step route.Numbered) bool { return route.IsWrite(step.Step) })
+	return slices.ContainsFunc(t.after(t.step), func(step route.Planned) bool { return route.IsWrite(step.Step) })
 }
 
 // followAction updates the entries after the step's action. own is the value that it entered, or nil.

@@ -19,6 +19,7 @@ var stepFunctions = map[api.StepKind]func(*turn, context.Context) error{
 	api.StepHover:       (*turn).hover,
 	api.StepType:        (*turn).typeText,
 	api.StepSelect:      (*turn).selectOption,
+	api.StepChoose:      (*turn).choose,
 	api.StepCheck:       (*turn).check,
 	api.StepPress:       (*turn).press,
 	api.StepExpect:      (*turn).expect,
@@ -29,12 +30,17 @@ var stepFunctions = map[api.StepKind]func(*turn, context.Context) error{
 }
 
 func queryOf(step api.Step) browser.Query {
-	return browser.Query{Role: step.Role, Name: step.Name, Selector: step.Selector}
+	return browser.Query{Role: step.Role, Name: step.Name, Selector: step.Selector, Within: browser.Scope(step.Within)}
 }
 
 // target finds the step's element, and readies the action on it.
 func (t *turn) target(ctx context.Context) (*browser.Reading, browser.Permit, error) {
-	reading, err := t.tab.Look(ctx, queryOf(t.step.Step), t.step.Key)
+	_, key, _ := api.SplitKey(t.step.Key)
+	var reading *browser.Reading
+	err := t.reach(ctx, func() (err error) {
+		reading, err = t.tab.Look(ctx, queryOf(t.step.Step), key)
+		return err
+	})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -103,7 +109,12 @@ func (t *turn) doubleClick(ctx context.Context) error {
 
 func (t *turn) hover(ctx context.Context) error { return t.operate(ctx, (*browser.Reading).Hover) }
 
-func (t *turn) press(ctx context.Context) error { return t.operate(ctx, (*browser.Reading).Press) }
+func (t *turn) press(ctx context.Context) error {
+	modifiers, _, _ := api.SplitKey(t.step.Key)
+	return t.operate(ctx, func(target *browser.Reading, ctx context.Context, permit browser.Permit) error {
+		return target.PressWith(ctx, modifiers, permit)
+	})
+}
 
 // operate plays a step that enters no value of its own.
 func (t *turn) operate(ctx context.Context, action func(*browser.Reading, context.Context, browser.Permit) error) error {
@@ -133,8 +144,10 @@ func (t *turn) typeText(ctx context.Context) error {
 			return err
 		}
 	}
+	text := t.step.Text
 	t.then = func(ctx context.Context) error {
-		entered := newEntry(typed, t.step.Step, field, t.step.Text)
+		entered := newEntry(typed, t.step.Step, field, text)
+		entered.inSiteForm = t.step.Text
 		if earlier != nil {
 			entered.earlier = strings.Join(earlier.Values, ", ")
 		}
@@ -146,13 +159,19 @@ func (t *turn) typeText(ctx context.Context) error {
 		}
 		return t.finishTyping(ctx, field)
 	}
-	return field.Type(ctx, t.step.Text, permit)
+	err = field.Type(ctx, text, permit)
+	// The browser's own date and number fields refuse a site's way of writing, before any key is sent.
+	if _, refused := errors.AsType[browser.UnfitError](err); refused && t.step.Plain != "" && !t.acted {
+		text = t.step.Plain
+		err = field.Type(ctx, text, permit)
+	}
+	return err
 }
 
 // finishTyping leaves a field whose typing is the write, if no later step will. Such a field may save only then.
 func (t *turn) finishTyping(ctx context.Context, field *browser.Reading) error {
 	later := t.after(t.step)
-	next := slices.IndexFunc(later, func(step route.Numbered) bool { return !isCheck(step) })
+	next := slices.IndexFunc(later, func(step route.Planned) bool { return !isCheck(step) })
 	if !t.isWrite || t.tab.Outcome().Sent > 0 || t.tab.Dialog() != nil || next >= 0 && later[next].Do != api.StepNavigate {
 		return nil
 	}
@@ -226,7 +245,7 @@ func (t *turn) answer(ctx context.Context, dialog *browser.Dialog) error {
 		dialog.Text = t.step.Text
 		return nil
 	case t.step.Do == api.StepIf:
-		t.takeBranch(t.step.Given != nil && *t.step.Given || t.step.Given == nil && t.dialogHolds(dialog))
+		t.takeBranch(t.wasRead(t.step.Param) || t.step.Param == "" && t.dialogHolds(dialog))
 		return nil
 	case t.step.Do == api.StepExpect && !t.step.Absent && t.dialogHolds(dialog):
 		return nil
@@ -245,7 +264,7 @@ func (t *turn) namesPrompt(dialog *browser.Dialog) bool {
 	return isField && strings.Contains(dialog.Message, strings.TrimSpace(t.step.Name))
 }
 
-func answersDialog(step route.Numbered) bool {
+func answersDialog(step route.Planned) bool {
 	name := strings.TrimSpace(step.Name)
 	return step.Do == api.StepClick && (name == "OK" || name == "Cancel")
 }
@@ -253,6 +272,6 @@ func answersDialog(step route.Numbered) bool {
 // opensDialog reports whether the steps that follow may be the answer to a dialog.
 func (t *turn) opensDialog() bool {
 	later := t.after(t.step)
-	next := slices.IndexFunc(later, func(step route.Numbered) bool { return !isCheck(step) && step.Do != api.StepType })
+	next := slices.IndexFunc(later, func(step route.Planned) bool { return !isCheck(step) && step.Do != api.StepType })
 	return t.step.Do != api.StepType && next >= 0 && answersDialog(later[next])
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/ambitworks/ambit/internal/platform/route"
 	"github.com/ambitworks/ambit/internal/platform/weburl"
@@ -26,11 +27,16 @@ func (e failedAfterWrite) Error() string { return e.cause.Error() }
 // turn is one step, from its first attempt to its last.
 type turn struct {
 	*player
-	step    route.Numbered
+	step    route.Planned
 	isWrite bool
 
 	// file is what an upload gives the page.
 	file *browser.File
+
+	// choice is the list that a choose step has opened.
+	choice *choice
+	// revealedAt is when the page was last searched for a missing element.
+	revealedAt time.Time
 
 	attempts  int
 	leftField bool
@@ -49,7 +55,7 @@ type turn struct {
 
 // playStep announces a write only once its element is ready, so that a missing or
 // disabled one leaves no doubt about the outcome. It then looks at the page anew.
-func (p *player) playStep(ctx context.Context, step route.Numbered) error {
+func (p *player) playStep(ctx context.Context, step route.Planned) error {
 	t := &turn{player: p, step: step, isWrite: route.IsWrite(step.Step)}
 	if err := t.begin(ctx); err != nil {
 		return err
@@ -85,6 +91,7 @@ func (t *turn) begin(ctx context.Context) error {
 	if err := t.await(ctx, t.judgeEarlierWrite); err != nil {
 		return err
 	}
+	t.noteIfMade(ctx)
 	cause := ledger.Cause{Step: t.step.Index}
 	if t.isWrite {
 		cause.Intent = ledger.Write
@@ -179,7 +186,7 @@ func (t *turn) obtainPermit(ctx context.Context, address string) (err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.permitOrigin, _ = weburl.Origin(address)
-	t.permit, err = t.announce(ctx, t.step.Index, address)
+	t.permit, err = t.announce(ctx, Write{StepPlace: t.step.Place, Address: address, Made: t.madeWrite()})
 	return err
 }
 
@@ -190,20 +197,25 @@ func (t *turn) leaveField(ctx context.Context, button *browser.Reading) error {
 	if !t.isWrite {
 		return button.LeaveField(ctx)
 	}
+	return t.permitting(ctx, button.Address(), button.LeaveField)
+}
+
+// permitting does what should write nothing on the page at address. If the page sends a write all the same, that waits for the step's permit.
+func (t *turn) permitting(ctx context.Context, address string, act func(context.Context) error) error {
 	waiting, refuse := context.WithCancelCause(ctx)
 	defer refuse(nil)
 	t.tab.AskBeforeWrites(func(browser.Write) error {
-		if t.hasPermit(button.Address()) {
+		if t.hasPermit(address) {
 			return nil
 		}
-		err := t.obtainPermit(ctx, button.Address())
+		err := t.obtainPermit(ctx, address)
 		if err != nil {
 			refuse(err)
 		}
 		return err
 	})
 	defer t.tab.AskBeforeWrites(nil)
-	err := button.LeaveField(waiting)
+	err := act(waiting)
 	if waiting.Err() != nil {
 		return context.Cause(waiting)
 	}

@@ -70,6 +70,9 @@ func (s *Service) resumeTask(ctx context.Context, caller *auth.Caller, in *api.B
 		t.Generation = caller.Account.Generation
 		t.Archived = false
 		t.history.Losses = 0
+		if err := s.planResumption(t); err != nil {
+			return err
+		}
 		return s.consent(ctx, tx, t, api.CauseResumed, "resume")
 	})
 }
@@ -89,13 +92,14 @@ func (s *Service) reconcileTask(ctx context.Context, caller *auth.Caller, in *ap
 		cause = api.CauseReconciledSucceeded
 	}
 	return s.changeTask(ctx, caller, in.ID, func(tx *pg.Tx, t *task) error {
-		if api.TaskCause(t.Cause) == cause && t.report.Note == in.Note {
+		if api.TaskCause(t.Cause) == cause && t.report.Note == in.Note && t.agreesOnLastWrite(in.LastWriteMade) {
 			return nil
 		}
 		if err := t.mustBeAsSeen(api.TaskOutcomeUnknown, in.Version); err != nil {
 			return err
 		}
 		t.report.Note = in.Note
+		t.noteLastWrite(in.LastWriteMade)
 		return s.move(ctx, tx, t, cause, t.AssigneeID)
 	})
 }

@@ -79,7 +79,7 @@ func (s *Service) authorize(ctx context.Context, caller *auth.Caller, in *api.Wo
 		}
 	case decision.Decision == api.ActionAllow && isStoredAsWrite(in.Question, decision, row.LastWrite == noWrite):
 		err = s.whileAllowed(ctx, caller.CredentialID, in.Lease, in.TaskID, func(tx *pg.Tx, t *task, _ sites) error {
-			return s.announceWrite(ctx, tx, t, in.Step, nil)
+			return s.announceWrite(ctx, tx, t, api.StepPlace{Step: in.Step}, nil)
 		})
 	}
 	return decision, err

@@ -176,7 +176,11 @@ func (s *Service) claimLocked(ctx context.Context, tx *pg.Tx, l *lease, t *task,
 		// The answer to the last claim was lost.
 		return claimed, nil
 	}
-	t.report = t.report.forNextRun(int(t.Attempt))
+	earlier := t.report
+	t.report = earlier.forNextRun(int(t.Attempt))
+	if t.history.ResumeFrom != nil {
+		t.report.Output = earlier.Output // The steps that read it do not run again.
+	}
 	t.Attempt++
 	t.Epoch = l.Epoch
 	t.LastWrite = noWrite

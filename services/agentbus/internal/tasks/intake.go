@@ -131,7 +131,7 @@ func (s *Service) fillFromRoute(ctx context.Context, in api.TaskRequest, row *st
 	row.RouteRevision = r.Revision()
 	row.RouteTitle = r.Title
 	row.Kind = string(r.Kind)
-	row.TimeoutSeconds = int32(r.Timeout().Seconds())
+	row.TimeoutSeconds = int32(r.TimeoutFor(steps).Seconds())
 	asked := request{Text: in.Text, Sender: in.Sender, Params: values.Params, Lists: values.Lists, Parameters: r.Labels()}
 	if asked.Uploads, err = s.findUploads(ctx, files.Holder{Owner: row.AssigneeID, Channel: row.ChannelID}, r.Route, values); err != nil {
 		return err

@@ -61,6 +61,7 @@ func (s *Service) result(ctx context.Context, caller *auth.Caller, in *api.Resul
 // boundResult cuts a long error or receipt. It refuses an output or a picture that is too large, since half of one is of no use.
 func boundResult(in *api.ResultRequest) error {
 	in.Receipt = app.CutReceipt(in.Receipt, api.MaxReceiptBytes)
+	in.Note = Shorten(in.Note, api.MaxTaskErrorLength)
 	in.Error = Shorten(in.Error, api.MaxTaskErrorLength)
 	if len(in.Screenshot) > api.MaxScreenshotBytes {
 		return api.TooLarge.Errorf("the screenshot is above %d KiB", api.MaxScreenshotBytes>>10)
@@ -101,10 +102,13 @@ func (s *Service) finish(ctx context.Context, tx *pg.Tx, t *task, in *api.Result
 		return err
 	}
 	if in.Outcome == api.TaskSucceeded {
+		t.report.Note = in.Note
 		return s.move(ctx, tx, t, api.CauseWorkerSucceeded, t.AssigneeID)
 	}
 	t.report.Error = in.Error
 	t.report.FailedStep = in.FailedStep
+	t.report.FailedItem = in.FailedItem
+	t.noteMade(in.Made)
 	return s.move(ctx, tx, t, api.CauseWorkerFailed, t.AssigneeID)
 }
 

@@ -131,7 +131,8 @@ func (s *Service) step(ctx context.Context, caller *auth.Caller, in *api.StepReq
 		if s.hasForgotten(t, in.EarlierProof) {
 			return s.stopForReview(ctx, tx, t)
 		}
-		if err := s.announceWrite(ctx, tx, t, in.Step, in.Write); err != nil {
+		t.noteMade(in.Made)
+		if err := s.announceWrite(ctx, tx, t, api.StepPlace{Step: in.Step, Item: in.Item}, in.Write); err != nil {
 			return err
 		}
 		if in.Write != nil {
@@ -146,7 +147,8 @@ func (s *Service) step(ctx context.Context, caller *auth.Caller, in *api.StepReq
 //
 // A run's writes are numbered from 0. The latest may be announced again, as after a lost answer,
 // but no earlier one. A worker that gives no number is taken to go through its steps in order.
-func (s *Service) announceWrite(ctx context.Context, tx *pg.Tx, t *task, step int, number *int) error {
+func (s *Service) announceWrite(ctx context.Context, tx *pg.Tx, t *task, place api.StepPlace, number *int) error {
+	step := place.Step
 	if step < 0 || step > math.MaxInt32 {
 		return api.Invalid("step", "is out of range")
 	}
@@ -162,7 +164,8 @@ func (s *Service) announceWrite(ctx context.Context, tx *pg.Tx, t *task, step in
 	}
 	t.LastWrite = int32(step)
 	t.EverWrote = true
-	t.history.Writes = appendLatest(t.history.Writes, api.TaskWriteRecord{Attempt: int(t.Attempt), Write: next, Step: step, At: t.now})
+	write := api.TaskWriteRecord{Attempt: int(t.Attempt), Write: next, Step: step, Item: place.Item, At: t.now}
+	t.history.Writes = appendLatest(t.history.Writes, write, api.MaxTaskWrites)
 	return s.save(ctx, tx, t, t.event(audit.TaskWriteAnnounced, t.AssigneeID, audit.Data{"write": next, "step": step, "epoch": t.Epoch}))
 }
 

@@ -47,6 +47,7 @@ type report struct {
 	Output          map[string]string    `json:"output,omitempty"`
 	Error           string               `json:"error,omitempty"`
 	FailedStep      *int                 `json:"failed_step,omitzero"`
+	FailedItem      int                  `json:"failed_item,omitzero"`
 	Note            string               `json:"note,omitempty"`
 	LateResults     []api.TaskLateResult `json:"late_results,omitempty"`
 	Receipt         []api.SentRequest    `json:"receipt,omitempty"`
@@ -71,6 +72,8 @@ func (r report) forNextRun(attempt int) report {
 type history struct {
 	Moments []api.TaskMoment      `json:"moments,omitempty"`
 	Writes  []api.TaskWriteRecord `json:"writes,omitempty"`
+	// ResumeFrom is where the next run starts, or nil for the first step.
+	ResumeFrom *api.StepPlace `json:"resume_from,omitzero"`
 	// Losses counts the workers that fell silent since the task was confirmed or resumed.
 	Losses int `json:"losses,omitzero"`
 }
@@ -173,7 +176,7 @@ func (s *Service) move(ctx context.Context, tx *pg.Tx, t *task, cause api.TaskCa
 	t.Status = string(to)
 	t.Cause = string(cause)
 	t.Unresolved = to == api.TaskCancelled && lifecycle.InDoubt(from)
-	t.history.Moments = appendLatest(t.history.Moments, moment)
+	t.history.Moments = appendLatest(t.history.Moments, moment, api.MaxTaskHistory)
 	if from.Status == api.TaskRunning {
 		if err := s.leftRunning(ctx, tx, t); err != nil {
 			return err
@@ -195,8 +198,8 @@ func verbOf(cause api.TaskCause) string {
 	return string(cause)
 }
 
-func appendLatest[T any](items []T, item T) []T {
-	return append(items[max(0, len(items)+1-api.MaxTaskHistory):], item)
+func appendLatest[T any](items []T, item T, most int) []T {
+	return append(items[max(0, len(items)+1-most):], item)
 }
 
 // save stores the task with the events that describe its change.
