@@ -25,7 +25,8 @@ const (
 type Param struct {
 	Name        string    `json:"name" yaml:"name"`
 	Type        ParamType `json:"type,omitzero" yaml:"type" enum:"text,number,date,file,list" doc:"text unless given."`
-	Description string    `json:"description,omitzero" yaml:"description" doc:"What the employee is shown in place of the name."`
+	Label       string    `json:"label,omitzero" yaml:"label" doc:"What the employee is shown in place of the name."`
+	Description string    `json:"description,omitzero" yaml:"description"`
 	Pattern     string    `json:"pattern,omitzero" yaml:"pattern" doc:"RE2 that the whole value must match."`
 	Default     *string   `json:"default,omitzero" yaml:"default" doc:"Makes the parameter optional."`
 	Fields      []Param   `json:"fields,omitzero" yaml:"fields,omitempty" doc:"list: the values that each item has."`

@@ -85,7 +85,7 @@ type Task struct {
 	Text       string            `json:"text" doc:"The request as it arrived."`
 	Params     map[string]string `json:"params" doc:"All values but the lists. A number is written as -1250.5, and a date as 2027-01-31."`
 	Lists      map[string][]Item `json:"lists,omitzero" doc:"The items of each list parameter."`
-	Parameters []Param           `json:"parameters,omitzero" doc:"The names, types and descriptions of the values, in the route's order."`
+	Parameters []Param           `json:"parameters,omitzero" doc:"The names, types and labels of the values, in the route's order."`
 	Steps      []Step            `json:"steps"`
 
 	Attempt         int               `json:"attempt" doc:"How many times it was claimed."`

@@ -159,7 +159,7 @@ var kinds = []kind{
 		name:     api.StepEach,
 		required: []string{"in", "steps"},
 		write:    neverWrite,
-		phrase:   always("For each line of {in}"),
+		phrase:   always("For each item in {in}"),
 	},
 	{
 		name:       api.StepStop,

@@ -1,6 +1,7 @@
 package route
 
 import (
+	"encoding/csv"
 	"fmt"
 	"regexp"
 	"strings"
@@ -50,7 +51,7 @@ func (p *param) bindList(given api.Params, locale notation.Locale) ([]api.Item, 
 // joiners is what may stand between two items: punctuation, and a word for "and".
 var joiners = regexp.MustCompile(`(?i)^(?:[^\pL\pN]|\b(?:and|also|plus|then|und|sowie|et|y|e|en|og|och|i)\b|и|以及|还有|和|与|及|と)*$`)
 
-// itemsIn finds the items in a text: a JSON array, as a command line or a cell can hold one, or else the matches of each.
+// itemsIn finds the items in a text: a JSON array, as a command line or a cell can hold one, or else the matches of each, or else rows.
 func (p *param) itemsIn(text string) ([]api.Params, error) {
 	var items []api.Params
 	if json.Unmarshal([]byte(text), &items) == nil {
@@ -61,7 +62,7 @@ func (p *param) itemsIn(text string) ([]api.Params, error) {
 	case m.plain == "":
 		return nil, nil
 	case p.each == nil:
-		return nil, fmt.Errorf(`must be a list, such as [{"%s": "…"}]`, p.fields[0].Name)
+		return p.itemsInRows(text)
 	}
 	// Patterns are written with ASCII punctuation, so that is the spelling in which a full-width comma ends an item.
 	spelling := m.narrow
@@ -83,6 +84,43 @@ func (p *param) itemsIn(text string) ([]api.Params, error) {
 		if !joiners.MatchString(rest) {
 			return nil, fmt.Errorf("%.80q is not an item; each must match %s", strings.Trim(rest, " ,;\n"), p.Each)
 		}
+	}
+	return items, nil
+}
+
+// itemsInRows reads an item from each line. Its fields are in their order, between tabs as a spreadsheet copies them, or between semicolons.
+func (p *param) itemsInRows(text string) ([]api.Params, error) {
+	if strings.HasPrefix(strings.Join(strings.Fields(text), ""), "[{") {
+		return nil, fmt.Errorf(`is not valid JSON for a list, such as [{"%s": "…"}]`, p.fields[0].Name)
+	}
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.FieldsPerRecord = -1
+	reader.LazyQuotes = true
+	reader.Comma = ';'
+	if strings.Contains(text, "\t") {
+		reader.Comma = '\t'
+	}
+	rows, err := reader.ReadAll()
+	if err != nil {
+		return nil, err
+	}
+	var items []api.Params
+	for _, cells := range rows {
+		if isBlank(strings.Join(cells, "")) {
+			continue
+		}
+		if len(cells) > len(p.fields) && !isBlank(strings.Join(cells[len(p.fields):], "")) {
+			return nil, fmt.Errorf("item %d has %d values, and the list has %d fields", len(items)+1, len(cells), len(p.fields))
+		}
+		item := api.Params{}
+		for i, cell := range cells[:min(len(cells), len(p.fields))] {
+			// A quote that is never closed would take the lines after it into its own item.
+			if strings.Contains(cell, "\n") {
+				return nil, fmt.Errorf("item %d has a quoted value that runs over several lines; give such a list as JSON", len(items)+1)
+			}
+			item[p.fields[i].Name] = cell
+		}
+		items = append(items, item)
 	}
 	return items, nil
 }

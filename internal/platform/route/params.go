@@ -58,13 +58,13 @@ func (all params) declarations() []api.Param {
 	return declared
 }
 
-// Labels is what a task keeps of the parameters to show its values: their names, types and descriptions.
+// Labels is what a task keeps of the parameters to show its values: their names, types and labels.
 func (r *Route) Labels() []api.Param { return r.params.labels() }
 
 func (all params) labels() []api.Param {
 	var labels []api.Param
 	for _, p := range all {
-		labels = append(labels, api.Param{Name: p.Name, Type: p.Type, Description: p.Description, Fields: p.fields.labels()})
+		labels = append(labels, api.Param{Name: p.Name, Type: p.Type, Label: p.Label, Fields: p.fields.labels()})
 	}
 	return labels
 }

@@ -22,7 +22,7 @@ func MarksResume(steps []api.Step) bool {
 // stopped is where its last run failed, or nil.
 //
 // If the last write was made, that is a marked place after it, with no write in between. If not, it is the
-// last marked place before it, or the first step, with no write in between that was made.
+// last marked place before it, or the first step, with no write in between that may have been made.
 func ResumeFrom(steps []api.Step, writes []api.TaskWriteRecord, stopped *api.StepPlace) (api.StepPlace, error) {
 	run, err := Unroll(steps)
 	if err != nil {
@@ -40,11 +40,11 @@ func ResumeFrom(steps []api.Step, writes []api.TaskWriteRecord, stopped *api.Ste
 	for from > 0 && !run[from].ResumeHere {
 		from--
 	}
-	made := map[api.StepPlace]bool{}
+	announced := map[api.StepPlace]bool{}
 	for _, write := range writes {
-		made[write.Place()] = write.Made
+		announced[write.Place()] = true
 	}
-	if slices.ContainsFunc(run[from:at], func(step Planned) bool { return made[step.Place] }) {
+	if slices.ContainsFunc(run[from:at], func(step Planned) bool { return announced[step.Place] }) {
 		return api.StepPlace{}, ErrNoSafePlace
 	}
 	return run[from].Place, nil

@@ -122,3 +122,20 @@ func TestValuesAreTypedAsTheSiteWritesThem(t *testing.T) {
 		}
 	}
 }
+
+func TestAListWithNoPatternIsReadFromRows(t *testing.T) {
+	definition := order(t, "")
+	definition.Params[3].Each = ""
+	r := mustCompile(t, definition)
+	want := []api.Item{{"count": "2", "note": "a; b"}, {"count": "1.5", "note": ""}}
+	for _, rows := range []string{"2\ta; b\r\n\t\r\n1,5\t\r\n", "2;\"a; b\"\n1.5"} {
+		got, err := r.Bind(Message{}, api.Params{"due": "2027-03-04", "lines": rows}, notation.Locale{})
+		if diff := cmp.Diff(want, got.Lists["lines"]); diff != "" {
+			t.Errorf("%q: %v %s", rows, err, diff)
+		}
+	}
+	for _, rows := range []string{"2; a; b", `[{"count": 2}`, "2;\"a\n3;b"} {
+		_, err := r.Bind(Message{}, api.Params{"due": "2027-03-04", "lines": rows}, notation.Locale{})
+		wantField(t, err, "params.lines")
+	}
+}

@@ -28,14 +28,14 @@ func (l Language) Step(s api.Step) Sentence {
 }
 
 // StepName names a step in an error or a log: `3 (Click the "Save" button)`, or
-// `3 [save] for line 2 (…)` if its route gave it an id and it is inside an each.
+// `3 [save] for item 2 (…)` if its route gave it an id and it is inside an each.
 func StepName(place api.StepPlace, s api.Step) string {
 	name := strconv.Itoa(place.Step + 1)
 	if id := route.OwnID(s); id != "" {
 		name += " [" + id + "]"
 	}
 	if place.Item > 0 {
-		name += " for line " + strconv.Itoa(place.Item)
+		name += " for item " + strconv.Itoa(place.Item)
 	}
 	return name + " (" + English.Step(s).String() + ")"
 }

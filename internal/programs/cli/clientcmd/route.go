@@ -3,6 +3,8 @@ package clientcmd
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -71,10 +73,20 @@ func (a *app) printRoute(r *api.Route) {
 		pairs = append(pairs, "Match", pattern)
 	}
 	for _, param := range r.Params {
-		pairs = append(pairs, "Parameter", param.Name+" "+param.Pattern)
+		pairs = append(pairs, "Parameter", describeParam(param))
+		for _, field := range param.Fields {
+			pairs = append(pairs, "  Field", describeParam(field))
+		}
 	}
 	a.Fields(append(pairs, "Out of service", r.Problem)...)
 	a.printSteps(r.Steps)
+}
+
+func describeParam(p api.Param) string {
+	if p.Type != "" {
+		p.Name += " (" + string(p.Type) + ")"
+	}
+	return p.Name + " " + p.Pattern + p.Each
 }
 
 func (a *app) printSteps(steps []api.Step) {
@@ -92,6 +104,11 @@ func (a *app) printMatch(match *api.RouteMatch) {
 		keys = append(keys, r.Key)
 	}
 	a.Fields(append([]string{"Outcome", match.Outcome, "Route", command.Commas(keys), "Problem", match.Problem}, command.Labelled("Parameter ", match.Params)...)...)
+	for _, name := range slices.Sorted(maps.Keys(match.Lists)) {
+		for i, item := range match.Lists[name] {
+			a.Fields(command.Labelled(fmt.Sprintf("Item %d of %s: ", i+1, name), item)...)
+		}
+	}
 	a.printSteps(match.Steps)
 }
 

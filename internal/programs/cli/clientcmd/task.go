@@ -173,11 +173,15 @@ func (a *app) taskList() *cobra.Command {
 
 func (a *app) taskReconcile() *cobra.Command {
 	var note string
-	cmd := a.onTask("reconcile TASK OUTCOME", "Say whether a task with an unknown outcome succeeded or failed",
+	var made bool
+	var cmd *cobra.Command
+	cmd = a.onTask("reconcile TASK OUTCOME", "Say whether a task with an unknown outcome succeeded or failed",
 		func(ctx context.Context, task *api.Task, args []string) error {
-			return perform(ctx, a, api.ReconcileTask, api.TaskReconciliation{ID: task.ID, Outcome: api.TaskStatus(args[1]), Note: note}, a.printStatus)
+			found := api.TaskReconciliation{ID: task.ID, Outcome: api.TaskStatus(args[1]), Note: note, LastWriteMade: ifSet(cmd, "last-write-made", &made)}
+			return perform(ctx, a, api.ReconcileTask, found, a.printStatus)
 		})
 	cmd.Flags().StringVar(&note, "note", "", "what you found")
+	cmd.Flags().BoolVar(&made, "last-write-made", false, "with failed, for a task that stopped halfway: whether its last write went through")
 	return cmd
 }
 

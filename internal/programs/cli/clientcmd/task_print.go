@@ -38,6 +38,10 @@ func nextMove(task *api.Task) string {
 		}
 		return "Your worker runs it in its turn; `ambit worker list` shows whether one is ready."
 	case api.TaskOutcomeUnknown:
+		if wording.IsHalfway(*task) {
+			return fmt.Sprintf("Look in the ERP for its last write, run `ambit task reconcile %[1]d failed --last-write-made=true` or `=false`, "+
+				"and then `ambit task resume %[1]d` for the rest.", task.Number)
+		}
 		return fmt.Sprintf("Compare the ERP with what `ambit task show %[1]d` says was sent, then run `ambit task reconcile %[1]d succeeded` or `failed`.", task.Number)
 	case api.TaskBlocked:
 		return fmt.Sprintf("Once its route is granted again, run `ambit task resume %d`.", task.Number)
@@ -58,16 +62,12 @@ func (a *app) printTask(task *api.Task) {
 		pairs = append(pairs, "Runs as", "an agent that drives your browser on "+command.Commas(task.Origins))
 	}
 	if task.FailedStep != nil {
-		pairs = append(pairs, "Failed at", describeStep(task, *task.FailedStep))
+		pairs = append(pairs, "Failed at", describeStep(task, api.StepPlace{Step: *task.FailedStep, Item: task.FailedItem}))
 	}
 	if task.HasScreenshot {
 		pairs = append(pairs, "Screenshot", fmt.Sprintf("`ambit task screenshot %d FILE` saves it.", task.Number))
 	}
-	if task.Status != api.TaskSucceeded {
-		for _, write := range task.Writes {
-			pairs = append(pairs, "May have done", when(write.At)+"  "+describeStep(task, write.Step))
-		}
-	}
+	pairs = append(pairs, describeWrites(task)...)
 	if task.MayHaveRunSinceBackup() {
 		pairs = append(pairs, "May have done", "all of it, after the backup from which Ambit was restored. Look in the ERP first.")
 	}
@@ -75,6 +75,7 @@ func (a *app) printTask(task *api.Task) {
 		pairs = append(pairs, "Late result", fmt.Sprintf("%s  %s %s %s", when(late.At), late.Outcome, strings.Join(command.Labelled("", late.Output), " "), late.Error))
 	}
 	a.Fields(append(pairs, "Next", nextMove(task))...)
+	a.printJob(task)
 	a.printSteps(task.Steps)
 	a.printReceipts(task)
 }
@@ -97,7 +98,7 @@ func (a *app) printReceipts(task *api.Task) {
 // printSentRequest indents and quotes the site's text, so that none of it can pass for a line of Ambit's.
 func (a *app) printSentRequest(task *api.Task, request api.SentRequest) {
 	a.Say("  %s %s", wording.Reveal(request.Method), wording.Address(request.URL))
-	a.Say("    %s, at %s", wording.English.Answer(request), describeStep(task, request.Step))
+	a.Say("    %s, at %s", wording.English.Answer(request), describeStep(task, api.StepPlace{Step: request.Step, Item: request.Item}))
 	if request.Error != "" {
 		a.Say("    Error: %q", request.Error)
 	}
@@ -110,12 +111,13 @@ func (a *app) printSentRequest(task *api.Task, request api.SentRequest) {
 	}
 }
 
-func describeStep(task *api.Task, index int) string {
+func describeStep(task *api.Task, place api.StepPlace) string {
+	index := place.Step
 	steps := route.Flatten(task.Steps)
 	if index < 0 || index >= len(steps) {
 		return fmt.Sprintf("action %d", index+1)
 	}
-	return fmt.Sprintf("step %d: %s", index+1, wording.StepWithID(steps[index].Step))
+	return wording.English.Place(place) + ": " + wording.StepWithID(steps[index].Step)
 }
 
 func (a *app) printTimeline(task *api.Task) {

@@ -89,7 +89,7 @@ func TestARunThatStopsHalfwaySaysWhichWritesWereMade(t *testing.T) {
 	s := newSite(t, booking)
 	s.Start()
 	r := s.play(t, written(t, `[{"item": "Bolt"}, {"item": "Pin"}, {"item": "Nut"}, {"item": "Cap"}]`, bookEach)...)
-	r.wantFailure(t, "for line 3")
+	r.wantFailure(t, "for item 3")
 	s.wantStored(t, "Bolt", "Pin", "Nut")
 	if want := []api.StepPlace{{Step: 3, Item: 1}, {Step: 3, Item: 2}}; !slices.Equal(r.made, want) {
 		t.Errorf("made %v, want %v", r.made, want)

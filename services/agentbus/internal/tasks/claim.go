@@ -179,7 +179,9 @@ func (s *Service) claimLocked(ctx context.Context, tx *pg.Tx, l *lease, t *task,
 	earlier := t.report
 	t.report = earlier.forNextRun(int(t.Attempt))
 	if t.history.ResumeFrom != nil {
-		t.report.Output = earlier.Output // The steps that read it do not run again.
+		// The steps that read these do not run again.
+		t.report.Output = earlier.Output
+		t.report.Tables = earlier.Tables
 	}
 	t.Attempt++
 	t.Epoch = l.Epoch

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/ambitworks/ambit/api"
@@ -52,4 +53,14 @@ func (s *Service) planResumption(t *task) error {
 	}
 	t.history.ResumeFrom = &from
 	return nil
+}
+
+// with adds a run's tables to those that the runs before a resumption have read.
+func (earlier shownTables) with(later shownTables) shownTables {
+	if earlier.Rows == nil {
+		return later
+	}
+	maps.Copy(earlier.Rows, later.Rows)
+	maps.Copy(earlier.Columns, later.Columns)
+	return earlier
 }

@@ -97,7 +97,7 @@ func (s *Service) finish(ctx context.Context, tx *pg.Tx, t *task, in *api.Result
 	}
 	t.Reported = string(in.Outcome)
 	t.report.Output = in.Output
-	t.report.Tables = showTables(in.Tables)
+	t.report.Tables = t.report.Tables.with(showTables(in.Tables))
 	if _, err := s.attachEvidence(ctx, tx, t, in); err != nil {
 		return err
 	}

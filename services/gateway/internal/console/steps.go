@@ -3,6 +3,7 @@ package console
 import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/route"
+	"github.com/ambitworks/ambit/internal/platform/wording"
 )
 
 // stepRow is a step as a page lists it.
@@ -11,12 +12,14 @@ type stepRow struct {
 	// OwnID is the id that the route gave the step, if any.
 	OwnID   string
 	IsWrite bool
-	// Attempted is true for a write that a worker announced, and so may have happened.
-	Attempted bool
-	Failed    bool
-	Failures  int64
-	ThenRows  []*stepRow
-	ElseRows  []*stepRow
+	// Progress is what is known of its writes, for all items together, in a task that stopped. MadeFor counts the items.
+	Progress wording.Progress
+	MadeFor  int
+	Failed   bool
+	Failures int64
+	ThenRows []*stepRow
+	ElseRows []*stepRow
+	EachRows []*stepRow
 }
 
 // stepRows returns the rows of the outermost steps. annotate, unless it is nil, is called for every row.
@@ -32,6 +35,7 @@ func stepRows(steps []api.Step, annotate func(*stepRow)) []*stepRow {
 			row := &stepRow{Numbered: step, OwnID: route.OwnID(step.Step), IsWrite: route.IsWrite(step.Step)}
 			row.ThenRows = take(len(step.Then))
 			row.ElseRows = take(len(step.Else))
+			row.EachRows = take(len(step.Steps))
 			if annotate != nil {
 				annotate(row)
 			}

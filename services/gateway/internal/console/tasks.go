@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -22,12 +23,28 @@ func (t *taskView) InDoubt() bool {
 	return t.Status == api.TaskOutcomeUnknown || t.Status == api.TaskAwaitingConfirmation && len(t.Writes) > 0
 }
 
+// LastWrite returns the place of the last write, if the employee is to be asked about that one by itself.
+func (t *taskView) LastWrite() *api.StepPlace {
+	if !wording.IsHalfway(t.Task) {
+		return nil
+	}
+	return new(t.Writes[len(t.Writes)-1].Place())
+}
+
 func viewTask(task api.Task) *taskView {
 	task = wording.WithFileNames(task)
+	writes := wording.Writes(task)
 	rows := stepRows(task.Steps, func(row *stepRow) {
 		row.Failed = task.FailedStep != nil && *task.FailedStep == row.Index
-		row.Attempted = task.Status != api.TaskSucceeded &&
-			slices.ContainsFunc(task.Writes, func(write api.TaskWriteRecord) bool { return write.Step == row.Index })
+		for place, progress := range writes {
+			if place.Step != row.Index {
+				continue
+			}
+			row.Progress = max(row.Progress, progress)
+			if progress == wording.Made && place.Item > 0 {
+				row.MadeFor++
+			}
+		}
 	})
 	return &taskView{Task: task, Rows: rows}
 }
@@ -63,7 +80,8 @@ func createTask(v *visit) error {
 			given = append(given, cmp.Or(v.field("name-of.param."+name), value))
 		}
 	}
-	request.Text = cmp.Or(request.Text, strings.Join(append([]string{v.field("title")}, given...), " · "))
+	// A long list is in the params, and need not fit the text too.
+	request.Text = cmp.Or(request.Text, fmt.Sprintf("%.500s", strings.Join(append([]string{v.field("title")}, given...), " · ")))
 	task, err := call(v, api.CreateTask, api.NewTask{TaskRequest: request, IdempotencyKey: v.field("key")})
 	if err != nil {
 		return err
@@ -134,9 +152,12 @@ func reconcileTask(v *visit) error {
 	if err != nil {
 		return err
 	}
-	task, err := call(v, api.ReconcileTask, api.TaskReconciliation{
-		ID: v.id(), Outcome: api.TaskStatus(v.field("outcome")), Note: v.field("note"), Version: int64(seen),
-	})
+	found := api.TaskReconciliation{ID: v.id(), Outcome: api.TaskStatus(v.field("outcome")), Note: v.field("note"), Version: int64(seen)}
+	if made := v.field("last_write_made"); made != "" {
+		found.Outcome = api.TaskFailed
+		found.LastWriteMade = new(made == "true")
+	}
+	task, err := call(v, api.ReconcileTask, found)
 	if err != nil {
 		return v.rewordTaskConflict(err)
 	}
@@ -148,5 +169,8 @@ func (v *visit) taskMoved(task *api.Task) error {
 }
 
 func (v *visit) rewordTaskConflict(err error) error {
+	if problem := api.AsError(err); problem != nil && problem.Details["resumable"] == false {
+		return reword(err, api.Conflict, v.t("There is no place from which it can go on without repeating or skipping a change. Do what is left by hand."))
+	}
 	return reword(err, api.Conflict, v.t("The task has moved on since you last saw it, so nothing was changed."))
 }

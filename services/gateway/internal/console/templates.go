@@ -37,6 +37,7 @@ func (c *console) templatesFor(l locale) *template.Template {
 func (l locale) functions() template.FuncMap {
 	return template.FuncMap{
 		"t": l.language.Say, "term": l.language.Term, "reveal": wording.Reveal,
+		"job": l.language.Job, "label": wording.Label, "progress": l.language.Progress, "place": l.language.Place,
 		"step": l.language.Step, "action": l.language.Action,
 		"hold": l.language.Hold, "receipts": l.language.Receipts, "caveat": l.language.ReceiptCaveat,
 		"answer": l.language.Answer, "troubled": wording.Troubled,
