@@ -46,6 +46,7 @@ linters:
             - github.com/ambitworks/ambit/internal/programs/cli/command
             # Only the parts of the platform that need no database, bus or browser.
             - github.com/ambitworks/ambit/internal/platform/app
+            - github.com/ambitworks/ambit/internal/platform/auditproof
             - github.com/ambitworks/ambit/internal/platform/document
             - github.com/ambitworks/ambit/internal/platform/route
             - github.com/ambitworks/ambit/internal/platform/secretfile

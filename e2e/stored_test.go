@@ -17,7 +17,9 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/auditproof"
 	"github.com/ambitworks/ambit/internal/platform/config"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/restore"
 )
 
@@ -70,6 +72,11 @@ func TestStoredDataOpensWhole(t *testing.T) {
 				expectKept(t, stored.Operation, stored.Answer, parseAnswer(body))
 			}
 			s.SignIn("mei", ambittest.Password)
+			for _, service := range internalapi.StoringServices {
+				if report, err := auditproof.Verify(t.Context(), s.Admin.Client, service, nil); err != nil || report.ProblemCount > 0 || report.Intact == 0 {
+					t.Errorf("the stored events of %s: %+v, %v", service, report, err)
+				}
+			}
 			id, _ := api.WorkerID(set.WorkerToken)
 			(&holdings{workerID: id, workerToken: set.WorkerToken}).dialWorker(t, s.Config.NATSURL)
 			ambittest.Call(t, s.Client(""), api.Deliver, api.Delivery{Hook: set.Hook, Body: []byte("{}")})
@@ -127,6 +134,7 @@ func loadDump(t *testing.T, path string, age time.Duration) string {
 	rows, _ := conn.Query(t.Context(), `
 		select format('update %I.%I set %s', table_schema, table_name, string_agg(format('%I = %1$I + $1::interval', column_name), ', '))
 		from information_schema.columns where data_type = 'timestamp with time zone' and table_schema not in ('pg_catalog', 'information_schema')
+			and table_name <> 'audit_events' -- To move an event is to edit it, which its transparency log would show.
 		group by table_schema, table_name`)
 	updates, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	must(t, err)

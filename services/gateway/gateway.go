@@ -66,6 +66,7 @@ func (g *Gateway) mountRoutes() error {
 	}
 	handle(g, api.ListAudit, g.listAudit)
 	stream(g, api.ExportAudit, g.exportAudit)
+	g.mountAuditProofs()
 	stream(g, api.ExportDashboard, g.exportDashboard)
 	stream(g, api.WatchChanges, g.watchChanges)
 	g.mountFiles()

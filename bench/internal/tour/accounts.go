@@ -75,6 +75,9 @@ func (t *Tour) administration() {
 	call(t.with("by common type and rare actor"), t.admin, api.ListAudit, api.AuditQuery{Type: audit.ActionAuthorized.Name, Actor: "admin"})
 	call(t.with("months back"), t.admin, api.ListAudit, api.AuditQuery{Until: longAgo})
 	call(t, t.admin, api.ExportAudit, api.AuditQuery{Actor: "admin"}, "audit", "export", "--actor", "admin")
+	call(t, t.admin, api.GetAuditCheckpoints, api.Empty{}, "audit", "checkpoint")
+	call(t, t.admin, api.GetAuditLog, api.AuditLogQuery{Service: api.Authz})
+	call(t, t.admin, api.ListAuditEntries, api.AuditEntriesQuery{Service: api.Authz})
 	t.timed(HTTP, api.WatchChanges.Name, func() error {
 		stream, err := client.Open(t.ctx, t.employee, api.WatchChanges, api.Empty{})
 		if err != nil {

@@ -32,7 +32,7 @@ func EventTypes() []EventType {
 var AuditPruned = func() map[api.Service]EventType {
 	events := map[api.Service]EventType{}
 	for _, service := range internalapi.StoringServices {
-		events[service] = defineEvent(service, "audit.pruned."+string(service), "An operator deleted this many `events` from `before` a time.")
+		events[service] = defineEvent(service, "audit.pruned."+string(service), "An operator deleted this many `events` from `before` a time: of the first `log_size` in the transparency log, all `through` an id.")
 	}
 	return events
 }()

@@ -23,9 +23,20 @@ with batches as (
 )
 select coalesce(sum(cardinality(ids)), 0)::bigint from batches;
 
--- name: PruneEvents :execrows
-delete from audit_events where id = any (array(
-    select e.id from audit_events e
-    where e.id < @before and e.id < all (select o.id from audit_outbox o order by o.id limit 1)
-    order by e.id limit @row_limit
-));
+-- name: PruneEvents :one
+-- It stops at the first event that waits for the stream or for the transparency log. So what it has deleted
+-- is exactly the logged events up to an id, which is what lets an auditor tell a pruning from a removal.
+with deleted as (
+    delete from audit_events where id = any (array(
+        select e.id from audit_events e
+        where e.id < @before
+            and e.id < all (select o.id from audit_outbox o order by o.id limit 1)
+            and e.id < all (select u.id from audit_unlogged u order by u.id limit 1)
+        order by e.id limit @row_limit
+    ))
+    returning id
+)
+select count(*) as events,
+    coalesce((array_agg(deleted.id order by deleted.id desc))[1], '00000000-0000-0000-0000-000000000000')::uuid as through,
+    coalesce((select max(size) from audit_head), 0)::bigint as log_size
+from deleted;

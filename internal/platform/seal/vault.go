@@ -41,6 +41,8 @@ type keySet struct {
 	// ciphers holds data key i at index i. The last one seals.
 	ciphers   []cipher.AEAD
 	digestKey []byte
+	// firstKey is data key 0, which every deployment keeps for good.
+	firstKey []byte
 }
 
 // Open loads a service's data keys. If the ring's first key is new, it wraps
@@ -112,6 +114,7 @@ func (v *Vault) load(ctx context.Context) error {
 		}
 		keys.ciphers = append(keys.ciphers, newCipher(key))
 		if row.ID == 0 {
+			keys.firstKey = key
 			if keys.digestKey, err = hkdf.Expand(sha256.New, key, "digest", sha256.Size); err != nil {
 				return err
 			}
@@ -188,4 +191,9 @@ func (v *Vault) Digest(content []byte) []byte {
 	mac := hmac.New(sha256.New, v.keys.Load().digestKey)
 	mac.Write(content)
 	return mac.Sum(nil)
+}
+
+// Derive returns a secret of 32 bytes for one purpose. It stays the same when the ring is rotated.
+func (v *Vault) Derive(purpose string) ([]byte, error) {
+	return hkdf.Expand(sha256.New, v.keys.Load().firstKey, "derived for "+purpose, sha256.Size)
 }

@@ -121,6 +121,9 @@ func (e *Env) start(ctx context.Context, definition Definition) (err error) {
 		return &api.Empty{}, e.DB.Ping(ctx)
 	})
 	bus.Handle(e.Server, internalapi.Identify[definition.Name], identify)
+	if err := e.startTransparency(definition.Name); err != nil {
+		return err
+	}
 	if err := definition.Start(ctx, e); err != nil {
 		return err
 	}

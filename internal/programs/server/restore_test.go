@@ -13,6 +13,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/auditproof"
 	"github.com/ambitworks/ambit/internal/platform/config"
 	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/restore"
@@ -48,6 +49,7 @@ func TestARestoreRepeatsNoWriteAndRevivesNothingUnseen(t *testing.T) {
 	ambittest.Call(t, b.ida.Client, api.CreateTask, request)
 	failed := ambittest.Call(t, b.ida.Client, api.CreateTask, request).ID
 	b.Exec(`update agentbus.tasks set status = 'failed' where id = $1`, failed)
+	checkpoints := ambittest.Call(t, b.Admin.Client, api.GetAuditCheckpoints, api.Empty{}).Items
 	file := filepath.Join(t.TempDir(), "backup")
 	binDir := os.Getenv("AMBIT_POSTGRES_BIN")
 	if err := restore.Dump(t.Context(), b.Config.DatabaseURL, file, binDir, false); err != nil {
@@ -87,6 +89,11 @@ func TestARestoreRepeatsNoWriteAndRevivesNothingUnseen(t *testing.T) {
 	b.opens(t)
 	if !ambittest.Call(t, b.Admin.Client, api.GetSettings, api.Empty{}).Paused || len(b.Events(audit.BackupRestored)) != 1 {
 		t.Error("the restore is not paused and on record")
+	}
+	for _, service := range internalapi.StoringServices {
+		if proof, err := auditproof.Verify(t.Context(), b.Admin.Client, service, checkpoints); err != nil || proof.ProblemCount > 0 {
+			t.Errorf("the restored audit log: %+v, %v", proof, err)
+		}
 	}
 	ambittest.Call(t, b.Admin.Client, api.UpdateSettings, api.SettingsChange{Paused: new(false)})
 	for _, task := range ambittest.Call(t, b.ida.Client, api.ListTasks, api.TaskQuery{}).Items {

@@ -79,6 +79,7 @@ func TestAnOperatorRefillsAndPrunes(t *testing.T) {
 	t.Parallel()
 	b := startBusy(t)
 	awaitRelay(t, b.Stack)
+	ambittest.Call(t, b.Admin.Client, api.GetAuditCheckpoints, api.Empty{})
 	old := logged(t, b.Stack)
 	b.Stop()
 	// With the receipts gone too, nothing tells the relay of the loss.

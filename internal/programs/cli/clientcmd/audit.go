@@ -37,12 +37,17 @@ func (a *app) auditCommand(eventTypes []string) *cobra.Command {
 		}
 		return download(ctx, a, api.ExportAudit, in, a.Out)
 	}))
-	flags := cmd.PersistentFlags()
+	// The filters go on each command that takes them, since verifying is always of the whole log.
+	flags := cmd.Flags()
 	flags.StringVar(&filter.Type, "type", "", "one event type")
 	flags.StringVar(&filter.Actor, "actor", "", "a username, an account id, or system")
 	flags.StringVar(&since, "since", "", "a time, a local day such as 2027-01-31, or how long ago, such as 2h")
 	flags.StringVar(&until, "until", "", "like --since; a day counts whole")
 	completeFlag(cmd, "type", eventTypes...)
+	for _, filtered := range cmd.Commands() {
+		filtered.Flags().AddFlagSet(flags)
+	}
+	cmd.AddCommand(a.auditCheckpoint(), a.auditVerify())
 	return cmd
 }
 

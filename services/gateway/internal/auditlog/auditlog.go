@@ -39,3 +39,16 @@ func List(ctx context.Context, conn *bus.Conn, from bus.From, query api.AuditQue
 	}
 	return merged, nil
 }
+
+// Checkpoints returns a signed checkpoint of each service's log.
+func Checkpoints(ctx context.Context, conn *bus.Conn, from bus.From) (*api.Batch[api.AuditCheckpoint], error) {
+	all := &api.Batch[api.AuditCheckpoint]{}
+	for _, service := range internalapi.StoringServices {
+		checkpoint, err := bus.Call(ctx, conn, internalapi.GetAuditCheckpoint[service], from, api.Empty{})
+		if err != nil {
+			return nil, err
+		}
+		all.Items = append(all.Items, *checkpoint)
+	}
+	return all, nil
+}

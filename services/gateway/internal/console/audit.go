@@ -15,6 +15,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/services/gateway/internal/auditlog"
+	"github.com/ambitworks/ambit/services/gateway/internal/web"
 )
 
 // auditRow is an event with the ids of accounts turned into names.
@@ -60,6 +61,21 @@ func showAudit(v *visit) error {
 	return v.show("audit", v.t("Audit log"), view{
 		"Rows": rows, "Pager": v.pager(events.NextCursor), "Types": audit.EventTypes(), "Export": api.ExportAudit.Path + "?" + export.Encode(),
 	})
+}
+
+func downloadCheckpoints(v *visit) error {
+	checkpoints, err := auditlog.Checkpoints(v.r.Context(), v.bus, v.from)
+	if err != nil {
+		return err
+	}
+	text, err := api.Marshal(checkpoints)
+	if err != nil {
+		return err
+	}
+	file := web.NewStream(v.w, "application/json")
+	file.FileName = "ambit-audit-" + time.Now().In(v.zone).Format(time.DateOnly) + ".json"
+	_, _ = file.Write(text) // A failure means that the browser has gone.
+	return nil
 }
 
 // auditQuery reads the filter, with its days in the organization's time zone. It also

@@ -141,7 +141,7 @@ var pagesByPermission = map[api.Permission]map[string]handler{
 		"POST /settings":       saveSettings,
 		"POST /settings/pause": setPaused,
 	},
-	api.AuditRead: {"GET /audit": showAudit},
+	api.AuditRead: {"GET /audit": showAudit, "GET /audit/checkpoint": downloadCheckpoints},
 }
 
 func secureHeaders(next http.Handler) http.Handler {

@@ -51,12 +51,21 @@ func (q *Queries) ListCheckpoints(ctx context.Context, rowLimit int32) ([]AuditR
 	return items, nil
 }
 
-const pruneEvents = `-- name: PruneEvents :execrows
-delete from audit_events where id = any (array(
-    select e.id from audit_events e
-    where e.id < $1 and e.id < all (select o.id from audit_outbox o order by o.id limit 1)
-    order by e.id limit $2
-))
+const pruneEvents = `-- name: PruneEvents :one
+with deleted as (
+    delete from audit_events where id = any (array(
+        select e.id from audit_events e
+        where e.id < $1
+            and e.id < all (select o.id from audit_outbox o order by o.id limit 1)
+            and e.id < all (select u.id from audit_unlogged u order by u.id limit 1)
+        order by e.id limit $2
+    ))
+    returning id
+)
+select count(*) as events,
+    coalesce((array_agg(deleted.id order by deleted.id desc))[1], '00000000-0000-0000-0000-000000000000')::uuid as through,
+    coalesce((select max(size) from audit_head), 0)::bigint as log_size
+from deleted
 `
 
 type PruneEventsParams struct {
@@ -64,12 +73,19 @@ type PruneEventsParams struct {
 	RowLimit int32
 }
 
-func (q *Queries) PruneEvents(ctx context.Context, arg PruneEventsParams) (int64, error) {
-	result, err := q.db.Exec(ctx, pruneEvents, arg.Before, arg.RowLimit)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+type PruneEventsRow struct {
+	Events  int64
+	Through uuid.UUID
+	LogSize int64
+}
+
+// It stops at the first event that waits for the stream or for the transparency log. So what it has deleted
+// is exactly the logged events up to an id, which is what lets an auditor tell a pruning from a removal.
+func (q *Queries) PruneEvents(ctx context.Context, arg PruneEventsParams) (PruneEventsRow, error) {
+	row := q.db.QueryRow(ctx, pruneEvents, arg.Before, arg.RowLimit)
+	var i PruneEventsRow
+	err := row.Scan(&i.Events, &i.Through, &i.LogSize)
+	return i, err
 }
 
 const refill = `-- name: Refill :one
