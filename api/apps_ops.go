@@ -34,7 +34,7 @@ var ListApps = define[Page, List[App]](Spec{
 
 // DeleteApp forgets an app, and the employees' accounts there.
 var DeleteApp = define[ByAppKey, Empty](Spec{
-	Name: "app.delete", Service: AgentBus, Method: "DELETE", Path: "/v1/apps/{key}",
+	Name: "app.delete", Service: AgentBus, Method: "DELETE", Path: "/v1/apps/{key}", Withdraws: true,
 	Summary: "Delete an app, and the employees' accounts there", Callers: People, Permission: RouteManage,
 })
 

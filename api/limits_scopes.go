@@ -56,6 +56,6 @@ const (
 	FirstTodoBackoff = 5 * time.Second
 	// DefaultQueueCount is where each of a queue's counts stops, unless the call asks for more.
 	DefaultQueueCount = 1000
-	// FinishedTodoLifetime is how long a done or discarded todo, or a dropped delivery, is kept.
+	// FinishedTodoLifetime is how long a done or discarded todo, or a dropped delivery, is kept unless an administrator sets another time.
 	FinishedTodoLifetime = 7 * 24 * time.Hour
 )

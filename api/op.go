@@ -150,6 +150,12 @@ func (s *Spec) checkAccess() error {
 	return nil
 }
 
+// AddsWork reports whether the operation is refused while the disk is low.
+func (s *Spec) AddsWork() bool {
+	stores := s.Method == http.MethodPost || s.Method == http.MethodPut || s.Method == http.MethodPatch
+	return stores && !s.Withdraws && !s.AddsNoWork
+}
+
 // Permissions returns the permissions of which a person needs one. It is nil if the operation asks for none.
 func (s *Spec) Permissions() []Permission {
 	switch {

@@ -12,6 +12,7 @@ const (
 	HeldEndpointEnded = "endpoint_ended"
 	HeldByRule        = "rule"
 	HeldByFault       = "rule_fault"
+	HeldOverQuota     = "over_quota"
 	HeldAsReplay      = "replay"
 )
 
@@ -21,7 +22,7 @@ type HeldDelivery struct {
 	WebhookID uuid.UUID `json:"webhook_id" format:"uuid"`
 	Queue     string    `json:"queue" doc:"Where it was bound."`
 	Event     string    `json:"event"`
-	Reason    string    `json:"reason" enum:"not_granted,endpoint_ended,rule,rule_fault,replay"`
+	Reason    string    `json:"reason" enum:"not_granted,endpoint_ended,rule,rule_fault,replay,over_quota"`
 	Detail    string    `json:"detail" doc:"The reason, for a person to read."`
 	Size      int       `json:"size" doc:"Bytes of payload."`
 	CreatedAt time.Time `json:"created_at"`
@@ -64,7 +65,7 @@ var ReleaseDelivery = define[QuarantineRelease, DeliveryOutcome](Spec{
 	Summary: "Route a held delivery again",
 	Description: "It passes the webhook's present rules, except those that quarantine, and the present grant. " +
 		"It stays held if its queue is still not granted (403) or a rule still faults (409).",
-	Callers: People, Permission: EndpointWrite, Errors: []Code{NotGranted, Conflict},
+	Callers: People, Permission: EndpointWrite, Errors: []Code{NotGranted, Conflict, QuotaExceeded},
 })
 
 // DiscardDelivery erases a held delivery.

@@ -52,7 +52,7 @@ func (b *bench) overload(ctx context.Context, d *deployment.Deployment) error {
 	}
 	t := newTable("Overload; every answer was right, 429 or 503", "Flood", "Connections", "Served /s", "Shed /s", "Peak MB, first half", "Peak MB, second half", "Target MB")
 	for _, f := range floods {
-		if err := d.Restart(ctx); err != nil {
+		if err := d.Restart(ctx, "AMBIT_TODO_QUOTA_MIB=1000000"); err != nil {
 			return err
 		}
 		var served, shed atomic.Int64

@@ -18,7 +18,7 @@ x-service: &service
   restart: unless-stopped
   stop_grace_period: 20s
   healthcheck:
-    test: [CMD, wget, -qO, /dev/null, "http://127.0.0.1:9464/readyz"]
+    test: [CMD, wget, -qO, /dev/null, "http://127.0.0.1:9464/readyz?disk=ignore"]
     interval: 15s
     timeout: 3s
     retries: 3
@@ -42,6 +42,11 @@ x-storing: &storing
   <<: *settings
   AMBIT_ENCRYPTION_KEYS: ${AMBIT_ENCRYPTION_KEYS:?run make up}
   AMBIT_ORGANIZATION_ID: ${AMBIT_ORGANIZATION_ID:-}
+  # Docker keeps a container's own files on the same disk as its volumes.
+  AMBIT_DATABASE_DISK: ${AMBIT_DATABASE_DISK-/}
+  AMBIT_DISK_FLOOR_MIB: ${AMBIT_DISK_FLOOR_MIB:-}
+  AMBIT_TODO_QUOTA_MIB: ${AMBIT_TODO_QUOTA_MIB:-}
+  AMBIT_CARD_QUOTA_MIB: ${AMBIT_CARD_QUOTA_MIB:-}
 
 services:
   gateway:

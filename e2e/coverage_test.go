@@ -16,7 +16,7 @@ import (
 // sharedPaths begin the routes whose parameter is not the id of an employee's own object.
 var sharedPaths = []string{
 	// These belong to the organization.
-	"/v1/accounts/{", "/v1/routes/{", "/v1/apps/{", "/v1/suggested-rules/{",
+	"/v1/accounts/{", "/v1/routes/{", "/v1/apps/{", "/v1/retention/{", "/v1/suggested-rules/{",
 	// The parameter is itself the credential.
 	"/hooks/{",
 	// Each caller names its own sessions, so a name cannot be another's.

@@ -28,7 +28,7 @@ func (h *holdings) sample(spec *api.Spec, account uuid.UUID) (url.Values, map[st
 		} else if id, ok := h.owned(spec.Path); ok && parameter.Place == api.InPath {
 			params.Set(parameter.Name, id.String())
 		} else if parameter.Required {
-			known := map[string]string{"id": account.String(), "key": routeKey, "service": string(api.Scopes), "hook": h.hook}
+			known := map[string]string{"id": account.String(), "key": routeKey, "service": string(api.Scopes), "hook": h.hook, "kind": string(api.KeptCards)}
 			params.Set(parameter.Name, cmp.Or(known[parameter.Name], "sample"))
 		}
 	}

@@ -71,6 +71,9 @@ func TestStoredDataOpensWhole(t *testing.T) {
 				_, body := send(t, s.Client(stored.Token), specs[stored.Operation], api.Input{Params: stored.Params})
 				expectKept(t, stored.Operation, stored.Answer, parseAnswer(body))
 			}
+			if filepath.Base(dump) == "v1.sql" {
+				expectNothingNewIsPruned(t, s)
+			}
 			s.SignIn("mei", ambittest.Password)
 			for _, service := range internalapi.StoringServices {
 				if report, err := auditproof.Verify(t.Context(), s.Admin.Client, service, nil); err != nil || report.ProblemCount > 0 || report.Intact == 0 {

@@ -83,6 +83,7 @@ func equip(t *testing.T, s *ambittest.Stack, person *ambittest.Person) *holdings
 	delivery.Queue = "elsewhere"
 	ambittest.Refused(t, api.NotGranted, s.Client(""), api.Deliver, delivery)
 	h.heldID = ambittest.Call(t, h.Client, api.ListQuarantine, api.QuarantineQuery{}).Items[0].ID
+	s.Exec("insert into scopes.refused_deliveries (owner_id, webhook_id) values ($1, $2)", h.ID, h.webhookID)
 	todo := ambittest.Call(t, h.endpoint, api.ClaimTodos, api.TodoClaim{Queue: "inbox"}).Items[0]
 	h.todoID = todo.ID
 	h.leaseToken = todo.LeaseToken

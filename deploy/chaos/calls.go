@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ambitworks/ambit/api"
@@ -32,6 +33,9 @@ type caller struct {
 	at   *access
 	http *http.Client
 
+	// floodedSince is nil unless the present fault is a flood.
+	floodedSince atomic.Pointer[time.Time]
+
 	timing   sync.Mutex
 	refusals []time.Duration
 	// served holds when each service's latest successful call began.
@@ -45,6 +49,9 @@ func call[In, Out any](c *caller, token string, op api.Op[In, Out], in In) (out 
 		began := time.Now()
 		gateway := c.at.gateways[randomBelow(len(c.at.gateways))]
 		out, err = client.Call(c.ctx, &client.Client{URL: gateway, Token: token, HTTP: c.http}, op, in)
+		if since := c.floodedSince.Load(); since != nil && began.After(*since) && errors.Is(err, api.Unavailable) {
+			c.violate("%s failed while another caller flooded: %v", op.Name, err)
+		}
 		switch problem := api.AsError(err); {
 		case err == nil:
 			c.noteServed(op.Service, began)
@@ -53,6 +60,8 @@ func call[In, Out any](c *caller, token string, op api.Op[In, Out], in In) (out 
 			c.timing.Lock()
 			c.refusals = append(c.refusals, time.Since(began))
 			c.timing.Unlock()
+		case errors.Is(err, api.LowDisk):
+			c.count("calls refused for a low disk", 1)
 		case errors.Is(err, api.Internal):
 			c.violate("%s failed with 500 at %s", op.Name, time.Now().UTC().Format(time.TimeOnly))
 		case problem != nil:

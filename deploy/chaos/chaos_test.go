@@ -23,6 +23,20 @@ func TestThePromisesOutliveTheLossOfAnyProcess(t *testing.T) {
 	expectWork(t, found, "ERP writes", "actions allowed", "todos completed", "widenings", "revocations tested", "audit events")
 }
 
+func TestThePromisesOutliveFloodsAndAFullDisk(t *testing.T) {
+	p := plan{smallDisk: os.Geteuid() == 0, only: []string{
+		"flood with stalled uploads", "flood with padded long polls", "flood with unread answers", "flood with open requests",
+	}}
+	counted := []string{"calls of a flood refused", "todos completed"}
+	if p.smallDisk {
+		p.only = append(p.only, "fill the disk")
+		counted = append(counted, "calls refused for a low disk")
+	} else {
+		t.Log("the disk is not filled: mounting a small one takes root")
+	}
+	expectWork(t, runAndCheck(t, p), counted...)
+}
+
 func TestARealBrowserStoresEachRecordOnce(t *testing.T) {
 	found := runAndCheck(t, plan{browsers: true, only: []string{
 		"kill agentbus", "freeze the browser workers", "kill gateway", "kill the browser workers",
@@ -49,7 +63,7 @@ func runAndCheck(t *testing.T, p plan) *result {
 	p.seed = 1
 	p.within = time.Hour
 	p.progress = t.Output()
-	found, err := run(t.Context(), p, &processStack{dir: dir})
+	found, err := run(t.Context(), p, &processStack{dir: dir, smallDisk: p.smallDisk})
 	logs, _ := filepath.Glob(filepath.Join(dir, "*.log"))
 	for _, name := range logs {
 		text, _ := os.ReadFile(name)

@@ -25,6 +25,7 @@ func main() {
 	})
 	flag.BoolVar(&p.browsers, "browsers", true, "also run two real workers, each with its own Chromium")
 	flag.StringVar(&p.workerPath, "worker", "", "the ambit `command` that those two run, to try another build")
+	flag.BoolVar(&p.smallDisk, "disk", false, "with -stack processes, also fill the database's disk; mounting one for it takes root")
 	stackKind := flag.String("stack", "scaled", "scaled or single under compose, or processes without Docker")
 	flag.Parse()
 	p.progress = os.Stdout
@@ -47,7 +48,7 @@ func launch(p plan, stackKind string) error {
 	case "scaled", "single":
 		target = &composeStack{dir: dir, scaled: stackKind == "scaled"}
 	case "processes":
-		target = &processStack{dir: dir}
+		target = &processStack{dir: dir, smallDisk: p.smallDisk}
 	default:
 		return fmt.Errorf("-stack is scaled, single or processes, not %q", stackKind)
 	}

@@ -24,6 +24,8 @@ type plan struct {
 	// browsers adds employees whose workers are real. workerPath is their ambit command, if not this program.
 	browsers   bool
 	workerPath string
+	// smallDisk adds the fault of a full disk.
+	smallDisk bool
 	// dir receives those workers' logs and browser profiles.
 	dir      string
 	progress io.Writer
@@ -106,6 +108,11 @@ func faultsOf(target stack, w *workload) []fault {
 	// Every freeze outlasts the worker's lease, and some outlast the five seconds for which a write is allowed.
 	freeze := fault{kind: "freeze a worker", shortest: 3 * time.Second, longest: 6 * time.Second, inject: w.freezeWorker}
 	faults := []fault{{kind: "rolling restart", inject: rollingRestart}, freeze, freeze}
+	faults = append(faults, w.floodFaults()...)
+	if processes, ok := target.(*processStack); ok && processes.disk != nil {
+		fill := func() (func() error, error) { return w.fillDisk(processes.disk) }
+		faults = append(faults, fault{kind: "fill the disk", shortest: 2 * time.Second, longest: 4 * time.Second, inject: fill})
+	}
 	if w.plan.browsers {
 		faults = append(faults,
 			fault{kind: "freeze the browser workers", shortest: freeze.shortest, longest: freeze.longest, inject: w.freezeBrowserWorkers},

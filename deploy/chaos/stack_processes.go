@@ -13,12 +13,16 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/ambitworks/ambit/internal/ambittest/flood"
 	"github.com/ambitworks/ambit/internal/platform/broker"
 	"github.com/ambitworks/ambit/internal/platform/privatepg"
 	"github.com/ambitworks/ambit/internal/platform/seal"
 )
 
-const postgres = "postgres"
+const (
+	postgres     = "postgres"
+	smallDiskMiB = 1024
+)
 
 // processStack is one plain process for each service, for NATS and for PostgreSQL.
 type processStack struct {
@@ -27,13 +31,16 @@ type processStack struct {
 	addresses   map[string]string
 	processes   map[string]*process
 	database    *privatepg.Server
+	// smallDisk puts the database on disk, a file system of its own that can be filled.
+	smallDisk bool
+	disk      *flood.SmallDisk
 }
 
 func (s *processStack) members() []string {
 	return []string{postgres, "nats", "authz", "browser-grants", "agentbus", "scopes", "gateway"}
 }
 
-func (s *processStack) start(context.Context) (*access, error) {
+func (s *processStack) start(ctx context.Context) (*access, error) {
 	ports, err := freePorts(len(s.members()) + 1)
 	if err != nil {
 		return nil, err
@@ -55,6 +62,11 @@ func (s *processStack) start(context.Context) (*access, error) {
 			return nil, err
 		}
 	}
+	if s.smallDisk {
+		if s.disk, err = flood.MountSmallDisk(ctx, filepath.Join(s.dir, "database"), smallDiskMiB); err != nil {
+			return nil, err
+		}
+	}
 	if err := s.launchDatabase(); err != nil {
 		return nil, err
 	}
@@ -65,6 +77,7 @@ func (s *processStack) start(context.Context) (*access, error) {
 		"AMBIT_DATABASE_URL=" + login + "?host=" + socket, "AMBIT_ENCRYPTION_KEYS=" + seal.NewKey(), "AMBIT_ADMIN_PASSWORD=" + at.adminPassword,
 		"AMBIT_NATS_URL=" + at.nats, "AMBIT_NATS_SECRET=" + secret, "AMBIT_NATS_WEBSOCKET_URL=ws://" + s.addresses["websocket"],
 		"AMBIT_PUBLIC_URL=" + at.gateways[0], "AMBIT_WORKER_STALE_AFTER=" + staleAfter,
+		"AMBIT_DATABASE_DISK=" + filepath.Join(s.dir, "database"),
 	}
 	for _, member := range s.members()[1:] {
 		if err := s.launch(member); err != nil {
@@ -143,5 +156,8 @@ func (s *processStack) stop() {
 	}
 	if s.database != nil {
 		s.database.Stop()
+	}
+	if s.disk != nil {
+		_ = s.disk.Unmount()
 	}
 }

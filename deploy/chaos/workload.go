@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/ambittest/flood"
 )
 
 // modelledEmployees is how many employees have modelled workers, and all the other kinds of client.
@@ -36,6 +37,7 @@ type workload struct {
 	employees      []*employee
 	browserWorkers []*browserWorker
 	erp            erp
+	floods         []flood.Flood
 	// freezes asks a modelled worker to freeze until the channel that it receives is closed.
 	freezes chan chan struct{}
 }
@@ -87,6 +89,7 @@ func (w *workload) begin() error {
 		w.admin = must(w.caller, "", api.SignIn, api.Login{Username: "admin", Password: w.at.adminPassword}).Token
 		must(w.caller, w.admin, api.SaveRoute, orderRoute("order"))
 		must(w.caller, w.admin, api.SaveRoute, orderRoute("refund"))
+		w.prepareFloods()
 		for i := range modelledEmployees {
 			e := w.hire(fmt.Sprintf("employee%d", i))
 			w.employees = append(w.employees, e)

@@ -74,6 +74,7 @@ func start(ctx context.Context, env *service.Env) error {
 	bus.Handle(env.Server, api.GetSettings, s.getSettings)
 	bus.Handle(env.Server, api.GetWorkspace, s.getSettings)
 	bus.Handle(env.Server, api.UpdateSettings, s.updateSettings)
+	bus.Handle(env.Server, api.SetRetention, s.setRetention)
 
 	bus.Handle(env.Server, internalapi.ResolveTokens, batchHandler(s.resolveTokens))
 	bus.Handle(env.Server, internalapi.ReadStandings, batchHandler(s.readStandings))
@@ -82,6 +83,8 @@ func start(ctx context.Context, env *service.Env) error {
 	bus.Handle(env.Server, internalapi.RegisterAppKey, s.registerAppKey)
 	bus.Handle(env.Server, internalapi.ForgetAppKey, s.forgetAppKey)
 	bus.Handle(env.Server, internalapi.PauseForReview, s.pauseForReview)
+	bus.Handle(env.Server, internalapi.ReadRetention, s.readRetention)
+	bus.Handle(env.Server, internalapi.ReadServiceStorage[api.Authz], s.readStorage)
 	bus.Handle(env.Server, internalapi.ReadSettings, s.getSettings)
 	bus.Handle(env.Server, internalapi.ListDeactivations, s.listDeactivations)
 

@@ -24,6 +24,9 @@ func (b *batch) ask(ctx context.Context, r *request, reason api.ActionReason, of
 	if pending >= api.MaxPendingApprovals {
 		return nil, api.RateLimited.Errorf("%d cards already wait for this employee; end sessions that are no longer used", pending)
 	}
+	if err := b.takeRoomForCard(ctx, r.owner.ID, len(r.sealed)+len(r.details)+len(r.screenshot)); err != nil {
+		return nil, err
+	}
 	card, err := b.read.CreateApproval(ctx, store.CreateApprovalParams{
 		ID:         r.id,
 		OwnerID:    r.owner.ID,

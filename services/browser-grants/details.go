@@ -66,7 +66,7 @@ func (s *server) addDetails(view *api.Approval, card *store.Approval) error {
 	}
 	view.CardContext = shown.CardContext
 	view.TaskText = shown.TaskText
-	view.HasScreenshot = shown.HasScreenshot
+	view.HasScreenshot = shown.HasScreenshot && !card.PicturePruned
 	if s.Config.TaskGrantsEnabled {
 		view.RequestKinds = shown.Kinds
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/coalesce"
 	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/internal/platform/quota"
 	"github.com/ambitworks/ambit/internal/platform/service"
 	"github.com/ambitworks/ambit/services/browser-grants/internal/store"
 )
@@ -27,6 +28,7 @@ type server struct {
 	seed           *seed
 	decisions      *coalesce.Coalescer[*request, *api.ActionDecision]
 	recentSpenders recentSpenders
+	cards          *quota.Meter
 }
 
 func start(_ context.Context, env *service.Env) (err error) {
@@ -55,6 +57,8 @@ func start(_ context.Context, env *service.Env) (err error) {
 	bus.Handle(env.Server, api.ListGrantUses, ifGrantsEnabled(s, s.listUses))
 	bus.Handle(env.Server, api.RevokeTaskGrant, ifGrantsEnabled(s, s.revokeGrant))
 
+	s.startQuota()
+	s.startRetention()
 	env.Go("seed the website list", s.seedAtStart)
 	env.Every(sweepInterval, "expire cards and grants", s.sweep)
 	env.Every(spendingSignalInterval, "announce spending", s.signalSpending)

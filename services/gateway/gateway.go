@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -64,6 +65,8 @@ func (g *Gateway) mountRoutes() error {
 			g.mount(spec, g.forward(spec))
 		}
 	}
+	handle(g, api.GetStorage, g.getStorage)
+	handle(g, api.GetQuotas, g.getQuotas)
 	handle(g, api.ListAudit, g.listAudit)
 	stream(g, api.ExportAudit, g.exportAudit)
 	g.mountAuditProofs()
@@ -125,7 +128,7 @@ func (g *Gateway) discoverDecisionPoint(context.Context, bus.From, *api.Empty) (
 	}, nil
 }
 
-// Ready names the services that do not answer, or returns nil.
+// Ready names the services that do not answer. If all do, it returns api.LowDisk or nil.
 func (g *Gateway) Ready(ctx context.Context) error {
 	_, err, _ := g.readiness.Do("", func() (any, error) {
 		// The probe that began it may hang up while others wait.
@@ -141,15 +144,22 @@ const readyTimeout = 2 * time.Second
 func (g *Gateway) askServices(ctx context.Context) error {
 	failures := make([]error, len(internalapi.StoringServices))
 	var checks sync.WaitGroup
+	var lowDisk atomic.Bool
 	for i, service := range internalapi.StoringServices {
 		checks.Go(func() {
-			if _, err := bus.Call(ctx, g.bus, internalapi.CheckReady[service], bus.From{}, api.Empty{}); err != nil {
+			_, err := bus.Call(ctx, g.bus, internalapi.CheckReady[service], bus.From{}, api.Empty{})
+			if errors.Is(err, api.LowDisk) {
+				lowDisk.Store(true)
+			} else if err != nil {
 				failures[i] = fmt.Errorf("%s is not ready", service)
 			}
 		})
 	}
 	checks.Wait()
-	return errors.Join(failures...)
+	if err := errors.Join(failures...); err != nil || !lowDisk.Load() {
+		return err
+	}
+	return api.AsError(api.LowDisk)
 }
 
 // EndStreams closes the live-update streams, so that a shutdown need not wait for them.

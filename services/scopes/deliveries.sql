@@ -52,10 +52,3 @@ with pruned as (
 )
 update deliveries d set payload = null from pruned
 where (d.owner_id, d.webhook_id, d.id) = (pruned.owner_id, pruned.webhook_id, pruned.id) and d.identity is not null;
-
--- name: PruneDropped :execrows
-delete from deliveries where (webhook_id, id) in (
-    select old.webhook_id, old.id from deliveries old
-    where old.dropped and old.created_at < now() - make_interval(secs => sqlc.arg(lifetime_seconds)::float8)
-    order by old.created_at limit @row_limit
-);

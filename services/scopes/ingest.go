@@ -88,6 +88,9 @@ func (s *scopes) deliver(ctx context.Context, _ *auth.Caller, in *api.Delivery) 
 
 // takeIn stores a delivery where its verdict says.
 func (s *scopes) takeIn(ctx context.Context, a *arrival) (api.DeliveryOutcome, error) {
+	if err := s.holdIfOverQuota(ctx, a); err != nil {
+		return api.DeliveryOutcome{}, err
+	}
 	if a.verdict.Action == api.RuleQuarantine {
 		return s.holds.Do(ctx, a)
 	}

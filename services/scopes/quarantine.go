@@ -62,7 +62,7 @@ func (s *scopes) hold(ctx context.Context, tx *pg.Tx, call *arrivalCall) error {
 		// Only this call is refused. Returning the error would fail the whole batch.
 		call.Out = api.DeliveryOutcome{}
 		call.Err = api.QuarantineFull
-		return nil
+		return s.noteRefusal(ctx, tx, a)
 	}
 	err = later.HoldDelivery(ctx, store.HoldDeliveryParams{
 		OwnerID:       a.owner,
@@ -125,6 +125,9 @@ func (s *scopes) getHeld(ctx context.Context, caller *auth.Caller, in *api.ByID)
 func (s *scopes) releaseHeld(ctx context.Context, caller *auth.Caller, in *api.QuarantineRelease) (*api.DeliveryOutcome, error) {
 	call := &arrivalCall{}
 	a, err := s.reroute(ctx, caller, in)
+	if err == nil {
+		err = s.takeRoomFor(ctx, a)
+	}
 	if err == nil {
 		call.In = a
 		err = s.change(ctx, caller, func(tx *pg.Tx, q *store.Queries) error {

@@ -14,6 +14,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/coalesce"
 	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/internal/platform/quota"
 	"github.com/ambitworks/ambit/internal/platform/service"
 	"github.com/ambitworks/ambit/services/scopes/internal/store"
 )
@@ -27,6 +28,8 @@ var Definition = service.Definition{Name: api.Scopes, Migrations: migrations, St
 type scopes struct {
 	*service.Env
 	waiters waiters
+	// waiting is the quota of todos.
+	waiting *quota.Meter
 
 	// The hot paths. Each serves all the calls that are waiting with one statement.
 	tokens       *coalesce.Coalescer[string, *auth.Caller]
@@ -63,6 +66,8 @@ func start(_ context.Context, env *service.Env) error {
 	s.handleEndpoints()
 	s.handleWebhooks()
 	s.handleTodos()
+	s.startQuotas()
+	s.startRetention()
 	s.startSweeps()
 	return nil
 }
@@ -123,7 +128,11 @@ func (s *scopes) notifyAfter(tx *pg.Tx, topics ...string) {
 }
 
 func (s *scopes) record(ctx context.Context, tx *pg.Tx, caller *auth.Caller, event audit.EventType, subject uuid.UUID, data audit.Data) error {
-	return s.Audit.Record(ctx, tx, audit.Entry{Type: event, Actor: caller.Account.ID, Subject: subject.String(), Data: data})
+	entry := audit.Entry{Type: event, Actor: caller.Account.ID, Subject: subject.String(), Data: data}
+	if caller.Kind == 0 {
+		entry.Actor = uuid.Nil // A sweep is acting for the account.
+	}
+	return s.Audit.Record(ctx, tx, entry)
 }
 
 // toInt32 converts a number that validation or a limit has already bounded.

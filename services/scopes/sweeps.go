@@ -21,8 +21,6 @@ func (s *scopes) startSweeps() {
 	s.OnDeactivation(s.revokeAfterDeactivation)
 	s.Every(dueInterval, "wake the claims whose queues have come due", s.wakeReady)
 	s.Every(dueInterval, "dead-letter lapsed last attempts", s.deadLetterExpired)
-	s.Every(pruneInterval, "prune finished todos", s.untilDone(pruneTodos))
-	s.Every(pruneInterval, "prune dropped deliveries", s.untilDone(pruneDropped))
 	s.Every(pruneInterval, "expire held deliveries", s.untilDone(s.expireHeld))
 }
 
@@ -50,26 +48,6 @@ func (s *scopes) untilDone(step func(context.Context, *pg.Tx) (int, error)) func
 		}
 		return err
 	}
-}
-
-func pruneTodos(ctx context.Context, tx *pg.Tx) (int, error) {
-	pruned, err := store.New(tx).PruneTodos(ctx, store.PruneTodosParams{LifetimeSeconds: api.FinishedTodoLifetime.Seconds(), RowLimit: pruneRows})
-	if err != nil || len(pruned) == 0 {
-		return 0, err
-	}
-	var keys store.PruneDeliveriesParams
-	for _, todo := range pruned {
-		keys.OwnerIds = append(keys.OwnerIds, todo.OwnerID)
-		keys.WebhookIds = append(keys.WebhookIds, todo.WebhookID)
-		keys.Ids = append(keys.Ids, todo.ID)
-	}
-	tx.SetAccess(pg.As(keys.OwnerIds...))
-	return len(pruned), store.New(tx.Later()).PruneDeliveries(ctx, keys)
-}
-
-func pruneDropped(ctx context.Context, tx *pg.Tx) (int, error) {
-	count, err := store.New(tx).PruneDropped(ctx, store.PruneDroppedParams{LifetimeSeconds: api.FinishedTodoLifetime.Seconds(), RowLimit: pruneRows})
-	return int(count), err
 }
 
 func (s *scopes) expireHeld(ctx context.Context, tx *pg.Tx) (int, error) {

@@ -47,11 +47,3 @@ from (select unnest(@queues::text[]) as queue) q, lateral (
         order by t.due_at limit @most::bigint
     ) counted
 ) ready;
-
--- name: PruneTodos :many
-delete from todos where id in (
-    select old.id from todos old
-    where old.state in ('done', 'discarded') and old.due_at < now() - make_interval(secs => sqlc.arg(lifetime_seconds)::float8)
-    order by old.due_at limit @row_limit
-)
-returning owner_id, webhook_id, id;

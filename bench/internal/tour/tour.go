@@ -86,6 +86,7 @@ func (t *Tour) Lap(way Way) error {
 	t.grants()
 	t.endpoints()
 	t.todos()
+	t.storage()
 	return t.err
 }
 

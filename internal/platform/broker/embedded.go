@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -20,6 +21,8 @@ const AnyPort = server.RANDOM_PORT
 type Embedded struct {
 	*server.Server
 	scheme string
+	// jetStream is its configuration at the start.
+	jetStream *server.JetStreamConfig
 }
 
 // Embed starts a server on address, which keeps its stream in dir and takes its users from access, an AccessConfig.
@@ -53,15 +56,29 @@ func Embed(address *net.TCPAddr, secure *tls.Config, dir, access string, log *sl
 		return nil, errors.New("the embedded NATS did not start; the log has the cause")
 	}
 	if secure != nil {
-		return &Embedded{nats, "tls"}, nil
+		return &Embedded{nats, "tls", nats.JetStreamConfig()}, nil
 	}
-	return &Embedded{nats, "nats"}, nil
+	return &Embedded{nats, "nats", nats.JetStreamConfig()}, nil
 }
 
 // URL is the listener's address for a client on this machine.
 func (e *Embedded) URL() string {
 	address, _ := e.Addr().(*net.TCPAddr)
 	return transit.LocalURL(e.scheme, address)
+}
+
+// ResumeStream starts JetStream afresh if a write has failed, as on a full disk. It would otherwise refuse every later one.
+func (e *Embedded) ResumeStream() error {
+	if e.JetStreamEnabled() && !strings.Contains(e.Healthz(nil).Error, "write error") {
+		return nil
+	}
+	if err := e.ShutdownJetStream(); err != nil {
+		return err
+	}
+	if err := e.EnableJetStream(e.jetStream); err != nil {
+		return errors.Join(err, e.ShutdownJetStream())
+	}
+	return nil
 }
 
 // Stop shuts the server down and waits for the stream to be written.

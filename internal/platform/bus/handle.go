@@ -11,6 +11,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/apischema"
 	"github.com/ambitworks/ambit/internal/platform/auth"
+	"github.com/ambitworks/ambit/internal/platform/pg"
 )
 
 // Handler carries out an operation for a caller who has been authorized, on input that has been checked.
@@ -165,6 +166,9 @@ func (s *Server) runGuarded(ctx context.Context, spec *api.Spec, work func(conte
 
 // refuse hides the cause of a failure from the caller and keeps it for the log.
 func (s *Server) refuse(ctx context.Context, spec *api.Spec, err error) Reply {
+	if pg.IsDiskFull(err) {
+		s.Disk.NoteFull()
+	}
 	problem := api.AsError(err)
 	if problem == nil && (errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)) {
 		problem = api.AsError(api.Unavailable)

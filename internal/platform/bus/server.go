@@ -11,12 +11,19 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/auth"
+	"github.com/ambitworks/ambit/internal/platform/disk"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/telemetry"
 )
 
+// lowDiskRetrySeconds is long, since it takes a person to make room.
+const lowDiskRetrySeconds = 60
+
 // Server answers one service's operations.
 type Server struct {
+	// Disk, if it is set before Serve, has operations that add work refused while it is low.
+	Disk *disk.Watch
+
 	conn           *Conn
 	log            *slog.Logger
 	outageLog      rate.Sometimes
@@ -125,6 +132,9 @@ func (s *Server) answer(ctx context.Context, handler registration, call *request
 	caller, err := identify(ctx)
 	if err != nil {
 		return Reply{}, err
+	}
+	if s.Disk.Low() && handler.spec.AddsWork() {
+		return Reply{}, api.AsError(api.LowDisk).After(lowDiskRetrySeconds)
 	}
 	if handler.spec.Waits > 0 {
 		// Copy it, since calls in one batch may share a Caller.

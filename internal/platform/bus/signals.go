@@ -20,6 +20,9 @@ import (
 // SettingsTopic is signalled by authz when the settings change.
 const SettingsTopic = "settings"
 
+// RetentionTopic is signalled by authz when the time for which data is kept changes.
+const RetentionTopic = "retention"
+
 // DeactivationsTopic is signalled by authz when an account is deactivated or promoted.
 const DeactivationsTopic = "endings"
 

@@ -18,6 +18,9 @@ import (
 // maxStreamReplicas is JetStream's limit.
 const maxStreamReplicas = 5
 
+// maxMiB is a hundred terabytes. More is probably a number of bytes.
+const maxMiB = 100_000_000
+
 // Config is the server's settings. Each is named in full, so that envconfig
 // never falls back to a bare name such as USER.
 type Config struct {
@@ -36,6 +39,11 @@ type Config struct {
 	PostgresBinDir string `envconfig:"AMBIT_POSTGRES_BIN" desc:"The folder of initdb and postgres, if the private PostgreSQL's are not found."`
 	EncryptionKeys string `envconfig:"AMBIT_ENCRYPTION_KEYS" desc:"Comma-separated 32-byte keys in base64, the newest first. Generated into the data folder, but required with an external database."`
 	Organization   string `envconfig:"AMBIT_ORGANIZATION_ID" default:"default" desc:"The id that every row carries. It cannot change later."`
+
+	DatabaseDisk string `envconfig:"AMBIT_DATABASE_DISK" desc:"Any folder on the file system that holds an external PostgreSQL's data, to watch its free space. The private one's is always watched."`
+	DiskFloorMiB int64  `envconfig:"AMBIT_DISK_FLOOR_MIB" desc:"With less than this free, new work is refused. The default is a tenth of the disk, from 128 to 1024."`
+	TodoQuotaMiB int64  `envconfig:"AMBIT_TODO_QUOTA_MIB" desc:"How much payload may wait in one owner's queues. The default is 2048."`
+	CardQuotaMiB int64  `envconfig:"AMBIT_CARD_QUOTA_MIB" desc:"How much one employee's cards of the last 24 hours may take. The default is 256."`
 
 	NATSAddr          string `envconfig:"AMBIT_NATS_ADDR" default:"127.0.0.1:14222" desc:"Where the embedded NATS listens for workers."`
 	NATSURL           string `envconfig:"AMBIT_NATS_URL" desc:"External NATS servers, comma-separated. Unset, NATS is embedded."`
@@ -97,7 +105,7 @@ func Load() (Config, error) {
 
 func expected(typeName string) string {
 	return map[string]string{
-		"time.Duration": "a duration with its unit, such as 45s", "bool": "true or false", "int": "a whole number",
+		"time.Duration": "a duration with its unit, such as 45s", "bool": "true or false", "int": "a whole number", "int64": "a whole number",
 		"slog.Level": "debug, info, warn or error", "[]config.Subnet": "comma-separated IP addresses or subnets, such as 10.0.0.0/8",
 	}[typeName]
 }
@@ -110,6 +118,8 @@ func (c Config) check() error {
 		return errors.New("AMBIT_TLS_CERT and AMBIT_TLS_KEY go together: set both or neither")
 	case c.RequestTimeout <= 0 || c.WorkerStaleAfter <= 0:
 		return errors.New("AMBIT_REQUEST_TIMEOUT and AMBIT_WORKER_STALE_AFTER must be above zero")
+	case min(c.DiskFloorMiB, c.TodoQuotaMiB, c.CardQuotaMiB) < 0 || max(c.DiskFloorMiB, c.TodoQuotaMiB, c.CardQuotaMiB) > maxMiB:
+		return fmt.Errorf("AMBIT_DISK_FLOOR_MIB, AMBIT_TODO_QUOTA_MIB and AMBIT_CARD_QUOTA_MIB must be from 1 to %d", maxMiB)
 	case c.AuditReplicas < 1 || c.AuditReplicas > maxStreamReplicas:
 		return fmt.Errorf("AMBIT_AUDIT_REPLICAS must be from 1 to %d", maxStreamReplicas)
 	}

@@ -12,10 +12,10 @@ import (
 // BeginUpload and BeginChannelUpload make an empty file, before any of the body is read.
 var (
 	BeginUpload = api.NewOp[api.NewFile, api.UploadedFile](api.Spec{
-		Name: "file.begin", Service: api.AgentBus, Summary: "Begin an upload", Callers: api.People, Permission: api.TaskWrite,
+		Name: "file.begin", Service: api.AgentBus, Method: "POST", Summary: "Begin an upload", Callers: api.People, Permission: api.TaskWrite,
 	})
 	BeginChannelUpload = api.NewOp[api.NewFile, api.UploadedFile](api.Spec{
-		Name: "file.begin_as_channel", Service: api.AgentBus, Summary: "Begin a channel's upload", Callers: api.ChannelToken,
+		Name: "file.begin_as_channel", Service: api.AgentBus, Method: "POST", Summary: "Begin a channel's upload", Callers: api.ChannelToken,
 	})
 )
 
@@ -29,7 +29,7 @@ type UploadPart struct {
 
 // AppendUpload stores the next part. The last one makes the file usable.
 var AppendUpload = api.NewOp[UploadPart, api.UploadedFile](api.Spec{
-	Name: "file.append", Service: api.AgentBus, Summary: "Store a part of an upload",
+	Name: "file.append", Service: api.AgentBus, Method: "POST", Summary: "Store a part of an upload",
 	Callers: api.People | api.ChannelToken, Permission: api.TaskWrite, MaxBody: api.FilePartBytes,
 })
 

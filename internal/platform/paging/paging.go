@@ -2,6 +2,9 @@
 package paging
 
 import (
+	"encoding/binary"
+	"time"
+
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
@@ -13,6 +16,13 @@ func Before(cursor api.Cursor) uuid.UUID {
 		return uuid.Max
 	}
 	return uuid.UUID(cursor)
+}
+
+// FirstIDAt is below every id that was made at or after a time, since an id begins with its time.
+func FirstIDAt(at time.Time) uuid.UUID {
+	var id uuid.UUID
+	binary.BigEndian.PutUint64(id[:], uint64(max(at.UnixMilli(), 0))<<16)
+	return id
 }
 
 // RowLimit returns how many rows to read for a page with this limit. The one extra row tells whether another page follows.

@@ -12,11 +12,14 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/ambitworks/ambit/internal/platform/disk"
 )
 
 const (
@@ -32,9 +35,9 @@ const (
 
 var settings = []string{
 	"listen_addresses=", "unix_socket_permissions=0700", "max_connections=200", "shared_buffers=256MB",
-	"max_wal_size=4GB", "random_page_cost=1.1", "autovacuum_naptime=10s",
+	"random_page_cost=1.1", "autovacuum_naptime=10s",
 	// A failed statement's text and row stay out of the log.
-	"log_min_error_statement=panic", "log_error_verbosity=terse", "log_checkpoints=off",
+	"log_min_error_statement=panic", "log_error_verbosity=terse", "log_checkpoints=off", "checkpoint_warning=0",
 }
 
 // Options describe a private server.
@@ -216,7 +219,7 @@ func (s *Server) serve(lifetime context.Context) error {
 		return err
 	}
 	arguments := []string{"-D", filepath.Join(s.dir.forServer(), dataFolder), "-k", strconv.Quote(s.dir.forServer())}
-	for _, setting := range settings {
+	for _, setting := range slices.Concat(settings, s.logSettings()) {
 		arguments = append(arguments, "-c", setting)
 	}
 	if s.options.Disposable {
@@ -228,6 +231,21 @@ func (s *Server) serve(lifetime context.Context) error {
 	// SIGINT is PostgreSQL's fast shutdown.
 	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
 	return errors.Join(command.Run(), log.Close())
+}
+
+// logSettings fit the write-ahead log to the disk. It grows to its limit whatever is stored, and PostgreSQL stops if it cannot.
+func (s *Server) logSettings() []string {
+	const (
+		leastMiB = 32
+		mostMiB  = 4096
+		// shareOfFree is the part of the free space that it may take.
+		shareOfFree = 16
+	)
+	mebibytes := int64(mostMiB)
+	if free, _, err := disk.Space(s.cluster); err == nil {
+		mebibytes = min(max(free>>20/shareOfFree, leastMiB), mostMiB)
+	}
+	return []string{fmt.Sprintf("max_wal_size=%dMB", mebibytes), fmt.Sprintf("min_wal_size=%dMB", leastMiB)}
 }
 
 func (s *Server) failure() error {

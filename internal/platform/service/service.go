@@ -21,6 +21,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/config"
 	"github.com/ambitworks/ambit/internal/platform/directory"
+	"github.com/ambitworks/ambit/internal/platform/disk"
 	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/seal"
@@ -45,6 +46,8 @@ type Platform struct {
 	Notices io.Writer
 	Ring    seal.Ring
 	NATS    bus.Options
+	// Disk is nil for a maintenance command.
+	Disk *disk.Watch
 	// Callout is set for agentbus alone.
 	Callout *Callout
 	// Shortcuts is zero except in tests.
@@ -80,6 +83,11 @@ type Env struct {
 	Signals   *bus.Signals
 	Directory *directory.Directory
 
+	name   api.Service
+	kept   []Kept
+	quotas []QuotaReader
+	census census
+
 	// lifetime is cancelled when the replica stops.
 	lifetime   context.Context
 	cancel     context.CancelFunc
@@ -89,7 +97,7 @@ type Env struct {
 
 // Run starts a replica on a schema that has been migrated.
 func Run(ctx context.Context, definition Definition, platform Platform) (*Env, error) {
-	env := &Env{Platform: platform}
+	env := &Env{Platform: platform, name: definition.Name}
 	env.Log = platform.Log.With("service", definition.Name)
 	env.lifetime, env.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	if err := env.start(ctx, definition); err != nil {
@@ -114,21 +122,30 @@ func (e *Env) start(ctx context.Context, definition Definition) (err error) {
 	}
 	e.Audit = audit.NewLog(e.DB, definition.Name)
 	e.Server = bus.NewServer(e.Bus, e.Log)
+	e.Server.Disk = e.Disk
 	e.Signals = e.Bus.Signals
 	e.Directory = directory.New(directory.Remote(e.Bus))
 	bus.Handle(e.Server, internalapi.ListServiceAudit[definition.Name], e.listAudit)
 	bus.Handle(e.Server, internalapi.CheckReady[definition.Name], func(ctx context.Context, _ *auth.Caller, _ *api.Empty) (*api.Empty, error) {
-		return &api.Empty{}, e.DB.Ping(ctx)
+		if err := e.DB.Ping(ctx); err != nil || !e.Disk.Low() {
+			return &api.Empty{}, err
+		}
+		return nil, api.LowDisk
 	})
 	bus.Handle(e.Server, internalapi.Identify[definition.Name], identify)
 	if err := e.startTransparency(definition.Name); err != nil {
 		return err
 	}
+	bus.Handle(e.Server, internalapi.ReadServiceStorage[definition.Name], e.ReadStorage)
+	bus.Handle(e.Server, internalapi.ReadServiceQuotas[definition.Name], e.readQuotas)
 	if err := definition.Start(ctx, e); err != nil {
 		return err
 	}
 	e.Server.Authenticate(api.People, e.Directory.Authenticate)
 	e.Go("relay audit events", func(ctx context.Context) error { return e.Audit.Relay(ctx, e.Bus.NATS, e.Log) })
+	if len(e.kept) > 0 {
+		e.Go("prune old data", e.keepPruning)
+	}
 	return e.Server.Serve()
 }
 

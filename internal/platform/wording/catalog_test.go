@@ -86,6 +86,8 @@ func TestEveryValueOfTheAPIHasATerm(t *testing.T) {
 		"worker": enum(api.WorkerCredential{}, "State"), "role": enum(api.Account{}, "Role"), "kind": enum(api.Task{}, "Kind"),
 		"held": enum(api.HeldDelivery{}, "Reason"), "rule": enum(api.RoutingRule{}, "Action"), "scope": enum(api.WideningRecord{}, "Field"),
 		"cause": found(t, `TaskCause = "(\w+)"`, source), "end": found(t, `GrantEnd = "(\w+)"`, source),
+		"quota": enum(api.Quota{}, "Name"), "when_full": enum(api.Quota{}, "Name"),
+		"kept": enum(api.Retention{}, "Kind"), "pruning": enum(api.Retention{}, "Kind"),
 		"credential": enum(api.Event{}, "CredentialKind"),
 		// The reasons after these deny an action outright, so no card shows them.
 		"reason": found(t, `ActionReason = "(\w+)"`, source),

@@ -48,7 +48,12 @@ func (s *Server) serveHTTP(listener net.Listener, secure *tls.Config, next http.
 			case "/healthz":
 				writeHealth(w, nil)
 			case "/readyz":
-				writeHealth(w, s.Ready(r.Context()))
+				err := s.Ready(r.Context())
+				// A load balancer must go on sending to a gateway on a low disk, or nobody could make room.
+				if errors.Is(err, api.LowDisk) && r.URL.Query().Get("disk") == "ignore" {
+					err = nil
+				}
+				writeHealth(w, err)
 			default:
 				next.ServeHTTP(w, r)
 			}
@@ -98,6 +103,9 @@ func (s *Server) Ready(ctx context.Context) error {
 		if env.DB.Ping(ctx) != nil {
 			return fmt.Errorf("%s cannot reach its database", name)
 		}
+	}
+	if s.disk.Low() {
+		return api.AsError(api.LowDisk)
 	}
 	return nil
 }

@@ -34,6 +34,9 @@ func (s *Server) startInfrastructure(ctx context.Context) (err error) {
 		s.onStop(unlock)
 	}
 	if stores {
+		if err := s.watchDisk(ctx, dir); err != nil {
+			return err
+		}
 		if err := s.prepareDatabase(ctx, dir); err != nil {
 			return err
 		}

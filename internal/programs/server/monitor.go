@@ -28,6 +28,9 @@ func (s *Server) serveMetrics(ctx context.Context) error {
 			}})
 		}
 	}
+	if s.disk != nil {
+		sources = append(sources, telemetry.GaugeSource{Service: "disk", Read: s.diskGauges})
+	}
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", telemetry.Metrics(sources))
 	s.metrics = s.serveHTTP(listener, nil, routes)

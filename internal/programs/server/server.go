@@ -16,6 +16,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/broker"
 	"github.com/ambitworks/ambit/internal/platform/config"
+	"github.com/ambitworks/ambit/internal/platform/disk"
 	"github.com/ambitworks/ambit/internal/platform/seal"
 	"github.com/ambitworks/ambit/internal/platform/service"
 	"github.com/ambitworks/ambit/internal/platform/transit"
@@ -52,6 +53,8 @@ type Server struct {
 	// tls is nil without a certificate.
 	tls      *tls.Config
 	embedded *broker.Embedded
+	// disk is nil for a gateway alone.
+	disk     *disk.Watch
 	gateway  *gateway.Gateway
 	http     *http.Server
 	metrics  *http.Server
@@ -100,6 +103,9 @@ func (s *Server) start(ctx context.Context) error {
 			return err
 		}
 	}
+	if s.disk != nil {
+		s.inBackground(ctx, s.keepReclaiming)
+	}
 	handler := http.NotFoundHandler()
 	if slices.Contains(s.options.Services, api.Gateway) {
 		options, err := s.BusOptions(api.Gateway)
@@ -117,7 +123,7 @@ func (s *Server) start(ctx context.Context) error {
 }
 
 func (s *Server) startReplica(ctx context.Context, definition service.Definition) (err error) {
-	platform := service.Platform{Config: s.Config, Log: s.options.Log, Notices: s.options.Notices, Ring: s.ring, Shortcuts: s.options.Shortcuts}
+	platform := service.Platform{Config: s.Config, Log: s.options.Log, Notices: s.options.Notices, Ring: s.ring, Disk: s.disk, Shortcuts: s.options.Shortcuts}
 	if platform.NATS, err = s.BusOptions(definition.Name); err != nil {
 		return err
 	}

@@ -17,11 +17,12 @@ func (a *app) toStderr() *app { return &app{&command.App{Out: a.Err, Err: a.Err}
 func OwnAccount(base *command.App) []*cobra.Command {
 	a := &app{base}
 	return []*cobra.Command{
-		a.loginCommand(),
+		a.withQuotaWarnings(a.loginCommand()),
 		a.logoutCommand(),
-		a.whoamiCommand(),
+		a.withQuotaWarnings(a.whoamiCommand()),
 		a.passwordCommand(),
 		a.tokenCommand(),
+		a.quotaCommand(),
 	}
 }
 
@@ -30,7 +31,7 @@ func Tasks(base *command.App) []*cobra.Command {
 	a := &app{base}
 	return []*cobra.Command{
 		a.channelCommand(),
-		a.taskCommand(),
+		a.withQuotaWarnings(a.taskCommand()),
 		a.fileCommand(),
 		a.dashboardCommand(),
 	}
@@ -41,7 +42,7 @@ func BrowserGrants(base *command.App) []*cobra.Command {
 	a := &app{base}
 	return []*cobra.Command{
 		a.siteCommand(),
-		a.approvalCommand(),
+		a.withQuotaWarnings(a.approvalCommand()),
 		a.grantCommand(),
 	}
 }
@@ -51,9 +52,9 @@ func Endpoints(base *command.App) []*cobra.Command {
 	a := &app{base}
 	return []*cobra.Command{
 		a.endpointCommand(),
-		a.webhookCommand(),
-		a.todoCommand(),
-		a.quarantineCommand(),
+		a.withQuotaWarnings(a.webhookCommand()),
+		a.withQuotaWarnings(a.todoCommand()),
+		a.withQuotaWarnings(a.quarantineCommand()),
 	}
 }
 
@@ -65,6 +66,7 @@ func Administration(base *command.App, eventTypes []string) []*cobra.Command {
 	return []*cobra.Command{
 		account,
 		a.settingsCommand(),
+		a.storageCommand(),
 		a.auditCommand(eventTypes),
 	}
 }

@@ -29,6 +29,7 @@ func (a *app) todoCommand() *cobra.Command {
 		commandOnID("discard ID", "Give up a dead or pending todo", func(ctx context.Context, id uuid.UUID, _ []string) error {
 			return perform(ctx, a, api.DiscardTodo, api.TodoID{ID: id}, says[api.Todo](a, "Discarded the todo."))
 		}),
+		a.todoDiscardAll(),
 		a.todoClaim(), a.todoComplete(), a.todoFail(), a.todoHeartbeat(),
 		leaseCommand(a, "release", "Hand a claimed todo back untried", api.ReleaseTodo, func(lease api.TodoLease) api.TodoLease { return lease }),
 	)

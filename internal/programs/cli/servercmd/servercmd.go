@@ -24,6 +24,7 @@ func Commands(base *command.App) []*cobra.Command {
 		a.restoreCommand(),
 		a.refillCommand(),
 		a.pruneCommand(),
+		a.reclaimCommand(),
 	}
 }
 

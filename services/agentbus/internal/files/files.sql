@@ -2,7 +2,7 @@
 select pg_advisory_xact_lock(hashtextextended('files' || (@owner_id::uuid)::text, 0));
 
 -- name: Usage :one
-select coalesce(sum(greatest(size, @min_charge::bigint)), 0)::bigint as bytes,
+select coalesce(sum(greatest(size, @min_charge::bigint)), 0)::bigint as bytes, count(*) as files,
     count(*) filter (where not whole and channel_id is not distinct from sqlc.narg(channel_id)::uuid) as open_uploads
 from files where owner_id = @owner_id;
 

@@ -32,6 +32,7 @@ func Start(env *service.Env) {
 	bus.Handle(env.Server, internalapi.BeginChannelUpload, u.begin)
 	bus.Handle(env.Server, internalapi.AppendUpload, u.appendPart)
 	bus.Handle(env.Server, internalapi.AbandonUpload, u.abandon)
+	env.ReportQuotas(u.reportQuota)
 	env.Every(min(sweepInterval, env.Config.WorkerStaleAfter), "erase unused uploads", u.eraseExpired)
 }
 

@@ -127,17 +127,22 @@ func (s *Service) deleteTask(ctx context.Context, caller *auth.Caller, in *api.B
 		if err := t.mustBeFinished(); err != nil {
 			return err
 		}
-		t.Deleted = true
-		t.SealedRequest = nil
-		t.SealedPlan = nil
-		t.report = report{}
-		return errors.Join(
-			dropScreenshot(ctx, tx, t),
-			files.Detach(ctx, tx, t.AssigneeID, t.ID, nil),
-			s.endSessions(ctx, tx, t, everyAttempt),
-			s.save(ctx, tx, t, t.event(audit.TaskDeleted, t.AssigneeID, audit.Data{})),
-			store.New(tx.Later()).EraseTask(ctx, store.EraseTaskParams{ID: t.ID, AssigneeID: t.AssigneeID}))
+		return s.erase(ctx, tx, t, t.AssigneeID)
 	})
+}
+
+// erase deletes all of a finished task's content. actor is uuid.Nil for the system.
+func (s *Service) erase(ctx context.Context, tx *pg.Tx, t *task, actor uuid.UUID) error {
+	t.Deleted = true
+	t.SealedRequest = nil
+	t.SealedPlan = nil
+	t.report = report{}
+	return errors.Join(
+		dropScreenshot(ctx, tx, t),
+		files.Detach(ctx, tx, t.AssigneeID, t.ID, nil),
+		s.endSessions(ctx, tx, t, everyAttempt),
+		s.save(ctx, tx, t, t.event(audit.TaskDeleted, actor, audit.Data{})),
+		store.New(tx.Later()).EraseTask(ctx, store.EraseTaskParams{ID: t.ID, AssigneeID: t.AssigneeID}))
 }
 
 func (t *task) mustBeFinished() error {

@@ -94,6 +94,13 @@ func (s *Service) fillFromRoute(ctx context.Context, in api.TaskRequest, row *st
 	message := route.NewMessage(in.Text)
 	found := set.Matching(in.Route, message)
 	deny := func(refusal *api.Error, subject string, facts audit.Data) error {
+		record, unrecorded := s.denials.shouldRecord(row.AssigneeID, refusal.Code)
+		if !record {
+			return refusal
+		}
+		if unrecorded > 0 {
+			facts["unrecorded"] = unrecorded
+		}
 		facts["stage"] = "intake"
 		facts["reason"] = refusal.Code
 		facts["channel_id"] = row.ChannelID

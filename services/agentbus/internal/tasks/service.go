@@ -30,6 +30,7 @@ type Service struct {
 	apps   *apps.Catalog
 	// credentialOwners maps the id of a worker credential to its account's.
 	credentialOwners sync.Map
+	denials          denials
 
 	lookups *coalesce.Coalescer[uuid.UUID, *worker]
 	// idleLookups are the same, at a bounded rate, for claims that probably find nothing.
@@ -47,6 +48,7 @@ func Start(env *service.Env, routeCatalog *routes.Catalog, appCatalog *apps.Cata
 	s.renewals.Pace = rate.NewLimiter(renewalRate, renewalRate)
 	s.handle()
 	s.handleFiles()
+	s.startRetention()
 	s.startSweeps()
 	return s
 }

@@ -31,7 +31,7 @@ func (q *Queries) CountPendingApprovals(ctx context.Context, arg CountPendingApp
 const createApproval = `-- name: CreateApproval :one
 insert into approvals (id, owner_id, generation, holder_id, task_id, session_key, session_id, requester, status, reason, offer, facts, details, kinds, created_at, expires_at)
 values ($1, $2, $3, $4, $5, $6, $7, $8, 'pending', $9, $10, $11, $12, $13, $14, $15)
-returning id, organization_id, owner_id, generation, holder_id, task_id, session_key, session_id, requester, status, reason, offer, decision, grant_id, facts, note, created_at, resolved_at, expires_at, not_after, waiting, details, kinds
+returning id, organization_id, owner_id, generation, holder_id, task_id, session_key, session_id, requester, status, reason, offer, decision, grant_id, facts, note, created_at, resolved_at, expires_at, not_after, waiting, details, kinds, picture_pruned
 `
 
 type CreateApprovalParams struct {
@@ -95,12 +95,13 @@ func (q *Queries) CreateApproval(ctx context.Context, arg CreateApprovalParams) 
 		&i.Waiting,
 		&i.Details,
 		&i.Kinds,
+		&i.PicturePruned,
 	)
 	return i, err
 }
 
 const getApproval = `-- name: GetApproval :one
-select id, organization_id, owner_id, generation, holder_id, task_id, session_key, session_id, requester, status, reason, offer, decision, grant_id, facts, note, created_at, resolved_at, expires_at, not_after, waiting, details, kinds from approvals
+select id, organization_id, owner_id, generation, holder_id, task_id, session_key, session_id, requester, status, reason, offer, decision, grant_id, facts, note, created_at, resolved_at, expires_at, not_after, waiting, details, kinds, picture_pruned from approvals
 where id = $1 and array[owner_id] = array[$2::uuid]
   and ($3::uuid is null or holder_id = $3)
 `
@@ -138,12 +139,13 @@ func (q *Queries) GetApproval(ctx context.Context, arg GetApprovalParams) (Appro
 		&i.Waiting,
 		&i.Details,
 		&i.Kinds,
+		&i.PicturePruned,
 	)
 	return i, err
 }
 
 const listApprovals = `-- name: ListApprovals :many
-select id, organization_id, owner_id, generation, holder_id, task_id, session_key, session_id, requester, status, reason, offer, decision, grant_id, facts, note, created_at, resolved_at, expires_at, not_after, waiting, details, kinds from approvals
+select id, organization_id, owner_id, generation, holder_id, task_id, session_key, session_id, requester, status, reason, offer, decision, grant_id, facts, note, created_at, resolved_at, expires_at, not_after, waiting, details, kinds, picture_pruned from approvals
 where owner_id = $1 and id < $2
   and ($3::uuid is null or holder_id = $3)
   and ($4::uuid is null or holder_id = $4 and task_id is not null)
@@ -201,6 +203,7 @@ func (q *Queries) ListApprovals(ctx context.Context, arg ListApprovalsParams) ([
 			&i.Waiting,
 			&i.Details,
 			&i.Kinds,
+			&i.PicturePruned,
 		); err != nil {
 			return nil, err
 		}

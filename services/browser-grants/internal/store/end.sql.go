@@ -78,7 +78,7 @@ func (q *Queries) OwnersWithExpired(ctx context.Context) ([]uuid.UUID, error) {
 }
 
 const waitingApprovals = `-- name: WaitingApprovals :many
-select id, organization_id, owner_id, generation, holder_id, task_id, session_key, session_id, requester, status, reason, offer, decision, grant_id, facts, note, created_at, resolved_at, expires_at, not_after, waiting, details, kinds from approvals where owner_id = $1 and waiting order by id
+select id, organization_id, owner_id, generation, holder_id, task_id, session_key, session_id, requester, status, reason, offer, decision, grant_id, facts, note, created_at, resolved_at, expires_at, not_after, waiting, details, kinds, picture_pruned from approvals where owner_id = $1 and waiting order by id
 `
 
 func (q *Queries) WaitingApprovals(ctx context.Context, ownerID uuid.UUID) ([]Approval, error) {
@@ -114,6 +114,7 @@ func (q *Queries) WaitingApprovals(ctx context.Context, ownerID uuid.UUID) ([]Ap
 			&i.Waiting,
 			&i.Details,
 			&i.Kinds,
+			&i.PicturePruned,
 		); err != nil {
 			return nil, err
 		}

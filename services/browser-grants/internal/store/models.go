@@ -48,6 +48,7 @@ type Approval struct {
 	Waiting        bool
 	Details        []byte
 	Kinds          [][]byte
+	PicturePruned  bool
 }
 
 type SuggestedRule struct {

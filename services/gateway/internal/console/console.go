@@ -93,6 +93,8 @@ var pagesByPermission = map[api.Permission]map[string]handler{
 		"POST /webhooks/{id}/rules":      saveRules,
 		"POST /webhooks/{id}/rotate":     rotateWebhook,
 		"POST /webhooks/{id}/delete":     deleteWebhook,
+		"GET /quotas":                    showQuotas,
+		"POST /queues/discard":           discardQueue,
 		"GET /queues":                    showQueues,
 		"GET /todos/{id}":                showTodo,
 		"POST /todos/{id}/requeue":       requeueTodo,
@@ -137,6 +139,8 @@ var pagesByPermission = map[api.Permission]map[string]handler{
 		"POST /channels/{id}":     updateChannel,
 	},
 	api.SettingsManage: {
+		"GET /storage":         showStorage,
+		"POST /storage/{kind}": setRetention,
 		"GET /settings":        showSettings,
 		"POST /settings":       saveSettings,
 		"POST /settings/pause": setPaused,

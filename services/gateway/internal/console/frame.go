@@ -25,6 +25,8 @@ type frame struct {
 	// Count is how many things wait in the inbox, or empty.
 	Count  string
 	Grants []api.TaskGrant
+	// Quotas is nil until the person is known.
+	Quotas *api.Quotas
 }
 
 type menuGroup struct {
@@ -38,7 +40,7 @@ type menuItem struct {
 }
 
 // staticPages do not refresh themselves: they are costly to read, or the reader would lose their place.
-var staticPages = []string{"dashboard", "audit", "problem", "sign-in"}
+var staticPages = []string{"dashboard", "audit", "storage", "problem", "sign-in"}
 
 // parentPages names the menu item to highlight on pages that have none of their own.
 var parentPages = map[string]string{"grants": "websites", "webhooks": "endpoints", "todos": "queues", "quarantine": "queues"}
@@ -50,6 +52,7 @@ func (v *visit) frame(page, title string) frame {
 	}
 	f.Name = nameOf(v.me.Account)
 	f.Menu = v.menu()
+	f.Quotas = v.readQuotas()
 	f.Employee = v.can(api.TaskRead)
 	f.Live = !slices.Contains(staticPages, page)
 	if !f.Employee {
@@ -81,7 +84,7 @@ func (v *visit) menu() []menuGroup {
 			}},
 			{v.t("System"), []menuItem{
 				item("apps", v.t("Apps")), item("routes", v.t("Routes")), item("audit", v.t("Audit log")),
-				item("tokens", v.t("Tokens")), item("settings", v.t("Settings")),
+				item("tokens", v.t("Tokens")), item("storage", v.t("Storage")), item("settings", v.t("Settings")),
 			}},
 		}
 	}
@@ -98,6 +101,7 @@ func (v *visit) menu() []menuGroup {
 		{v.t("Your browser"), browser},
 		{v.t("Agents"), []menuItem{
 			item("tokens", v.t("Channels and tokens")), item("endpoints", v.t("Endpoints")), item("queues", v.t("Queues")),
+			item("quotas", v.t("Quotas")),
 		}},
 	}
 }

@@ -42,6 +42,7 @@ func (l locale) functions() template.FuncMap {
 		"hold": l.language.Hold, "receipts": l.language.Receipts, "caveat": l.language.ReceiptCaveat,
 		"answer": l.language.Answer, "troubled": wording.Troubled,
 		"when": l.when, "clock": l.clock, "ago": l.ago, "day": l.day, "count": count, "countTodos": countTodos, "size": size,
+		"roughSize":    wording.Size,
 		"secondsUntil": secondsUntil, "minutesUntil": minutesUntil, "initial": initial,
 		"fileSize": func(bytes int64) string { return size(int(bytes)) },
 		"join":     strings.Join, "has": slices.Contains[[]string],

@@ -82,6 +82,7 @@ func (o *office) furnish(extra string) []stop {
 		{"accounts", admin, "/accounts"}, {"account", admin, "/accounts/" + mia.ID.String()}, {"route-grants", admin, "/route-grants"},
 		{"channels", admin, "/channels"}, {"routes", admin, "/routes"}, {"route", admin, "/routes/sales-order"},
 		{"apps", admin, "/apps"}, {"app", admin, "/apps/erp"},
+		{"quotas", mia, "/quotas"}, {"queue", mia, "/queues?queue=orders"}, {"storage", admin, "/storage"},
 		{"settings", admin, "/settings"}, {"audit", admin, "/audit"}, {"sign-in", admin, "/sign-in"},
 	}
 }

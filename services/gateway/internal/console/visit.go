@@ -35,6 +35,8 @@ type visit struct {
 	workspace api.Settings
 	// waiting is nil until the page or its frame has read it.
 	waiting *waiting
+	// quotas is likewise.
+	quotas *api.Quotas
 }
 
 // public serves a handler that needs no sign-in.

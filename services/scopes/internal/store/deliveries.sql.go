@@ -95,27 +95,6 @@ func (q *Queries) PruneDeliveries(ctx context.Context, arg PruneDeliveriesParams
 	return err
 }
 
-const pruneDropped = `-- name: PruneDropped :execrows
-delete from deliveries where (webhook_id, id) in (
-    select old.webhook_id, old.id from deliveries old
-    where old.dropped and old.created_at < now() - make_interval(secs => $1::float8)
-    order by old.created_at limit $2
-)
-`
-
-type PruneDroppedParams struct {
-	LifetimeSeconds float64
-	RowLimit        int32
-}
-
-func (q *Queries) PruneDropped(ctx context.Context, arg PruneDroppedParams) (int64, error) {
-	result, err := q.db.Exec(ctx, pruneDropped, arg.LifetimeSeconds, arg.RowLimit)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
 const recentDeliveries = `-- name: RecentDeliveries :many
 select id, event, created_at, default_queue::text, held::boolean from (
     (select d.id, d.event, d.created_at, '' as default_queue, false as held, d.payload is not null as kept from deliveries d

@@ -225,46 +225,6 @@ func (q *Queries) ListTodos(ctx context.Context, arg ListTodosParams) ([]Todo, e
 	return items, nil
 }
 
-const pruneTodos = `-- name: PruneTodos :many
-delete from todos where id in (
-    select old.id from todos old
-    where old.state in ('done', 'discarded') and old.due_at < now() - make_interval(secs => $1::float8)
-    order by old.due_at limit $2
-)
-returning owner_id, webhook_id, id
-`
-
-type PruneTodosParams struct {
-	LifetimeSeconds float64
-	RowLimit        int32
-}
-
-type PruneTodosRow struct {
-	OwnerID   uuid.UUID
-	WebhookID uuid.UUID
-	ID        uuid.UUID
-}
-
-func (q *Queries) PruneTodos(ctx context.Context, arg PruneTodosParams) ([]PruneTodosRow, error) {
-	rows, err := q.db.Query(ctx, pruneTodos, arg.LifetimeSeconds, arg.RowLimit)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []PruneTodosRow
-	for rows.Next() {
-		var i PruneTodosRow
-		if err := rows.Scan(&i.OwnerID, &i.WebhookID, &i.ID); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const requeueTodo = `-- name: RequeueTodo :one
 update todos set state = 'pending', attempt = 0, due_at = now(), lease_token = null
 where owner_id = $1 and id = $2 and state = 'dead'

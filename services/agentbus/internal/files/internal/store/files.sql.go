@@ -285,7 +285,7 @@ func (q *Queries) LockOwner(ctx context.Context, ownerID uuid.UUID) error {
 }
 
 const usage = `-- name: Usage :one
-select coalesce(sum(greatest(size, $1::bigint)), 0)::bigint as bytes,
+select coalesce(sum(greatest(size, $1::bigint)), 0)::bigint as bytes, count(*) as files,
     count(*) filter (where not whole and channel_id is not distinct from $2::uuid) as open_uploads
 from files where owner_id = $3
 `
@@ -298,12 +298,13 @@ type UsageParams struct {
 
 type UsageRow struct {
 	Bytes       int64
+	Files       int64
 	OpenUploads int64
 }
 
 func (q *Queries) Usage(ctx context.Context, arg UsageParams) (UsageRow, error) {
 	row := q.db.QueryRow(ctx, usage, arg.MinCharge, arg.ChannelID, arg.OwnerID)
 	var i UsageRow
-	err := row.Scan(&i.Bytes, &i.OpenUploads)
+	err := row.Scan(&i.Bytes, &i.Files, &i.OpenUploads)
 	return i, err
 }
