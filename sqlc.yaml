@@ -64,6 +64,14 @@ sql:
     schema: services/agentbus/migrations
     queries: services/agentbus/internal/tasks
     gen: {go: {<<: *go, out: services/agentbus/internal/tasks/internal/store}}
+  - engine: postgresql
+    schema: services/agentbus/migrations
+    queries: services/agentbus/internal/batches
+    gen: {go: {<<: *go, out: services/agentbus/internal/batches/internal/store}}
+  - engine: postgresql
+    schema: services/agentbus/migrations
+    queries: services/agentbus/internal/consents
+    gen: {go: {<<: *go, out: services/agentbus/internal/consents/internal/store}}
 
   # scopes
   - engine: postgresql

@@ -66,6 +66,9 @@ func (p Params) Number(name string) (number string, isNumber bool) {
 	return encoded, marked && jsontext.Value(encoded).Kind() == '0'
 }
 
+// Text returns a value to show: a text as it is, and a number or a list as JSON.
+func (p Params) Text(name string) string { return strings.TrimPrefix(p[name], notText) }
+
 // MarshalJSONTo writes lists as arrays and exact numbers as numbers. The names are sorted, so that equal values encode alike.
 func (p Params) MarshalJSONTo(encoder *jsontext.Encoder) error {
 	if err := encoder.WriteToken(jsontext.BeginObject); err != nil {

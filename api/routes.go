@@ -31,5 +31,6 @@ type RouteDefinition struct {
 	Params  []Param   `json:"params" yaml:"params" required:"false"`
 	Steps   []Step    `json:"steps" yaml:"steps" required:"false" doc:"A playbook's steps. An agent route has none."`
 
-	TimeoutSeconds int `json:"timeout_seconds,omitzero" yaml:"timeout_seconds" doc:"How long a task may run: 300 for a playbook and 3600 for an agent route unless given."`
+	Unattended     bool `json:"unattended,omitzero" yaml:"unattended" doc:"Lets employees give standing consent to this playbook."`
+	TimeoutSeconds int  `json:"timeout_seconds,omitzero" yaml:"timeout_seconds" doc:"How long a task may run: 300 for a playbook and 3600 for an agent route unless given."`
 }

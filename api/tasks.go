@@ -38,6 +38,9 @@ type TaskCause string
 const (
 	CauseCreated             TaskCause = "created"
 	CauseConfirmed           TaskCause = "confirmed"
+	CauseBatchConfirmed      TaskCause = "batch_confirmed"
+	CauseStandingConsent     TaskCause = "standing_consent"
+	CauseConsentEnded        TaskCause = "consent_ended"
 	CauseClaimed             TaskCause = "claimed"
 	CauseWorkerSucceeded     TaskCause = "worker_succeeded"
 	CauseWorkerFailed        TaskCause = "worker_failed"
@@ -80,6 +83,8 @@ type Task struct {
 	CreatedBy   uuid.UUID  `json:"created_by" format:"uuid" doc:"The account under which it was created."`
 	ChannelID   *uuid.UUID `json:"channel_id" format:"uuid"`
 	ChannelName string     `json:"channel_name"`
+	BatchID     *uuid.UUID `json:"batch_id,omitzero" format:"uuid" doc:"The batch of whose rows it is one."`
+	ConsentID   *uuid.UUID `json:"consent_id,omitzero" format:"uuid" doc:"The standing consent that queued it."`
 	Sender      string     `json:"sender" doc:"Who asked, in the words of whoever sent the task."`
 
 	Text       string            `json:"text" doc:"The request as it arrived."`

@@ -34,7 +34,7 @@ type ChannelMessage struct {
 var SendMessage = define[ChannelMessage, Task](Spec{
 	Name: "agentbus.message", Service: AgentBus, Method: "POST", Path: "/v1/agentbus/messages", Status: 201,
 	Summary:     "Ask the channel's employee to run a task",
-	Description: "Nothing runs until the employee confirms. Read the task to follow it.",
+	Description: "Nothing runs until the employee confirms, unless their standing consent covers the request. Read the task to follow it.",
 	Callers:     ChannelToken, Tool: "submit_task", Errors: intakeErrors,
 })
 

@@ -53,6 +53,8 @@ func (h *holdings) sampleValue(registry huma.Registry, schema *huma.Schema, name
 		return h.sampleValue(registry, registry.SchemaFromRef(schema.Ref), name)
 	case len(schema.Enum) > 0:
 		return schema.Enum[0]
+	case schema.Format == "date-time":
+		return "2100-01-01T00:00:00Z"
 	case schema.Format == "uuid":
 		return h.todoID.String()
 	case schema.Type == huma.TypeArray:

@@ -40,6 +40,7 @@ type holdings struct {
 	tokenID, channelID, endpointID        uuid.UUID
 	workerID, taskID, approvalID, grantID uuid.UUID
 	picturedCardID                        uuid.UUID
+	batchID, consentID                    uuid.UUID
 	webhookID, todoID, heldID             uuid.UUID
 	fileID                                uuid.UUID
 }
@@ -58,6 +59,7 @@ func equip(t *testing.T, s *ambittest.Stack, person *ambittest.Person) *holdings
 	h.taskID = ambittest.Call(t, h.channel, api.SendMessage, api.ChannelMessage{
 		TaskRequest: api.TaskRequest{Text: "order for " + h.private}, IdempotencyKey: "first",
 	}).ID
+	h.addUnaskedWork(t, s)
 	worker := ambittest.Call(t, h.Client, api.CreateWorkerCredential, api.NewWorkerCredential{Name: "laptop"})
 	h.workerID = worker.ID
 	h.workerToken = worker.Token
@@ -105,6 +107,7 @@ func (h *holdings) owned(path string) (id uuid.UUID, ok bool) {
 	}
 	for prefix, id := range map[string]uuid.UUID{
 		"/v1/tokens/{": h.tokenID, "/v1/channels/{": h.channelID, "/v1/tasks/{": h.taskID, "/v1/agentbus/tasks/{": h.taskID,
+		"/v1/batches/{": h.batchID, "/v1/standing-consents/{": h.consentID,
 		"/v1/worker-credentials/{": h.workerID, "/v1/approvals/{": h.approvalID, "/v1/browser-task-grants/{": h.grantID,
 		"/api/v1/endpoints/{": h.endpointID, "/api/v1/webhooks/{": h.webhookID, "/api/v1/todos/{": h.todoID, "/api/v1/quarantine/{": h.heldID,
 	} {

@@ -16,8 +16,10 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/telemetry"
 	"github.com/ambitworks/ambit/services/agentbus/internal/agents"
 	"github.com/ambitworks/ambit/services/agentbus/internal/apps"
+	"github.com/ambitworks/ambit/services/agentbus/internal/batches"
 	"github.com/ambitworks/ambit/services/agentbus/internal/channels"
 	"github.com/ambitworks/ambit/services/agentbus/internal/connections"
+	"github.com/ambitworks/ambit/services/agentbus/internal/consents"
 	"github.com/ambitworks/ambit/services/agentbus/internal/files"
 	"github.com/ambitworks/ambit/services/agentbus/internal/reports"
 	"github.com/ambitworks/ambit/services/agentbus/internal/routes"
@@ -36,6 +38,9 @@ func start(_ context.Context, env *service.Env) error {
 	routeCatalog := routes.Start(env)
 	appCatalog := apps.Start(env, routeCatalog)
 	taskService := tasks.Start(env, routeCatalog, appCatalog)
+	batches.Start(env, routeCatalog, taskService)
+	consents.Start(env, routeCatalog, appCatalog, taskService)
+	taskService.StartSweeps()
 	agents.Start(env, taskService)
 	reports.Start(env, routeCatalog)
 	return connections.Start(env, taskService)
@@ -44,6 +49,12 @@ func start(_ context.Context, env *service.Env) error {
 // AfterRestore makes a restored database safe to serve. tx is the schema owner's.
 func AfterRestore(ctx context.Context, env *service.Env, tx *pg.Tx, report *restore.Report) error {
 	if err := channels.AfterRestore(ctx, tx, report); err != nil {
+		return err
+	}
+	if err := batches.AfterRestore(ctx, env, tx, report); err != nil {
+		return err
+	}
+	if err := consents.AfterRestore(ctx, env, tx, report); err != nil {
 		return err
 	}
 	return tasks.AfterRestore(ctx, env, tx, report)

@@ -53,6 +53,9 @@ func (s *authz) changeAppAccount(ctx context.Context, caller *auth.Caller, which
 		if err != nil {
 			return err
 		}
+		if err := countChange(ctx, tx, which.ID, internalapi.AppAccountChanged+which.Key); err != nil {
+			return err
+		}
 		if err := requireOwnAppAccounts(ctx, tx, which.ID, field); err != nil {
 			return err
 		}

@@ -33,6 +33,9 @@ func (s *authz) readStandings(ctx context.Context, queries []internalapi.Standin
 	if err != nil {
 		return nil, err
 	}
+	if err := s.addChanges(ctx, queries, standings); err != nil {
+		return nil, err
+	}
 	return standings, s.addAppsAndRoutes(ctx, queries, standings)
 }
 

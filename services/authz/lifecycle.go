@@ -7,6 +7,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/bus"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/names"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/authz/internal/store"
@@ -54,6 +55,9 @@ func (s *authz) updateAccount(ctx context.Context, caller *auth.Caller, in *api.
 			return err
 		}
 		if after.ErpKey != before.ErpKey {
+			if err := countChange(ctx, tx, in.ID, internalapi.ERPAccountChanged); err != nil {
+				return err
+			}
 			if err := requireOwnAppAccounts(ctx, tx, in.ID, "erp_account"); err != nil {
 				return err
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/auth"
+	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/authz/internal/store"
 )
@@ -39,9 +40,15 @@ func (s *authz) changePassword(ctx context.Context, caller *auth.Caller, in *api
 	if err != nil {
 		return nil, err
 	}
-	return nil, s.changeAccount(ctx, id, func(tx *pg.Tx, _ store.Account) error {
+	return nil, s.changeAccount(ctx, id, func(tx *pg.Tx, before store.Account) error {
 		if err := requireLive(ctx, tx, caller); err != nil {
 			return err
+		}
+		// Whoever reset the password knew it, and may have given standing consent with it.
+		if before.PasswordResetAt != nil {
+			if err := countChange(ctx, tx, id, internalapi.CredentialsEnded); err != nil {
+				return err
+			}
 		}
 		writes := store.New(tx.Later())
 		if err := writes.SetPassword(ctx, store.SetPasswordParams{ID: id, PasswordHash: hash}); err != nil {
@@ -70,7 +77,7 @@ func replacePassword(ctx context.Context, tx *pg.Tx, log *audit.Log, actor, acco
 	if err := writes.SetPassword(ctx, store.SetPasswordParams{ID: account, PasswordHash: hash, ByAnother: actor != account}); err != nil {
 		return err
 	}
-	if err := writes.DeleteAllCredentials(ctx, account); err != nil {
+	if err := endCredentials(ctx, tx, account); err != nil {
 		return err
 	}
 	return log.Record(ctx, tx, audit.Entry{Type: audit.PasswordReset, Actor: actor, Subject: account.String()})

@@ -102,7 +102,7 @@ func (s *authz) listSessions(ctx context.Context, _ *auth.Caller, in *api.Accoun
 
 func (s *authz) revokeSessions(ctx context.Context, caller *auth.Caller, in *api.ByID) (*api.Empty, error) {
 	return nil, s.changeAccount(ctx, in.ID, func(tx *pg.Tx, _ store.Account) error {
-		if err := store.New(tx.Later()).DeleteAllCredentials(ctx, in.ID); err != nil {
+		if err := endCredentials(ctx, tx, in.ID); err != nil {
 			return err
 		}
 		return s.Audit.Record(ctx, tx, audit.Entry{Type: audit.SessionsRevoked, Actor: caller.Account.ID, Subject: in.ID.String()})

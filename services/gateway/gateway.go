@@ -73,6 +73,7 @@ func (g *Gateway) mountRoutes() error {
 	stream(g, api.ExportDashboard, g.exportDashboard)
 	stream(g, api.WatchChanges, g.watchChanges)
 	g.mountFiles()
+	g.mountAttachment(api.ExportBatch.Spec, g.sendBatchResults)
 	handle(g, api.DiscoverDecisionPoint, g.discoverDecisionPoint)
 
 	console.Mount(g.router, g.config, g.bus, g.log)

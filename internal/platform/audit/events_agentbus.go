@@ -22,7 +22,7 @@ var (
 
 // TaskMoved holds the event that records a move to each status.
 var TaskMoved = map[api.TaskStatus]EventType{
-	api.TaskAwaitingConfirmation: defineEvent(api.AgentBus, "task.awaiting_confirmation", "A task that had written was resumed."+movedData),
+	api.TaskAwaitingConfirmation: defineEvent(api.AgentBus, "task.awaiting_confirmation", "A task that had written was resumed, or its standing consent ended."+movedData),
 	api.TaskQueued:               defineEvent(api.AgentBus, "task.queued", "A task was confirmed, resumed or given back by its worker."+movedData),
 	api.TaskRunning:              defineEvent(api.AgentBus, "task.running", "A worker claimed a task."+movedData),
 	api.TaskBlocked:              defineEvent(api.AgentBus, "task.blocked", "A task's route grant was found gone."+movedData),

@@ -23,7 +23,16 @@ type StandingQuery struct {
 	// WithAppAccounts and WithRoutes ask for those parts of the Standing, which cost one more query.
 	WithAppAccounts bool `json:"with_app_accounts,omitzero"`
 	WithRoutes      bool `json:"with_routes,omitzero"`
+	// WithChanges asks for Changes, which costs another.
+	WithChanges bool `json:"with_changes,omitzero"`
 }
+
+// The subjects of an account's Changes. The last is followed by the app's key.
+const (
+	CredentialsEnded  = "credentials"
+	ERPAccountChanged = "erp_account"
+	AppAccountChanged = "app:"
+)
 
 // Standing is what an account may do at this moment. An unknown account has a zero ID and is not active.
 type Standing struct {
@@ -35,6 +44,8 @@ type Standing struct {
 	AppAccounts map[string]string `json:"app_accounts,omitempty"`
 	// Routes are the keys of the granted routes.
 	Routes []string `json:"routes,omitempty"`
+	// Changes counts how often each subject has changed, so that a change which was undone still shows.
+	Changes map[string]int64 `json:"changes,omitempty"`
 }
 
 // AccountIn returns who the employee is in an app, or "" for nobody.

@@ -15,6 +15,8 @@ type Report struct {
 	TasksUnknown  int   `json:"tasks_outcome_unknown"`
 	// FailedTasksMarked counts the failed tasks that must be confirmed again if they are resumed.
 	FailedTasksMarked int `json:"failed_tasks_marked"`
+	BatchesCancelled  int `json:"batches_cancelled"`
+	ConsentsEnded     int `json:"standing_consents_ended"`
 	// Tokens work again, though some may have been revoked after the backup.
 	Tokens []Token `json:"tokens_to_review"`
 

@@ -83,6 +83,8 @@ func (r *Route) checkHeader() error {
 		return fieldError("title", "must be one line of 1 to %d characters, with no tab or other control character", api.MaxRouteTitle)
 	case r.Kind != api.RoutePlaybook && r.Kind != api.RouteAgent:
 		return fieldError("kind", "must be playbook or agent, not %.40q", r.Kind)
+	case r.Unattended && r.Kind != api.RoutePlaybook:
+		return fieldError("unattended", "is only for a playbook, whose steps are known beforehand")
 	}
 	return checkSeconds("timeout_seconds", r.TimeoutSeconds, api.MaxTaskTimeout)
 }

@@ -63,6 +63,7 @@ func (a *app) printRestored(report *restore.Report) {
 	a.Fields(
 		"Sign-ins ended", strconv.FormatInt(report.SessionsEnded, 10),
 		"Task grants ended", strconv.Itoa(report.GrantsEnded),
+		"Batches cancelled", strconv.Itoa(report.BatchesCancelled), "Standing consents ended", strconv.Itoa(report.ConsentsEnded),
 		"Tasks now outcome_unknown", strconv.Itoa(report.TasksUnknown),
 		"Failed tasks marked as possibly done", strconv.Itoa(report.FailedTasksMarked),
 	)

@@ -13,7 +13,9 @@ select * from channels where id = @id and (sqlc.narg(owner)::uuid is null or acc
 select * from channels where id = @id for update;
 
 -- name: UpdateChannel :exec
-update channels set name = @name, account_id = @account_id, enabled = @enabled, token_hash = @token_hash where id = @id;
+update channels set name = @name, account_id = @account_id, enabled = @enabled, token_hash = @token_hash,
+    binding = binding + (account_id is distinct from @account_id)::int
+where id = @id;
 
 -- name: SetChannelToken :one
 update channels set token_hash = @token_hash, token_generation = @generation

@@ -128,3 +128,6 @@ func (s *Schedule) Due(first, now time.Time, keep int) Due {
 	}
 	return due
 }
+
+// Zone is the time zone in which the schedule is kept.
+func (s *Schedule) Zone() *time.Location { return s.zone }

@@ -70,7 +70,9 @@ func watchClock(zone *time.Location, from, until time.Time, hours []int, minute 
 		_, offset := at.In(zone).Zone()
 		return at.Add(time.Duration(offset) * time.Second)
 	}
-	matches := func(r time.Time) bool { return r.Minute() == minute && (hours == nil || slices.Contains(hours, r.Hour())) }
+	matches := func(r time.Time) bool {
+		return r.Minute() == minute && (hours == nil || slices.Contains(hours, r.Hour()))
+	}
 	highest := reading(from)
 	for at := from.Add(step); at.Before(until); at = at.Add(step) {
 		passed := false

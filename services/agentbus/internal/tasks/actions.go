@@ -11,6 +11,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/agentbus/internal/files"
+	"github.com/ambitworks/ambit/services/agentbus/internal/routes"
 	"github.com/ambitworks/ambit/services/agentbus/internal/tasks/internal/lifecycle"
 	"github.com/ambitworks/ambit/services/agentbus/internal/tasks/internal/store"
 )
@@ -47,7 +48,7 @@ func (s *Service) consent(ctx context.Context, tx *pg.Tx, t *task, cause api.Tas
 			if err := s.Audit.Record(ctx, tx, t.denial(stage)); err != nil {
 				return err
 			}
-			return refusalAfterCommit{notGranted(t.Route)}
+			return refusalAfterCommit{routes.NotGranted(t.Route)}
 		}
 	}
 	return s.move(ctx, tx, t, cause, t.AssigneeID)
@@ -67,6 +68,9 @@ func (s *Service) confirmTask(ctx context.Context, caller *auth.Caller, in *api.
 
 func (s *Service) resumeTask(ctx context.Context, caller *auth.Caller, in *api.ByID) (*api.Task, error) {
 	return s.changeTask(ctx, caller, in.ID, func(tx *pg.Tx, t *task) error {
+		if t.BatchID != nil && t.BatchRow == nil {
+			return api.Conflict.Errorf("the row of task %d was given back to its batch, which runs it as another task", t.Number)
+		}
 		t.Generation = caller.Account.Generation
 		t.Archived = false
 		t.history.Losses = 0

@@ -119,6 +119,20 @@ func (s *Service) passOverHeld(ctx context.Context, w *worker, checker profile.C
 
 // claimNext tries to give the worker w.nextTask. It can give no other, since the route grant was read only for that one.
 func (s *Service) claimNext(ctx context.Context, w *worker, named api.Lease) (reply *api.ClaimReply, outcome claimOutcome, err error) {
+	reply, outcome, unchecked, err := s.tryClaim(ctx, w, named, false)
+	if unchecked == nil || err != nil {
+		return reply, outcome, err
+	}
+	// Checking asks authz, so no lock is held meanwhile. If the consent has ended, it takes the task out of the queue.
+	if err := s.Consents.Check(ctx, w.employee.ID, *unchecked); err != nil {
+		return nil, nothingToRun, err
+	}
+	reply, outcome, _, err = s.tryClaim(ctx, w, named, true)
+	return reply, outcome, err
+}
+
+// tryClaim does nothing but return a task's standing consent, if that has yet to be checked.
+func (s *Service) tryClaim(ctx context.Context, w *worker, named api.Lease, checked bool) (reply *api.ClaimReply, outcome claimOutcome, unchecked *uuid.UUID, err error) {
 	var t *task
 	err = s.DB.Tx(ctx, pg.As(w.employee.ID), func(tx *pg.Tx) error {
 		l, err := lockLease(ctx, tx, w.employee.ID)
@@ -137,18 +151,23 @@ func (s *Service) claimNext(ctx context.Context, w *worker, named api.Lease) (re
 		if t, err = s.open(row.Task, row.Now); err != nil {
 			return err
 		}
+		if !checked && t.restsOnConsent() {
+			unchecked = t.ConsentID
+			outcome = queueChanged
+			return nil
+		}
 		outcome, err = s.claimLocked(ctx, tx, l, t, checker)
 		return err
 	})
 	if err != nil || outcome != claimed {
-		return nil, outcome, err
+		return nil, outcome, unchecked, err
 	}
 	shown, err := s.view(t.Task)
 	if err != nil {
-		return nil, outcome, err
+		return nil, outcome, unchecked, err
 	}
 	hideReceipts(shown)
-	return &api.ClaimReply{Task: shown, Apps: w.apps.At(shown.Origins, w.employee)}, claimed, nil
+	return &api.ClaimReply{Task: shown, Apps: w.apps.At(shown.Origins, w.employee)}, claimed, nil, nil
 }
 
 func (s *Service) claimLocked(ctx context.Context, tx *pg.Tx, l *lease, t *task, checker profile.Checker) (claimOutcome, error) {

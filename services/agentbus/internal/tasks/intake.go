@@ -48,22 +48,29 @@ func (s *Service) intake(ctx context.Context, caller *auth.Caller, in api.TaskRe
 			return first, err
 		}
 	}
-	if err := s.fillFromRoute(ctx, in, &row); err != nil {
+	preparer, err := s.findRoute(ctx, in, row)
+	if err != nil {
 		return nil, err
 	}
+	values, err := s.fill(ctx, &row, preparer, route.NewMessage(in.Text), in)
+	if err != nil {
+		return nil, err
+	}
+	var consents []uuid.UUID
+	if preparer.Unattended && row.ChannelID != nil {
+		if consents, err = s.Consents.Covering(ctx, row.AssigneeID, channel, preparer.Saved, values); err != nil {
+			return nil, err
+		}
+	}
 	var created store.Task
-	err := s.DB.Tx(ctx, pg.As(row.AssigneeID), func(tx *pg.Tx) (err error) {
-		if created, err = store.New(tx).CreateTask(ctx, row); err != nil {
-			return err
+	err = s.DB.Tx(ctx, pg.As(row.AssigneeID), func(tx *pg.Tx) (err error) {
+		if len(consents) > 0 {
+			if row.ConsentID, err = s.Consents.Spend(ctx, tx, row.AssigneeID, consents, row.ID); err != nil {
+				return err
+			}
 		}
-		if err := s.attachUploads(ctx, tx, created); err != nil {
-			return err
-		}
-		s.notify(tx, row.AssigneeID)
-		return s.Audit.Record(ctx, tx, audit.Entry{Type: audit.TaskCreated, Actor: row.AssigneeID, Subject: row.ID.String(), Data: audit.Data{
-			"number": created.Number, "route": row.Route, "assignee_id": row.AssigneeID,
-			"origin": originOf(row.ChannelID), "channel_id": row.ChannelID, "credential_id": caller.CredentialID,
-		}})
+		created, err = s.insert(ctx, tx, row)
+		return err
 	})
 	if errors.Is(err, api.NotFound) { // Another request with this key got in first.
 		return s.firstWithKey(ctx, caller, row)
@@ -72,6 +79,26 @@ func (s *Service) intake(ctx context.Context, caller *auth.Caller, in api.TaskRe
 		return nil, err
 	}
 	return s.view(created)
+}
+
+// insert stores a new task. One that belongs to a batch or a standing consent is queued at once.
+func (s *Service) insert(ctx context.Context, tx *pg.Tx, row store.CreateTaskParams) (store.Task, error) {
+	created, err := store.New(tx).CreateTask(ctx, row)
+	if err != nil {
+		return created, err
+	}
+	if err := s.attachUploads(ctx, tx, created); err != nil {
+		return created, err
+	}
+	event := audit.Entry{Type: audit.TaskCreated, Actor: row.AssigneeID, Subject: row.ID.String(), Data: audit.Data{
+		"number": created.Number, "route": row.Route, "assignee_id": row.AssigneeID,
+		"origin": originOf(row.ChannelID), "channel_id": row.ChannelID, "credential_id": auth.CredentialFrom(ctx).ID,
+	}}
+	if row.BatchID != nil || row.ConsentID != nil {
+		return s.queueUnasked(ctx, tx, created, event)
+	}
+	s.notify(tx, row.AssigneeID)
+	return created, s.Audit.Record(ctx, tx, event)
 }
 
 func (s *Service) firstWithKey(ctx context.Context, caller *auth.Caller, repeat store.CreateTaskParams) (*api.Task, error) {
@@ -85,14 +112,13 @@ func (s *Service) firstWithKey(ctx context.Context, caller *auth.Caller, repeat 
 	return s.viewFor(caller, first)
 }
 
-// fillFromRoute matches, authorizes and parses a request, in that order, and writes the outcome into row.
-func (s *Service) fillFromRoute(ctx context.Context, in api.TaskRequest, row *store.CreateTaskParams) error {
+// findRoute matches a request, and then checks that the employee holds its route.
+func (s *Service) findRoute(ctx context.Context, in api.TaskRequest, row store.CreateTaskParams) (none routes.Preparer, _ error) {
 	set, err := s.routes.Current(ctx)
 	if err != nil {
-		return err
+		return none, err
 	}
-	message := route.NewMessage(in.Text)
-	found := set.Matching(in.Route, message)
+	found := set.Matching(in.Route, route.NewMessage(in.Text))
 	deny := func(refusal *api.Error, subject string, facts audit.Data) error {
 		record, unrecorded := s.denials.shouldRecord(row.AssigneeID, refusal.Code)
 		if !record {
@@ -116,23 +142,24 @@ func (s *Service) fillFromRoute(ctx context.Context, in api.TaskRequest, row *st
 		if len(found) > 1 {
 			refusal = api.RouteAmbiguous.Errorf("the request matches %d routes; reword it, or name one in `route`", len(found))
 		}
-		return deny(refusal, row.AssigneeID.String(), audit.Data{"routes": keys})
+		return none, deny(refusal, row.AssigneeID.String(), audit.Data{"routes": keys})
 	}
 	r := found[0]
 	employee, err := s.Directory.Standing(ctx, row.AssigneeID, r.Key)
 	if err != nil {
-		return err
+		return none, err
 	}
 	if !employee.Granted || !employee.Honors(row.Generation) {
-		return deny(notGranted(r.Key), r.Key, audit.Data{"route": r.Key})
+		return none, deny(routes.NotGranted(r.Key), r.Key, audit.Data{"route": r.Key})
 	}
-	preparer, err := s.routes.Preparer(ctx, r)
+	return s.routes.Preparer(ctx, r)
+}
+
+// fill reads a request's values, and writes them and the steps into row.
+func (s *Service) fill(ctx context.Context, row *store.CreateTaskParams, r routes.Preparer, message route.Message, in api.TaskRequest) (route.Values, error) {
+	values, steps, err := r.Prepare(message, in.Params)
 	if err != nil {
-		return err
-	}
-	values, steps, err := preparer.Prepare(message, in.Params)
-	if err != nil {
-		return routes.Invalid(err)
+		return values, routes.Invalid(err)
 	}
 	row.Route = r.Key
 	row.RouteRevision = r.Revision()
@@ -141,15 +168,11 @@ func (s *Service) fillFromRoute(ctx context.Context, in api.TaskRequest, row *st
 	row.TimeoutSeconds = int32(r.TimeoutFor(steps).Seconds())
 	asked := request{Text: in.Text, Sender: in.Sender, Params: values.Params, Lists: values.Lists, Parameters: r.Labels()}
 	if asked.Uploads, err = s.findUploads(ctx, files.Holder{Owner: row.AssigneeID, Channel: row.ChannelID}, r.Route, values); err != nil {
-		return err
+		return values, err
 	}
 	if row.SealedRequest, err = s.Vault.SealJSON(row.ID, requestField, asked); err != nil {
-		return err
+		return values, err
 	}
 	row.SealedPlan, err = s.Vault.SealJSON(row.ID, planField, plan{r.Origins, steps})
-	return err
-}
-
-func notGranted(key string) *api.Error {
-	return api.RouteDenied.Errorf("route %s is not granted to this employee; an administrator can grant it", key)
+	return values, err
 }

@@ -66,7 +66,12 @@ func (s *Service) listTasks(ctx context.Context, caller *auth.Caller, in *api.Ta
 	if err != nil {
 		return nil, err
 	}
-	page := paging.Fit(in.Page, rows, api.MaxTaskPageBytes, func(row store.Task) int {
+	return s.page(ctx, caller, in.Page, rows)
+}
+
+// page turns rows into one page of a list.
+func (s *Service) page(ctx context.Context, caller *auth.Caller, asked api.Page, rows []store.Task) (*api.List[api.Task], error) {
+	page := paging.Fit(asked, rows, api.MaxTaskPageBytes, func(row store.Task) int {
 		return len(row.SealedRequest) + len(row.SealedPlan) + len(row.SealedReport) + len(row.History)
 	})
 	list, err := paging.NewList(page, rows, func(row store.Task) (api.Task, uuid.UUID, error) {
@@ -163,6 +168,7 @@ func (s *Service) view(row store.Task) (*api.Task, error) {
 		Receipt: t.report.Receipt, EarlierReceipts: t.report.EarlierReceipts,
 		Uploads: asked.Uploads, Files: t.report.downloadedFiles(), Tables: t.report.Tables.Rows, TableColumns: t.report.Tables.Columns,
 		Note: t.report.Note, LateResults: t.report.LateResults, Unresolved: row.Unresolved,
+		BatchID: row.BatchID, ConsentID: row.ConsentID,
 		Archived: row.Archived, Deleted: row.Deleted, CreatedAt: row.CreatedAt.UTC(), UpdatedAt: row.UpdatedAt.UTC(),
 	}, nil
 }

@@ -26,6 +26,10 @@ import (
 // Service is one replica's part in running tasks.
 type Service struct {
 	*service.Env
+	// Batches and Consents stand on this package. Each sets itself here as it starts.
+	Batches  Batches
+	Consents Consents
+
 	routes *routes.Catalog
 	apps   *apps.Catalog
 	// credentialOwners maps the id of a worker credential to its account's.
@@ -38,7 +42,7 @@ type Service struct {
 	renewals    *coalesce.Coalescer[beat, *api.HeartbeatReply]
 }
 
-// Start serves the operations on tasks, on worker credentials and of the worker protocol, and starts the sweeps.
+// Start serves the operations on tasks, on worker credentials and of the worker protocol.
 func Start(env *service.Env, routeCatalog *routes.Catalog, appCatalog *apps.Catalog) *Service {
 	s := &Service{Env: env, routes: routeCatalog, apps: appCatalog}
 	s.lookups = coalesce.New(s.findWorkers)
@@ -49,7 +53,6 @@ func Start(env *service.Env, routeCatalog *routes.Catalog, appCatalog *apps.Cata
 	s.handle()
 	s.handleFiles()
 	s.startRetention()
-	s.startSweeps()
 	return s
 }
 

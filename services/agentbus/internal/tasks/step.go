@@ -14,6 +14,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/route"
 	"github.com/ambitworks/ambit/internal/platform/weburl"
 	"github.com/ambitworks/ambit/services/agentbus/internal/profile"
+	"github.com/ambitworks/ambit/services/agentbus/internal/routes"
 	"github.com/ambitworks/ambit/services/agentbus/internal/tasks/internal/store"
 )
 
@@ -93,11 +94,11 @@ func (s *Service) checkRunning(ctx context.Context, tx *pg.Tx, l *lease, w *work
 	case !running && w.employee.Paused:
 		return api.WorkPaused
 	case !running && t.status() == api.TaskBlocked:
-		return notGranted(t.Route) // A sweep has already blocked it.
+		return routes.NotGranted(t.Route) // A sweep has already blocked it.
 	case !running:
 		return notRunning(t)
 	case !w.employee.Granted:
-		refusal = notGranted(t.Route)
+		refusal = routes.NotGranted(t.Route)
 		err = s.move(ctx, tx, t, api.CauseGrantGone, uuid.Nil, t.denial("step"))
 	case w.employee.Paused:
 		refusal = api.WorkPaused

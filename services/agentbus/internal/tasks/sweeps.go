@@ -23,7 +23,8 @@ const (
 
 var sweeping = pg.For("sweep")
 
-func (s *Service) startSweeps() {
+// StartSweeps starts the work that no request asks for. Batches and Consents must be set.
+func (s *Service) StartSweeps() {
 	tick := min(time.Second, s.Config.WorkerStaleAfter/10)
 	s.Every(tick, "advance the service clock", s.advanceClock)
 	s.Every(tick, "take tasks from lost workers", s.stopOverdueRuns, bus.SettingsTopic)

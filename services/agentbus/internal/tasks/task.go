@@ -152,6 +152,7 @@ func (t *task) event(kind audit.EventType, actor uuid.UUID, facts audit.Data) au
 	facts["route"] = t.Route
 	facts["assignee_id"] = t.AssigneeID
 	facts["attempt"] = t.Attempt
+	t.addSource(facts)
 	return audit.Entry{Type: kind, Actor: actor, Subject: t.ID.String(), Data: facts}
 }
 
@@ -182,6 +183,7 @@ func (s *Service) move(ctx context.Context, tx *pg.Tx, t *task, cause api.TaskCa
 			return err
 		}
 	}
+	s.tellBatch(ctx, tx, t)
 	if cause == api.CauseWorkerFailed || cause == api.CauseDeadline {
 		if err := routes.CountFailure(ctx, tx, t.Route, t.RouteRevision, t.report.FailedStep); err != nil {
 			return err

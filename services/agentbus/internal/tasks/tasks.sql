@@ -1,8 +1,9 @@
 -- name: CreateTask :one
 insert into tasks (id, assignee_id, created_by, generation, status, cause, route, route_revision, route_title, kind, timeout_seconds,
-    channel_id, channel_name, key_digest, request_digest, sealed_request, sealed_plan, history, created_at, updated_at, waiting_since)
+    channel_id, channel_name, batch_id, batch_row, consent_id, key_digest, request_digest, sealed_request, sealed_plan, history, created_at, updated_at, waiting_since)
 values (@id, @assignee_id, @assignee_id, @generation, 'awaiting_confirmation', 'created', @route, @route_revision, @route_title, @kind,
-    @timeout_seconds, @channel_id, @channel_name, @key_digest, @request_digest, @sealed_request, @sealed_plan, '{}', now(), now(), now())
+    @timeout_seconds, @channel_id, @channel_name, @batch_id, @batch_row, @consent_id,
+    @key_digest, @request_digest, @sealed_request, @sealed_plan, '{}', now(), now(), now())
 on conflict (key_digest, organization_id) where key_digest is not null do nothing
 returning *;
 

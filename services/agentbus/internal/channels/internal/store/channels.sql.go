@@ -12,7 +12,7 @@ import (
 )
 
 const channelsByToken = `-- name: ChannelsByToken :many
-select id, organization_id, name, account_id, enabled, token_hash, token_generation, created_at from channels where token_hash = any($1::bytea[])
+select id, organization_id, name, account_id, enabled, token_hash, token_generation, created_at, binding from channels where token_hash = any($1::bytea[])
 `
 
 func (q *Queries) ChannelsByToken(ctx context.Context, hashes [][]byte) ([]Channel, error) {
@@ -33,6 +33,7 @@ func (q *Queries) ChannelsByToken(ctx context.Context, hashes [][]byte) ([]Chann
 			&i.TokenHash,
 			&i.TokenGeneration,
 			&i.CreatedAt,
+			&i.Binding,
 		); err != nil {
 			return nil, err
 		}
@@ -45,7 +46,7 @@ func (q *Queries) ChannelsByToken(ctx context.Context, hashes [][]byte) ([]Chann
 }
 
 const createChannel = `-- name: CreateChannel :one
-insert into channels (id, name, account_id, enabled) values ($1, $2, $3, $4) returning id, organization_id, name, account_id, enabled, token_hash, token_generation, created_at
+insert into channels (id, name, account_id, enabled) values ($1, $2, $3, $4) returning id, organization_id, name, account_id, enabled, token_hash, token_generation, created_at, binding
 `
 
 type CreateChannelParams struct {
@@ -72,12 +73,13 @@ func (q *Queries) CreateChannel(ctx context.Context, arg CreateChannelParams) (C
 		&i.TokenHash,
 		&i.TokenGeneration,
 		&i.CreatedAt,
+		&i.Binding,
 	)
 	return i, err
 }
 
 const getChannel = `-- name: GetChannel :one
-select id, organization_id, name, account_id, enabled, token_hash, token_generation, created_at from channels where id = $1 and ($2::uuid is null or account_id = $2)
+select id, organization_id, name, account_id, enabled, token_hash, token_generation, created_at, binding from channels where id = $1 and ($2::uuid is null or account_id = $2)
 `
 
 type GetChannelParams struct {
@@ -97,12 +99,13 @@ func (q *Queries) GetChannel(ctx context.Context, arg GetChannelParams) (Channel
 		&i.TokenHash,
 		&i.TokenGeneration,
 		&i.CreatedAt,
+		&i.Binding,
 	)
 	return i, err
 }
 
 const listChannels = `-- name: ListChannels :many
-select id, organization_id, name, account_id, enabled, token_hash, token_generation, created_at from channels
+select id, organization_id, name, account_id, enabled, token_hash, token_generation, created_at, binding from channels
 where id < $1 and ($2::uuid is null or account_id = $2)
 order by id desc limit $3
 `
@@ -131,6 +134,7 @@ func (q *Queries) ListChannels(ctx context.Context, arg ListChannelsParams) ([]C
 			&i.TokenHash,
 			&i.TokenGeneration,
 			&i.CreatedAt,
+			&i.Binding,
 		); err != nil {
 			return nil, err
 		}
@@ -179,7 +183,7 @@ func (q *Queries) ListLiveTokens(ctx context.Context) ([]ListLiveTokensRow, erro
 }
 
 const lockChannel = `-- name: LockChannel :one
-select id, organization_id, name, account_id, enabled, token_hash, token_generation, created_at from channels where id = $1 for update
+select id, organization_id, name, account_id, enabled, token_hash, token_generation, created_at, binding from channels where id = $1 for update
 `
 
 func (q *Queries) LockChannel(ctx context.Context, id uuid.UUID) (Channel, error) {
@@ -194,6 +198,7 @@ func (q *Queries) LockChannel(ctx context.Context, id uuid.UUID) (Channel, error
 		&i.TokenHash,
 		&i.TokenGeneration,
 		&i.CreatedAt,
+		&i.Binding,
 	)
 	return i, err
 }
@@ -223,7 +228,9 @@ func (q *Queries) SetChannelToken(ctx context.Context, arg SetChannelTokenParams
 }
 
 const updateChannel = `-- name: UpdateChannel :exec
-update channels set name = $1, account_id = $2, enabled = $3, token_hash = $4 where id = $5
+update channels set name = $1, account_id = $2, enabled = $3, token_hash = $4,
+    binding = binding + (account_id is distinct from $2)::int
+where id = $5
 `
 
 type UpdateChannelParams struct {

@@ -19,4 +19,5 @@ type Channel struct {
 	TokenHash       []byte
 	TokenGeneration int64
 	CreatedAt       time.Time
+	Binding         int64
 }

@@ -22,6 +22,7 @@ var beforeAnyWrite = map[api.TaskCause]api.TaskStatus{
 	api.CausePaused:       api.TaskQueued,
 	api.CauseGrantGone:    api.TaskBlocked,
 	api.CauseCancelled:    api.TaskCancelled,
+	api.CauseConsentEnded: api.TaskAwaitingConfirmation,
 }
 
 // Next returns the status that cause leads to, or false if it does not apply.
@@ -37,7 +38,9 @@ func Next(s State, cause api.TaskCause) (api.TaskStatus, bool) {
 		return stopped, true
 	}
 	switch cause {
-	case api.CauseConfirmed:
+	case api.CauseConsentEnded:
+		return api.TaskAwaitingConfirmation, s.Status == api.TaskQueued
+	case api.CauseConfirmed, api.CauseBatchConfirmed, api.CauseStandingConsent:
 		return api.TaskQueued, s.Status == api.TaskAwaitingConfirmation
 	case api.CauseClaimed:
 		return api.TaskRunning, s.Status == api.TaskQueued

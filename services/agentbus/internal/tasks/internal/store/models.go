@@ -46,6 +46,9 @@ type Task struct {
 	SealedRequest  []byte
 	SealedPlan     []byte
 	SealedReport   []byte
+	BatchID        *uuid.UUID
+	BatchRow       *int32
+	ConsentID      *uuid.UUID
 }
 
 type WorkerCredential struct {

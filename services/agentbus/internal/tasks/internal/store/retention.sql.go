@@ -13,7 +13,7 @@ import (
 )
 
 const lockOldTasks = `-- name: LockOldTasks :many
-select tasks.id, tasks.number, tasks.assignee_id, tasks.created_by, tasks.created_at, tasks.updated_at, tasks.waiting_since, tasks.generation, tasks.route_revision, tasks.version, tasks.epoch, tasks.deadline, tasks.last_write, tasks.attempt, tasks.timeout_seconds, tasks.ever_wrote, tasks.unresolved, tasks.has_screenshot, tasks.archived, tasks.deleted, tasks.organization_id, tasks.status, tasks.cause, tasks.reported, tasks.route, tasks.route_title, tasks.kind, tasks.channel_id, tasks.channel_name, tasks.key_digest, tasks.request_digest, tasks.history, tasks.sealed_request, tasks.sealed_plan, tasks.sealed_report, clock_timestamp()::timestamptz as now from tasks
+select tasks.id, tasks.number, tasks.assignee_id, tasks.created_by, tasks.created_at, tasks.updated_at, tasks.waiting_since, tasks.generation, tasks.route_revision, tasks.version, tasks.epoch, tasks.deadline, tasks.last_write, tasks.attempt, tasks.timeout_seconds, tasks.ever_wrote, tasks.unresolved, tasks.has_screenshot, tasks.archived, tasks.deleted, tasks.organization_id, tasks.status, tasks.cause, tasks.reported, tasks.route, tasks.route_title, tasks.kind, tasks.channel_id, tasks.channel_name, tasks.key_digest, tasks.request_digest, tasks.history, tasks.sealed_request, tasks.sealed_plan, tasks.sealed_report, tasks.batch_id, tasks.batch_row, tasks.consent_id, clock_timestamp()::timestamptz as now from tasks
 where id = any($1::uuid[]) and status in ('succeeded', 'failed', 'cancelled') and not deleted
     and waiting_since < now() - make_interval(secs => $2::float8)
 order by assignee_id for update skip locked
@@ -75,6 +75,9 @@ func (q *Queries) LockOldTasks(ctx context.Context, arg LockOldTasksParams) ([]L
 			&i.Task.SealedRequest,
 			&i.Task.SealedPlan,
 			&i.Task.SealedReport,
+			&i.Task.BatchID,
+			&i.Task.BatchRow,
+			&i.Task.ConsentID,
 			&i.Now,
 		); err != nil {
 			return nil, err

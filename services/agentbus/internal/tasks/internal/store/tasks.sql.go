@@ -14,11 +14,12 @@ import (
 
 const createTask = `-- name: CreateTask :one
 insert into tasks (id, assignee_id, created_by, generation, status, cause, route, route_revision, route_title, kind, timeout_seconds,
-    channel_id, channel_name, key_digest, request_digest, sealed_request, sealed_plan, history, created_at, updated_at, waiting_since)
+    channel_id, channel_name, batch_id, batch_row, consent_id, key_digest, request_digest, sealed_request, sealed_plan, history, created_at, updated_at, waiting_since)
 values ($1, $2, $2, $3, 'awaiting_confirmation', 'created', $4, $5, $6, $7,
-    $8, $9, $10, $11, $12, $13, $14, '{}', now(), now(), now())
+    $8, $9, $10, $11, $12, $13,
+    $14, $15, $16, $17, '{}', now(), now(), now())
 on conflict (key_digest, organization_id) where key_digest is not null do nothing
-returning id, number, assignee_id, created_by, created_at, updated_at, waiting_since, generation, route_revision, version, epoch, deadline, last_write, attempt, timeout_seconds, ever_wrote, unresolved, has_screenshot, archived, deleted, organization_id, status, cause, reported, route, route_title, kind, channel_id, channel_name, key_digest, request_digest, history, sealed_request, sealed_plan, sealed_report
+returning id, number, assignee_id, created_by, created_at, updated_at, waiting_since, generation, route_revision, version, epoch, deadline, last_write, attempt, timeout_seconds, ever_wrote, unresolved, has_screenshot, archived, deleted, organization_id, status, cause, reported, route, route_title, kind, channel_id, channel_name, key_digest, request_digest, history, sealed_request, sealed_plan, sealed_report, batch_id, batch_row, consent_id
 `
 
 type CreateTaskParams struct {
@@ -32,6 +33,9 @@ type CreateTaskParams struct {
 	TimeoutSeconds int32
 	ChannelID      *uuid.UUID
 	ChannelName    string
+	BatchID        *uuid.UUID
+	BatchRow       *int32
+	ConsentID      *uuid.UUID
 	KeyDigest      []byte
 	RequestDigest  []byte
 	SealedRequest  []byte
@@ -50,6 +54,9 @@ func (q *Queries) CreateTask(ctx context.Context, arg CreateTaskParams) (Task, e
 		arg.TimeoutSeconds,
 		arg.ChannelID,
 		arg.ChannelName,
+		arg.BatchID,
+		arg.BatchRow,
+		arg.ConsentID,
 		arg.KeyDigest,
 		arg.RequestDigest,
 		arg.SealedRequest,
@@ -92,6 +99,9 @@ func (q *Queries) CreateTask(ctx context.Context, arg CreateTaskParams) (Task, e
 		&i.SealedRequest,
 		&i.SealedPlan,
 		&i.SealedReport,
+		&i.BatchID,
+		&i.BatchRow,
+		&i.ConsentID,
 	)
 	return i, err
 }
@@ -236,7 +246,7 @@ func (q *Queries) FirstOfEachRevision(ctx context.Context, employees []uuid.UUID
 }
 
 const getTask = `-- name: GetTask :one
-select id, number, assignee_id, created_by, created_at, updated_at, waiting_since, generation, route_revision, version, epoch, deadline, last_write, attempt, timeout_seconds, ever_wrote, unresolved, has_screenshot, archived, deleted, organization_id, status, cause, reported, route, route_title, kind, channel_id, channel_name, key_digest, request_digest, history, sealed_request, sealed_plan, sealed_report from tasks where id = $1 and assignee_id = $2 and not deleted
+select id, number, assignee_id, created_by, created_at, updated_at, waiting_since, generation, route_revision, version, epoch, deadline, last_write, attempt, timeout_seconds, ever_wrote, unresolved, has_screenshot, archived, deleted, organization_id, status, cause, reported, route, route_title, kind, channel_id, channel_name, key_digest, request_digest, history, sealed_request, sealed_plan, sealed_report, batch_id, batch_row, consent_id from tasks where id = $1 and assignee_id = $2 and not deleted
 `
 
 type GetTaskParams struct {
@@ -283,12 +293,15 @@ func (q *Queries) GetTask(ctx context.Context, arg GetTaskParams) (Task, error) 
 		&i.SealedRequest,
 		&i.SealedPlan,
 		&i.SealedReport,
+		&i.BatchID,
+		&i.BatchRow,
+		&i.ConsentID,
 	)
 	return i, err
 }
 
 const listTasks = `-- name: ListTasks :many
-select t.id, t.number, t.assignee_id, t.created_by, t.created_at, t.updated_at, t.waiting_since, t.generation, t.route_revision, t.version, t.epoch, t.deadline, t.last_write, t.attempt, t.timeout_seconds, t.ever_wrote, t.unresolved, t.has_screenshot, t.archived, t.deleted, t.organization_id, t.status, t.cause, t.reported, t.route, t.route_title, t.kind, t.channel_id, t.channel_name, t.key_digest, t.request_digest, t.history, t.sealed_request, t.sealed_plan, t.sealed_report from tasks t where t.assignee_id = $1 and t.id = any(array(
+select t.id, t.number, t.assignee_id, t.created_by, t.created_at, t.updated_at, t.waiting_since, t.generation, t.route_revision, t.version, t.epoch, t.deadline, t.last_write, t.attempt, t.timeout_seconds, t.ever_wrote, t.unresolved, t.has_screenshot, t.archived, t.deleted, t.organization_id, t.status, t.cause, t.reported, t.route, t.route_title, t.kind, t.channel_id, t.channel_name, t.key_digest, t.request_digest, t.history, t.sealed_request, t.sealed_plan, t.sealed_report, t.batch_id, t.batch_row, t.consent_id from tasks t where t.assignee_id = $1 and t.id = any(array(
     select page.id from unnest($2::text[]) as wanted(status) cross join lateral (
         select p.id from tasks p
         where p.assignee_id = $1 and p.archived = $3 and p.status = wanted.status and not p.deleted
@@ -360,6 +373,9 @@ func (q *Queries) ListTasks(ctx context.Context, arg ListTasksParams) ([]Task, e
 			&i.SealedRequest,
 			&i.SealedPlan,
 			&i.SealedReport,
+			&i.BatchID,
+			&i.BatchRow,
+			&i.ConsentID,
 		); err != nil {
 			return nil, err
 		}
@@ -372,7 +388,7 @@ func (q *Queries) ListTasks(ctx context.Context, arg ListTasksParams) ([]Task, e
 }
 
 const lockClaimable = `-- name: LockClaimable :one
-select t.id, t.number, t.assignee_id, t.created_by, t.created_at, t.updated_at, t.waiting_since, t.generation, t.route_revision, t.version, t.epoch, t.deadline, t.last_write, t.attempt, t.timeout_seconds, t.ever_wrote, t.unresolved, t.has_screenshot, t.archived, t.deleted, t.organization_id, t.status, t.cause, t.reported, t.route, t.route_title, t.kind, t.channel_id, t.channel_name, t.key_digest, t.request_digest, t.history, t.sealed_request, t.sealed_plan, t.sealed_report, clock_timestamp()::timestamptz as now from tasks t
+select t.id, t.number, t.assignee_id, t.created_by, t.created_at, t.updated_at, t.waiting_since, t.generation, t.route_revision, t.version, t.epoch, t.deadline, t.last_write, t.attempt, t.timeout_seconds, t.ever_wrote, t.unresolved, t.has_screenshot, t.archived, t.deleted, t.organization_id, t.status, t.cause, t.reported, t.route, t.route_title, t.kind, t.channel_id, t.channel_name, t.key_digest, t.request_digest, t.history, t.sealed_request, t.sealed_plan, t.sealed_report, t.batch_id, t.batch_row, t.consent_id, clock_timestamp()::timestamptz as now from tasks t
 where t.id = $1 and t.assignee_id = $2 and (t.status = 'running' or t.status = 'queued'
     and not exists (select from tasks r where r.assignee_id = $2 and r.status = 'running'))
 for update
@@ -428,13 +444,16 @@ func (q *Queries) LockClaimable(ctx context.Context, arg LockClaimableParams) (L
 		&i.Task.SealedRequest,
 		&i.Task.SealedPlan,
 		&i.Task.SealedReport,
+		&i.Task.BatchID,
+		&i.Task.BatchRow,
+		&i.Task.ConsentID,
 		&i.Now,
 	)
 	return i, err
 }
 
 const lockRunningTask = `-- name: LockRunningTask :one
-select tasks.id, tasks.number, tasks.assignee_id, tasks.created_by, tasks.created_at, tasks.updated_at, tasks.waiting_since, tasks.generation, tasks.route_revision, tasks.version, tasks.epoch, tasks.deadline, tasks.last_write, tasks.attempt, tasks.timeout_seconds, tasks.ever_wrote, tasks.unresolved, tasks.has_screenshot, tasks.archived, tasks.deleted, tasks.organization_id, tasks.status, tasks.cause, tasks.reported, tasks.route, tasks.route_title, tasks.kind, tasks.channel_id, tasks.channel_name, tasks.key_digest, tasks.request_digest, tasks.history, tasks.sealed_request, tasks.sealed_plan, tasks.sealed_report, clock_timestamp()::timestamptz as now from tasks
+select tasks.id, tasks.number, tasks.assignee_id, tasks.created_by, tasks.created_at, tasks.updated_at, tasks.waiting_since, tasks.generation, tasks.route_revision, tasks.version, tasks.epoch, tasks.deadline, tasks.last_write, tasks.attempt, tasks.timeout_seconds, tasks.ever_wrote, tasks.unresolved, tasks.has_screenshot, tasks.archived, tasks.deleted, tasks.organization_id, tasks.status, tasks.cause, tasks.reported, tasks.route, tasks.route_title, tasks.kind, tasks.channel_id, tasks.channel_name, tasks.key_digest, tasks.request_digest, tasks.history, tasks.sealed_request, tasks.sealed_plan, tasks.sealed_report, tasks.batch_id, tasks.batch_row, tasks.consent_id, clock_timestamp()::timestamptz as now from tasks
 where assignee_id = $1 and status = 'running' for update
 `
 
@@ -482,13 +501,16 @@ func (q *Queries) LockRunningTask(ctx context.Context, assigneeID uuid.UUID) (Lo
 		&i.Task.SealedRequest,
 		&i.Task.SealedPlan,
 		&i.Task.SealedReport,
+		&i.Task.BatchID,
+		&i.Task.BatchRow,
+		&i.Task.ConsentID,
 		&i.Now,
 	)
 	return i, err
 }
 
 const lockTask = `-- name: LockTask :one
-select tasks.id, tasks.number, tasks.assignee_id, tasks.created_by, tasks.created_at, tasks.updated_at, tasks.waiting_since, tasks.generation, tasks.route_revision, tasks.version, tasks.epoch, tasks.deadline, tasks.last_write, tasks.attempt, tasks.timeout_seconds, tasks.ever_wrote, tasks.unresolved, tasks.has_screenshot, tasks.archived, tasks.deleted, tasks.organization_id, tasks.status, tasks.cause, tasks.reported, tasks.route, tasks.route_title, tasks.kind, tasks.channel_id, tasks.channel_name, tasks.key_digest, tasks.request_digest, tasks.history, tasks.sealed_request, tasks.sealed_plan, tasks.sealed_report, clock_timestamp()::timestamptz as now from tasks
+select tasks.id, tasks.number, tasks.assignee_id, tasks.created_by, tasks.created_at, tasks.updated_at, tasks.waiting_since, tasks.generation, tasks.route_revision, tasks.version, tasks.epoch, tasks.deadline, tasks.last_write, tasks.attempt, tasks.timeout_seconds, tasks.ever_wrote, tasks.unresolved, tasks.has_screenshot, tasks.archived, tasks.deleted, tasks.organization_id, tasks.status, tasks.cause, tasks.reported, tasks.route, tasks.route_title, tasks.kind, tasks.channel_id, tasks.channel_name, tasks.key_digest, tasks.request_digest, tasks.history, tasks.sealed_request, tasks.sealed_plan, tasks.sealed_report, tasks.batch_id, tasks.batch_row, tasks.consent_id, clock_timestamp()::timestamptz as now from tasks
 where id = $1 and assignee_id = $2 and not deleted for update
 `
 
@@ -541,13 +563,16 @@ func (q *Queries) LockTask(ctx context.Context, arg LockTaskParams) (LockTaskRow
 		&i.Task.SealedRequest,
 		&i.Task.SealedPlan,
 		&i.Task.SealedReport,
+		&i.Task.BatchID,
+		&i.Task.BatchRow,
+		&i.Task.ConsentID,
 		&i.Now,
 	)
 	return i, err
 }
 
 const lockTasks = `-- name: LockTasks :many
-select tasks.id, tasks.number, tasks.assignee_id, tasks.created_by, tasks.created_at, tasks.updated_at, tasks.waiting_since, tasks.generation, tasks.route_revision, tasks.version, tasks.epoch, tasks.deadline, tasks.last_write, tasks.attempt, tasks.timeout_seconds, tasks.ever_wrote, tasks.unresolved, tasks.has_screenshot, tasks.archived, tasks.deleted, tasks.organization_id, tasks.status, tasks.cause, tasks.reported, tasks.route, tasks.route_title, tasks.kind, tasks.channel_id, tasks.channel_name, tasks.key_digest, tasks.request_digest, tasks.history, tasks.sealed_request, tasks.sealed_plan, tasks.sealed_report, clock_timestamp()::timestamptz as now from tasks
+select tasks.id, tasks.number, tasks.assignee_id, tasks.created_by, tasks.created_at, tasks.updated_at, tasks.waiting_since, tasks.generation, tasks.route_revision, tasks.version, tasks.epoch, tasks.deadline, tasks.last_write, tasks.attempt, tasks.timeout_seconds, tasks.ever_wrote, tasks.unresolved, tasks.has_screenshot, tasks.archived, tasks.deleted, tasks.organization_id, tasks.status, tasks.cause, tasks.reported, tasks.route, tasks.route_title, tasks.kind, tasks.channel_id, tasks.channel_name, tasks.key_digest, tasks.request_digest, tasks.history, tasks.sealed_request, tasks.sealed_plan, tasks.sealed_report, tasks.batch_id, tasks.batch_row, tasks.consent_id, clock_timestamp()::timestamptz as now from tasks
 where id = any($1::uuid[]) and assignee_id = any($2::uuid[]) order by id for update
 `
 
@@ -606,6 +631,9 @@ func (q *Queries) LockTasks(ctx context.Context, arg LockTasksParams) ([]LockTas
 			&i.Task.SealedRequest,
 			&i.Task.SealedPlan,
 			&i.Task.SealedReport,
+			&i.Task.BatchID,
+			&i.Task.BatchRow,
+			&i.Task.ConsentID,
 			&i.Now,
 		); err != nil {
 			return nil, err
@@ -712,7 +740,7 @@ func (q *Queries) SaveTask(ctx context.Context, arg SaveTaskParams) error {
 }
 
 const taskByKey = `-- name: TaskByKey :one
-select id, number, assignee_id, created_by, created_at, updated_at, waiting_since, generation, route_revision, version, epoch, deadline, last_write, attempt, timeout_seconds, ever_wrote, unresolved, has_screenshot, archived, deleted, organization_id, status, cause, reported, route, route_title, kind, channel_id, channel_name, key_digest, request_digest, history, sealed_request, sealed_plan, sealed_report from tasks where key_digest = $1 and assignee_id = $2
+select id, number, assignee_id, created_by, created_at, updated_at, waiting_since, generation, route_revision, version, epoch, deadline, last_write, attempt, timeout_seconds, ever_wrote, unresolved, has_screenshot, archived, deleted, organization_id, status, cause, reported, route, route_title, kind, channel_id, channel_name, key_digest, request_digest, history, sealed_request, sealed_plan, sealed_report, batch_id, batch_row, consent_id from tasks where key_digest = $1 and assignee_id = $2
 `
 
 type TaskByKeyParams struct {
@@ -759,12 +787,15 @@ func (q *Queries) TaskByKey(ctx context.Context, arg TaskByKeyParams) (Task, err
 		&i.SealedRequest,
 		&i.SealedPlan,
 		&i.SealedReport,
+		&i.BatchID,
+		&i.BatchRow,
+		&i.ConsentID,
 	)
 	return i, err
 }
 
 const taskByNumber = `-- name: TaskByNumber :many
-select id, number, assignee_id, created_by, created_at, updated_at, waiting_since, generation, route_revision, version, epoch, deadline, last_write, attempt, timeout_seconds, ever_wrote, unresolved, has_screenshot, archived, deleted, organization_id, status, cause, reported, route, route_title, kind, channel_id, channel_name, key_digest, request_digest, history, sealed_request, sealed_plan, sealed_report from tasks where number = $1 and assignee_id = $2 and not deleted
+select id, number, assignee_id, created_by, created_at, updated_at, waiting_since, generation, route_revision, version, epoch, deadline, last_write, attempt, timeout_seconds, ever_wrote, unresolved, has_screenshot, archived, deleted, organization_id, status, cause, reported, route, route_title, kind, channel_id, channel_name, key_digest, request_digest, history, sealed_request, sealed_plan, sealed_report, batch_id, batch_row, consent_id from tasks where number = $1 and assignee_id = $2 and not deleted
 `
 
 type TaskByNumberParams struct {
@@ -817,6 +848,9 @@ func (q *Queries) TaskByNumber(ctx context.Context, arg TaskByNumberParams) ([]T
 			&i.SealedRequest,
 			&i.SealedPlan,
 			&i.SealedReport,
+			&i.BatchID,
+			&i.BatchRow,
+			&i.ConsentID,
 		); err != nil {
 			return nil, err
 		}
