@@ -66,6 +66,7 @@ func TestRealApps(t *testing.T) {
 	}
 	t.Run("tryton/unreadable date", o.testUnreadableDate)
 	t.Run("redmine/files", o.testRedmineFiles)
+	t.Run("redmine/batch", o.testRedmineBatch)
 	t.Run("idle", o.testIdleWorker)
 	t.Logf("Exactly the confirmed record, once, and the time from confirmation to the task's end:\n%s", strings.Join(summary, "\n"))
 }

@@ -25,7 +25,7 @@ func stockList(word string, rows int) string {
 	return file.String()
 }
 
-func (e *employee) upload(file string) *api.TaskBatch {
+func (e *employee) sendFile(file string) *api.TaskBatch {
 	e.t.Helper()
 	return ambittest.Call(e.t, e.Client, api.CreateBatch, api.NewBatch{Route: "restock", Name: "stock.csv", Body: []byte(file)})
 }
@@ -37,7 +37,7 @@ func (e *employee) goOn(in api.BatchConfirmation) *api.TaskBatch {
 
 func (e *employee) startBatch(file string) uuid.UUID {
 	e.t.Helper()
-	return e.goOn(api.BatchConfirmation{ID: e.upload(file).ID}).ID
+	return e.goOn(api.BatchConfirmation{ID: e.sendFile(file).ID}).ID
 }
 
 func (e *employee) batch(id uuid.UUID) *api.TaskBatch {
@@ -91,7 +91,7 @@ func TestABatchFromPreviewToResults(t *testing.T) {
 	ambittest.Call(t, o.Admin.Client, api.UpdateSettings, api.SettingsChange{Locale: new("de-DE")})
 	o.changeRestock(func(r *api.RouteChange) { r.Params[0] = api.Param{Name: "count", Type: api.ParamNumber} })
 	const file = "Stock\n\nItem;Shelf;COUNT\nbolts;A;1,125\nnuts;B;many\n=SUM(A1);C;2\n;D;3\n"
-	b := mia.upload(file)
+	b := mia.sendFile(file)
 	equal(t, fmt.Sprint(b.IgnoredColumns), "[Shelf]")
 	equal(t, b.Rows[1].Row, 5)
 	equal(t, b.Rows[3].Error, "item: is required, and its cell is empty")
@@ -128,21 +128,21 @@ func TestRowsThatWereSentBeforeAreNoticed(t *testing.T) {
 	o := newOffice(t)
 	mia, w := o.mia, o.mia.start()
 	file := stockList("bolts", 2)
-	first := mia.upload(file)
-	repeat := mia.upload(file)
+	first := mia.sendFile(file)
+	repeat := mia.sendFile(file)
 	equal(t, repeat.ID, first.ID)
 	equal(t, repeat.SentBefore, true)
 
 	savedOtherwise := strings.ReplaceAll(file, ",", ";")
-	twin := mia.upload(savedOtherwise)
+	twin := mia.sendFile(savedOtherwise)
 	mia.goOn(api.BatchConfirmation{ID: first.ID})
 	ambittest.Refused(t, api.DuplicateBatch, mia.Client, api.ConfirmBatch, api.BatchConfirmation{ID: twin.ID})
 	ambittest.Refused(t, api.DuplicateBatch, mia.Client, api.CreateBatch, api.NewBatch{Route: "restock", Body: []byte(file)})
-	equal(t, o.hire("noor").upload(file).Repeated, 0)
+	equal(t, o.hire("noor").sendFile(file).Repeated, 0)
 	w.work(api.TaskSucceeded)
 	w.work(api.TaskFailed)
 
-	longer := mia.upload(stockList("bolts", 3))
+	longer := mia.sendFile(stockList("bolts", 3))
 	equal(t, longer.Repeated, 1)
 	mia.goOn(api.BatchConfirmation{ID: longer.ID, SkipRepeats: true})
 	mia.stands(longer.ID, "running: skipped queued waiting")
@@ -197,7 +197,7 @@ func TestOnlyABatchThatStandsStillMeetsTheWaitLimit(t *testing.T) {
 	o := newOffice(t)
 	mia, w := o.mia, o.mia.start()
 	moving := mia.startBatch(stockList("bolts", 3))
-	unconfirmed := mia.upload(stockList("nuts", 1)).ID
+	unconfirmed := mia.sendFile(stockList("nuts", 1)).ID
 	o.Exec("update agentbus.batches set created_at = now() - interval '3 days', updated_at = now() - interval '3 days'")
 	w.work(api.TaskSucceeded)
 	w.work(api.TaskSucceeded)
@@ -213,7 +213,7 @@ func TestOnlyABatchThatStandsStillMeetsTheWaitLimit(t *testing.T) {
 
 func TestABatchTakesTenThousandRowsAndNoMore(t *testing.T) {
 	o := newOffice(t)
-	b := o.mia.upload(stockList("bolts", api.MaxBatchRows))
+	b := o.mia.sendFile(stockList("bolts", api.MaxBatchRows))
 	equal(t, len(b.Rows), api.MaxBatchRows)
 	equal(t, o.mia.goOn(api.BatchConfirmation{ID: b.ID}).ToRun(), api.MaxBatchRows)
 	equal(t, ambittest.Value[int64](o.Stack, "select count(*) from agentbus.tasks"), 1)
@@ -222,7 +222,7 @@ func TestABatchTakesTenThousandRowsAndNoMore(t *testing.T) {
 	ambittest.Refused(t, api.TooLarge, o.mia.Client, api.CreateBatch, api.NewBatch{Route: "restock", Body: []byte(stockList("nuts", api.MaxBatchRows+1))})
 
 	// A page of large rows ends early.
-	large := o.mia.upload(stockList(strings.Repeat("x", 8000), 600))
+	large := o.mia.sendFile(stockList(strings.Repeat("x", 8000), 600))
 	rest := ambittest.Call(t, o.mia.Client, api.GetBatch, api.BatchQuery{ID: large.ID, FromRow: large.NextRow})
 	equal(t, large.NextRow > 0 && rest.NextRow == 0, true)
 	equal(t, len(large.Rows)+len(rest.Rows), 600)

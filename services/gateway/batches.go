@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 
@@ -18,8 +19,10 @@ import (
 // sendBatchResults writes a row for each row of a batch. Its values stand under the
 // parameters' names, so that rows which are corrected there can be sent as a new batch.
 func (g *Gateway) sendBatchResults(ctx context.Context, from bus.From, input api.Input, open func(string, string, int64) io.Writer) error {
-	if from.Token == "" {
-		return api.Unauthenticated
+	// The service judges the caller before any input is read here.
+	batch, err := relay(ctx, g, api.GetBatch, from, api.Input{Params: url.Values{"id": input.Params["id"], "limit": {"1"}}})
+	if err != nil {
+		return err
 	}
 	in, err := apischema.Decode(api.ExportBatch, input)
 	if err != nil {
@@ -27,7 +30,7 @@ func (g *Gateway) sendBatchResults(ctx context.Context, from bus.From, input api
 	}
 	// The headings come first, and only the rows that have run say what was read.
 	read := map[string]bool{}
-	batch, err := g.eachBatchRow(ctx, from, api.BatchQuery{ID: in.ID, Status: "succeeded,failed,outcome_unknown"}, func(row api.BatchRow) error {
+	err = g.eachBatchRow(ctx, from, api.BatchQuery{ID: in.ID, Status: "succeeded,failed,outcome_unknown"}, func(row api.BatchRow) error {
 		for name := range row.Output {
 			read[name] = true
 		}
@@ -46,7 +49,7 @@ func (g *Gateway) sendBatchResults(ctx context.Context, from bus.From, input api
 	}
 	format := cmp.Or(sheet.Format(in.Format), sheet.CSV)
 	rows := sheet.New(open(batch.Route+"-results."+string(format), format.Media(), 0), format, headings...)
-	_, err = g.eachBatchRow(ctx, from, api.BatchQuery{ID: in.ID}, func(row api.BatchRow) error {
+	err = g.eachBatchRow(ctx, from, api.BatchQuery{ID: in.ID}, func(row api.BatchRow) error {
 		task := ""
 		if row.TaskNumber != 0 {
 			task = strconv.FormatInt(row.TaskNumber, 10)
@@ -70,22 +73,22 @@ func (g *Gateway) sendBatchResults(ctx context.Context, from bus.From, input api
 	return rows.Close()
 }
 
-// eachBatchRow visits rows a page at a time, and returns the batch. Every page checks the credential again.
-func (g *Gateway) eachBatchRow(ctx context.Context, from bus.From, query api.BatchQuery, visit func(api.BatchRow) error) (*api.TaskBatch, error) {
+// eachBatchRow visits rows a page at a time. Every page checks the credential again.
+func (g *Gateway) eachBatchRow(ctx context.Context, from bus.From, query api.BatchQuery, visit func(api.BatchRow) error) error {
 	const pageRows = 1000
 	query.Limit = pageRows
 	for {
 		batch, err := bus.Call(ctx, g.bus, api.GetBatch, from, query)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for _, row := range batch.Rows {
 			if err := visit(row); err != nil {
-				return nil, err
+				return err
 			}
 		}
 		if batch.NextRow == 0 {
-			return batch, nil
+			return nil
 		}
 		query.FromRow = batch.NextRow
 	}

@@ -40,7 +40,7 @@ func found(t *testing.T, pattern string, globs ...string) []string {
 
 func TestTheCatalogsHoldTheSameText(t *testing.T) {
 	english := maps.Clone(catalogs()[English])
-	for _, phrase := range found(t, `(?:\.t\(|\.Say\(|[{( ]t )"([^"]+)"`, console+"*.go", console+"templates/*.html", "job.go", "outline.go", "tasks.go") {
+	for _, phrase := range found(t, `(?:\.t\(|\.Say\(|[{( ]t )"([^"]+)"`, console+"*.go", console+"templates/*.html", "bounds.go", "job.go", "outline.go", "tasks.go") {
 		english[phrase] = phrase
 	}
 	// In these files, a phrase is any text that has a name in braces or starts as a sentence does.

@@ -33,6 +33,8 @@ func Tasks(base *command.App) []*cobra.Command {
 		a.channelCommand(),
 		a.withQuotaWarnings(a.taskCommand()),
 		a.fileCommand(),
+		a.batchCommand(),
+		a.consentCommand(),
 		a.dashboardCommand(),
 	}
 }

@@ -87,12 +87,15 @@ func (a *app) taskFile() *cobra.Command {
 func (a *app) taskTable() *cobra.Command {
 	return a.onTask("table TASK NAME FILE", "Save a table that a task has read, as XLSX if FILE ends so and else as CSV; FILE - prints it",
 		func(ctx context.Context, task *api.Task, args []string) error {
-			format := sheet.CSV
-			if strings.EqualFold(filepath.Ext(args[2]), ".xlsx") {
-				format = sheet.XLSX
-			}
-			return save(ctx, a, api.ExportTaskTable, api.TaskTableRef{ID: task.ID, Table: args[1], Format: string(format)}, args[2])
+			return save(ctx, a, api.ExportTaskTable, api.TaskTableRef{ID: task.ID, Table: args[1], Format: string(formatOf(args[2]))}, args[2])
 		})
+}
+
+func formatOf(path string) sheet.Format {
+	if strings.EqualFold(filepath.Ext(path), ".xlsx") {
+		return sheet.XLSX
+	}
+	return sheet.CSV
 }
 
 // save writes the file only once all of it has arrived, so that a failure leaves an older one as it was.

@@ -27,3 +27,10 @@ func (m paramMap) Set(text string) error {
 func ParamsFlag(cmd *cobra.Command, into map[string]string) {
 	cmd.Flags().Var(paramMap(into), "param", "a parameter; may be repeated")
 }
+
+// PairsFlag adds another flag of that kind, and returns the map that it fills.
+func PairsFlag(cmd *cobra.Command, flag, usage string) map[string]string {
+	pairs := paramMap{}
+	cmd.Flags().Var(pairs, flag, usage+"; may be repeated")
+	return pairs
+}

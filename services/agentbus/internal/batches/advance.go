@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -57,7 +56,7 @@ func (now circumstances) obstacle(b *store.Batch) api.BatchReason {
 
 // TaskEnded implements tasks.Batches. It must not hold up the call that ended the task, and the sweep makes up for a failure.
 func (s *server) TaskEnded(ctx context.Context, owner, id uuid.UUID) {
-	ctx, cancel := context.WithTimeout(auth.WithCredential(ctx, auth.System), time.Second)
+	ctx, cancel := context.WithTimeout(auth.WithCredential(ctx, auth.System), s.Config.RequestTimeout/2)
 	defer cancel()
 	_ = s.advance(ctx, owner, id)
 }

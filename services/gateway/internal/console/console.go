@@ -71,6 +71,21 @@ var pagesByPermission = map[api.Permission]map[string]handler{
 		"POST /tasks/{id}/reconcile": reconcileTask,
 		"POST /tasks/{id}/{verb}":    moveTask,
 	},
+	api.TaskWrite: {
+		"GET /batches":               showBatches,
+		"POST /batches":              createBatch,
+		"GET /batches/{id}":          showBatch,
+		"POST /batches/{id}/confirm": confirmBatch,
+		"POST /batches/{id}/pause":   pauseBatch,
+		"POST /batches/{id}/cancel":  cancelBatch,
+		"POST /batches/{id}/delete":  deleteBatch,
+
+		"GET /consents":              showConsents,
+		"GET /consents/new/{key}":    showNewConsent,
+		"POST /consents/new/{key}":   giveConsent,
+		"GET /consents/{id}":         showConsent,
+		"POST /consents/{id}/revoke": revokeConsent,
+	},
 	api.BrowserGrantRead: {
 		"GET /websites":          showWebsites,
 		"POST /websites":         editWebsites,

@@ -39,8 +39,8 @@ type menuItem struct {
 	Current           bool
 }
 
-// staticPages do not refresh themselves: they are costly to read, or the reader would lose their place.
-var staticPages = []string{"dashboard", "audit", "storage", "problem", "sign-in"}
+// staticPages do not refresh themselves: they are costly to read, the reader would lose their place, or they show what is being agreed to.
+var staticPages = []string{"dashboard", "audit", "storage", "problem", "sign-in", "new-consent"}
 
 // parentPages names the menu item to highlight on pages that have none of their own.
 var parentPages = map[string]string{"grants": "websites", "webhooks": "endpoints", "todos": "queues", "quarantine": "queues"}
@@ -63,7 +63,7 @@ func (v *visit) frame(page, title string) frame {
 		_ = v.readWaiting(false)
 	}
 	f.Grants = v.waiting.grants.Items
-	if waiting := len(v.waiting.tasks.Items) + len(v.waiting.cards.Items); waiting > api.MaxInboxCount {
+	if waiting := len(v.waiting.tasks.Items) + len(v.waiting.cards.Items) + len(v.waiting.batches.Items); waiting > api.MaxInboxCount {
 		f.Count = strconv.Itoa(api.MaxInboxCount) + "+"
 	} else if waiting > 0 {
 		f.Count = strconv.Itoa(waiting)
@@ -88,7 +88,7 @@ func (v *visit) menu() []menuGroup {
 			}},
 		}
 	}
-	work := []menuItem{item("inbox", v.t("Inbox")), item("tasks", v.t("Tasks"))}
+	work := []menuItem{item("inbox", v.t("Inbox")), item("tasks", v.t("Tasks")), item("batches", v.t("Batches")), item("consents", v.t("Standing consent"))}
 	if v.can(api.DashboardRead) {
 		work = append(work, item("dashboard", v.t("Dashboard")))
 	}

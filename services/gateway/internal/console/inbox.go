@@ -13,11 +13,12 @@ import (
 
 const recentTasks = 6
 
-// waiting holds the tasks and cards that need the employee's answer, and their active task grants.
+// waiting holds the tasks, batches and cards that need the employee's answer, and their active task grants.
 type waiting struct {
-	tasks  *api.List[api.Task]
-	cards  *api.List[api.Approval]
-	grants *api.List[api.TaskGrant]
+	tasks   *api.List[api.Task]
+	cards   *api.List[api.Approval]
+	grants  *api.List[api.TaskGrant]
+	batches *api.List[api.TaskBatch]
 }
 
 // readWaiting fills v.waiting: with everything, or with only enough for the count in the menu.
@@ -34,6 +35,7 @@ func (v *visit) readWaiting(all bool) error {
 		v.waiting.tasks = start(&calls, v, api.ListTasks, tasks)
 		v.waiting.cards = start(&calls, v, api.ListApprovals, cards)
 	}
+	v.waiting.batches = start(&calls, v, api.ListBatches, api.BatchListQuery{Waiting: true})
 	if v.config.TaskGrantsEnabled {
 		v.waiting.grants = start(&calls, v, api.ListTaskGrants, api.GrantQuery{})
 	}
@@ -66,6 +68,7 @@ func showInbox(v *visit) error {
 	shown := slices.Concat(oldest(cards), oldest(tasks))
 	return v.show("inbox", v.t("Inbox"), view{
 		"Items": shown, "More": len(cards) + len(tasks) - len(shown), "Workers": workers.Items, "Recent": recent.Items,
+		"Batches": viewBatches(v.waiting.batches.Items),
 	})
 }
 

@@ -47,6 +47,7 @@ func (l locale) functions() template.FuncMap {
 		"fileSize": func(bytes int64) string { return size(int(bytes)) },
 		"join":     strings.Join, "has": slices.Contains[[]string],
 		"list":  func(items ...any) []any { return items },
+		"bound": l.language.Bound, "values": valueLines,
 		"knows": l.language.Knows, "address": wording.Address,
 		"sortValues": wording.SortValues, "rule": wording.Rule, "requestKind": wording.Kind,
 		"text":    func(end api.GrantEnd) string { return string(end) },

@@ -71,7 +71,7 @@ func (o *office) furnish(extra string) []stop {
 	dead := o.killTodo(endpoint.Token, "The customer is on credit hold."+extra)
 	held := ambittest.Call(t, mia.Client, api.ListQuarantine, api.QuarantineQuery{}).Items[0]
 
-	return []stop{
+	return append(o.furnishUnasked(extra), []stop{
 		{"inbox", mia, "/inbox"}, {"tasks", mia, "/tasks"}, {"task-succeeded", mia, tasks[0]}, {"task-failed", mia, tasks[1]},
 		{"task-unknown", mia, tasks[2]}, {"task-agent", mia, "/tasks/" + research.String()},
 		{"websites", mia, "/websites"}, {"grant", mia, "/grants/" + grant.TaskGrantID.String()},
@@ -84,7 +84,7 @@ func (o *office) furnish(extra string) []stop {
 		{"apps", admin, "/apps"}, {"app", admin, "/apps/erp"},
 		{"quotas", mia, "/quotas"}, {"queue", mia, "/queues?queue=orders"}, {"storage", admin, "/storage"},
 		{"settings", admin, "/settings"}, {"audit", admin, "/audit"}, {"sign-in", admin, "/sign-in"},
-	}
+	}...)
 }
 
 func TestEveryPageFitsAPhoneAndKeepsOutsideTextAsText(t *testing.T) {

@@ -77,7 +77,7 @@ func (c *console) guarded(permission api.Permission, handle handler) http.Handle
 }
 
 func (v *visit) readForm() error {
-	if v.r.Method == http.MethodPost && v.r.URL.Path != uploadPath {
+	if v.r.Method == http.MethodPost && v.r.URL.Path != uploadPath && v.r.URL.Path != batchesPath {
 		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, api.MaxConsoleFormBytes)
 	}
 	err := v.r.ParseForm()

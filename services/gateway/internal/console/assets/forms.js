@@ -4,7 +4,7 @@ import { confirmed, showChosen, showDialog, toast } from "./controls.js";
 import { sweepCards } from "./inbox.js";
 import { holdReload, refresh } from "./live.js";
 import { steadily } from "./steady.js";
-import { uploadFiles } from "./uploads.js";
+import { post, uploadFiles } from "./uploads.js";
 
 /**
  * The server's answer to a form.
@@ -27,12 +27,12 @@ const noticeKey = "ambit.notice";
  */
 async function send(form, button) {
   const body = new URLSearchParams();
-  new FormData(form).forEach((value, name) => body.append(name, String(value)));
+  new FormData(form).forEach((value, name) => body.append(name, value instanceof File ? value.name : value));
   if (button.name) body.append(button.name, button.value);
   try {
     const refusal = await uploadFiles(form, body);
     if (refusal) return refusal;
-    const response = await fetch(button.getAttribute("formaction") || form.action, { method: "POST", body });
+    const response = await post(button.getAttribute("formaction") || form.action, form, body);
     /** @type {Outcome} */
     const outcome = await response.json();
     if (response.ok || outcome.problem) return outcome;

@@ -31,3 +31,16 @@ export async function uploadFiles(form, body) {
   }
   return undefined;
 }
+
+/**
+ * Posts a form's fields. If one is marked data-body, its file is the body, and the fields go into the address.
+ * @param {string} address
+ * @param {HTMLFormElement} form
+ * @param {URLSearchParams} fields
+ */
+export function post(address, form, fields) {
+  const field = form.querySelector("[data-body]");
+  const file = field instanceof HTMLInputElement && field.files && field.files[0];
+  if (!file) return fetch(address, { method: "POST", body: fields });
+  return fetch(`${address}?${fields}`, { method: "POST", headers: { "Content-Type": "application/octet-stream" }, body: file });
+}
