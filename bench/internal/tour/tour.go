@@ -82,6 +82,8 @@ func (t *Tour) Lap(way Way) error {
 	t.administration()
 	t.apps()
 	t.tasks()
+	t.batches()
+	t.consents()
 	t.agents()
 	t.grants()
 	t.endpoints()

@@ -21,6 +21,7 @@ func (o *office) addReminders(extra string) {
 		Steps: []api.Step{
 			{Do: api.StepNavigate, URL: erp + "/reminders/{{customer}}"},
 			{Do: api.StepType, Role: "textbox", Name: "Amount", Text: "{{amount}}", Repeatable: true},
+			{Do: api.StepType, Role: "textbox", Name: "Note", Text: "{{note}}", Repeatable: true},
 			{Do: api.StepClick, Role: "button", Name: "Send"},
 		},
 	}})
@@ -84,7 +85,7 @@ func TestABatchAndStandingConsentInTheConsole(t *testing.T) {
 	}
 	b.sees("main", "remind Alder (UK)", "1 / 31")
 	b.press("main", "Revoke")
-	b.sees("main", "Revoked", "Awaiting confirmation")
+	b.sees("main", "Revoked", "To confirm")
 
 	b.open("/consents/new/remind")
 	b.fill("#consent", "schedule.params.customer", "Elm", "schedule.params.amount", "5")
