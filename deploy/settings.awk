@@ -32,7 +32,7 @@ function readQuoted(text, i, letter) {
 function readSetting(text) {
   sub(/^[ \t]*(export[ \t]+)?/, "", text)
   if (!match(text, colons ? "^[A-Za-z_][A-Za-z0-9_.-]*[ \t]*[=:]" : "^[A-Za-z_][A-Za-z0-9_.-]*[ \t]*=")) {
-    refuse(NR, "this is not NAME=value. Retype it with plain spaces, and save the file as UTF-8")
+    refuse(NR, "this is not NAME=value. Retype it with plain spaces, and save the file as UTF-8 with LF or CRLF line ends")
   }
   name = substr(text, 1, RLENGTH - 1)
   sub(/[ \t]+$/, "", name)

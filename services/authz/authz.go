@@ -5,13 +5,11 @@ import (
 	"context"
 	"embed"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/platform/audit"
 	"github.com/ambitworks/ambit/internal/platform/bus"
 	"github.com/ambitworks/ambit/internal/platform/coalesce"
 	"github.com/ambitworks/ambit/internal/platform/directory"
@@ -88,14 +86,12 @@ func start(ctx context.Context, env *service.Env) error {
 	bus.Handle(env.Server, internalapi.ReadSettings, s.getSettings)
 	bus.Handle(env.Server, internalapi.ListDeactivations, s.listDeactivations)
 
-	ensureStream := func(ctx context.Context) error {
-		return audit.EnsureStream(ctx, env.Bus.NATS, env.Config.AuditReplicas, env.Log)
-	}
-	if err := ensureStream(ctx); err != nil {
-		// The service can start without it: events wait in the database until a later try makes it.
-		env.Log.Warn("the audit stream does not exist yet", "error", fmt.Errorf("JetStream: %w", err))
-	}
-	env.Every(5*time.Second, "keep the audit stream", ensureStream)
+	// The service can start without the stream: events wait in the database until a later try makes it.
+	s.keepStream(ctx)
+	env.Every(5*time.Second, "keep the audit stream", func(ctx context.Context) error {
+		s.keepStream(ctx)
+		return nil
+	})
 	env.Every(time.Minute, "forget expired credentials", s.sweep)
 	return s.createFirstAdministrator(ctx)
 }

@@ -34,6 +34,7 @@ type Gateway struct {
 	holders holders
 	// readiness lets the probes of one moment share an answer, so that a flood of them costs the services little.
 	readiness singleflight.Group
+	warnings  atomic.Value
 	streams   streamCount
 }
 
@@ -140,15 +141,25 @@ func (g *Gateway) Ready(ctx context.Context) error {
 	return err
 }
 
+// Warnings returns what each service added to its last answer to Ready, which is mostly "".
+func (g *Gateway) Warnings() []string {
+	warnings, _ := g.warnings.Load().([]string)
+	return warnings
+}
+
 const readyTimeout = 2 * time.Second
 
 func (g *Gateway) askServices(ctx context.Context) error {
 	failures := make([]error, len(internalapi.StoringServices))
+	warnings := make([]string, len(internalapi.StoringServices))
 	var checks sync.WaitGroup
 	var lowDisk atomic.Bool
 	for i, service := range internalapi.StoringServices {
 		checks.Go(func() {
-			_, err := bus.Call(ctx, g.bus, internalapi.CheckReady[service], bus.From{}, api.Empty{})
+			ready, err := bus.Call(ctx, g.bus, internalapi.CheckReady[service], bus.From{}, api.Empty{})
+			if err == nil {
+				warnings[i] = ready.Warning
+			}
 			if errors.Is(err, api.LowDisk) {
 				lowDisk.Store(true)
 			} else if err != nil {
@@ -157,6 +168,7 @@ func (g *Gateway) askServices(ctx context.Context) error {
 		})
 	}
 	checks.Wait()
+	g.warnings.Store(warnings)
 	if err := errors.Join(failures...); err != nil || !lowDisk.Load() {
 		return err
 	}

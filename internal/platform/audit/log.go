@@ -4,7 +4,6 @@ package audit
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
 	"time"
 
@@ -129,10 +128,10 @@ func (l *Log) List(ctx context.Context, query *api.AuditQuery, actor *uuid.UUID)
 	// An id begins with its time, so the index of ids serves a range of times.
 	// An event's id is made just after its time is read, hence the slack.
 	const slack = 5 * time.Second
-	filter.FromID = firstIDAt(query.Since.Add(-slack))
+	filter.FromID = paging.FirstIDAt(query.Since.Add(-slack))
 	if query.Until.IsZero() {
 		filter.Until = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
-	} else if end := firstIDAt(query.Until.Add(slack)); string(end[:]) < string(filter.Before[:]) {
+	} else if end := paging.FirstIDAt(query.Until.Add(slack)); string(end[:]) < string(filter.Before[:]) {
 		filter.Before = end
 	}
 	rows, err := store.New(l.db.With(readAccess)).ListEvents(ctx, filter)
@@ -140,12 +139,6 @@ func (l *Log) List(ctx context.Context, query *api.AuditQuery, actor *uuid.UUID)
 		return nil, err
 	}
 	return paging.NewList(query.Page, rows, func(row store.AuditEvent) (api.Event, uuid.UUID, error) { return l.event(row), row.ID, nil })
-}
-
-func firstIDAt(at time.Time) uuid.UUID {
-	var id uuid.UUID
-	binary.BigEndian.PutUint64(id[:], uint64(max(at.UnixMilli(), 0))<<16)
-	return id
 }
 
 func (l *Log) event(row store.AuditEvent) api.Event {

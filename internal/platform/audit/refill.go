@@ -9,6 +9,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/audit/internal/store"
+	"github.com/ambitworks/ambit/internal/platform/paging"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 )
 
@@ -94,7 +95,7 @@ func (r *relay) repair(ctx context.Context, tx *pg.Tx) error {
 			break
 		}
 	}
-	queued, err := store.New(tx).Refill(ctx, firstIDAt(since))
+	queued, err := store.New(tx).Refill(ctx, paging.FirstIDAt(since))
 	if err != nil {
 		return err
 	}
@@ -107,5 +108,5 @@ func (r *relay) repair(ctx context.Context, tx *pg.Tx) error {
 
 // Refill queues the events since a time for the relay again, and returns how many.
 func (l *Log) Refill(ctx context.Context, since time.Time) (int64, error) {
-	return store.New(l.db.With(readAccess)).Refill(ctx, firstIDAt(since))
+	return store.New(l.db.With(readAccess)).Refill(ctx, paging.FirstIDAt(since))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ambitworks/ambit/internal/platform/audit/internal/store"
 	"github.com/ambitworks/ambit/internal/platform/auditproof"
+	"github.com/ambitworks/ambit/internal/platform/paging"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/internal/platform/telemetry"
 )
@@ -26,7 +27,7 @@ func (l *Log) Prune(ctx context.Context, before time.Time) (total int64, err err
 			if err := tx.RunAsLogin(ctx); err != nil {
 				return err
 			}
-			batch, err := store.New(tx).PruneEvents(ctx, store.PruneEventsParams{Before: firstIDAt(before), RowLimit: pruneRows})
+			batch, err := store.New(tx).PruneEvents(ctx, store.PruneEventsParams{Before: paging.FirstIDAt(before), RowLimit: pruneRows})
 			if err != nil || batch.Events == 0 {
 				return err
 			}
@@ -47,7 +48,7 @@ func (l *Log) Prune(ctx context.Context, before time.Time) (total int64, err err
 // awaitLogged gives a running service a moment to take the events before a time into its transparency log.
 func (l *Log) awaitLogged(ctx context.Context, before time.Time) error {
 	for end := time.Now().Add(2 * logInterval); time.Now().Before(end); time.Sleep(logInterval / 20) {
-		if waiting, err := store.New(l.db.With(readAccess)).CountUnlogged(ctx, firstIDAt(before)); err != nil || waiting == 0 {
+		if waiting, err := store.New(l.db.With(readAccess)).CountUnlogged(ctx, paging.FirstIDAt(before)); err != nil || waiting == 0 {
 			return err
 		}
 	}

@@ -49,7 +49,7 @@ func Verify(ctx context.Context, c *client.Client, service api.Service, saved []
 		if v.ProblemCount == 0 && !hasStrays {
 			return v.Report, nil
 		}
-		after, err := client.Call(ctx, c, api.GetAuditLog, api.AuditLogQuery{Service: service, Strays: hasStrays})
+		after, err := client.Call(ctx, c, api.GetAuditLog, api.AuditLogQuery{Service: service})
 		if err != nil {
 			return nil, err
 		}
@@ -59,7 +59,7 @@ func Verify(ctx context.Context, c *client.Client, service api.Service, saved []
 			continue
 		}
 		if hasStrays {
-			v.problem("%d stored events are not in the log, so they were put there behind Ambit's back: %v", state.Events-v.stored, after.Strays)
+			v.reportStrays(ctx, state.Events-v.stored)
 		}
 		return v.Report, nil
 	}
@@ -83,6 +83,15 @@ func (v *verifier) problem(format string, args ...any) {
 	if len(v.Problems) < maxProblems {
 		v.Problems = append(v.Problems, fmt.Sprintf(format, args...))
 	}
+}
+
+func (v *verifier) reportStrays(ctx context.Context, count int64) {
+	// In a large log the search may run out of time, and the count is a finding without it.
+	var examples string
+	if found, err := client.Call(ctx, v.client, api.GetAuditLog, api.AuditLogQuery{Service: v.Service, Strays: true}); err == nil {
+		examples = fmt.Sprint(", such as ", found.Strays)
+	}
+	v.problem("%d of the stored events are not in the log, so Ambit did not record them%s", count, examples)
 }
 
 func (v *verifier) verify(ctx context.Context, state *api.AuditLog, saved []api.AuditCheckpoint) error {

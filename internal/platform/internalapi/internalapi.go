@@ -9,8 +9,14 @@ import (
 // StoringServices are the services that own tables and keep an audit log.
 var StoringServices = []api.Service{api.Authz, api.BrowserGrants, api.AgentBus, api.Scopes}
 
+// Readiness is the answer of a service that can serve.
+type Readiness struct {
+	// Warning says what does not work, although requests do.
+	Warning string `json:"warning,omitzero"`
+}
+
 // CheckReady succeeds if some replica of the service can reach its database.
-var CheckReady = perService[api.Empty, api.Empty]("ready", api.Spec{
+var CheckReady = perService[api.Empty, Readiness]("ready", api.Spec{
 	Summary: "Check that a service can serve", Callers: api.Anyone,
 })
 

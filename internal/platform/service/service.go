@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -93,6 +94,7 @@ type Env struct {
 	cancel     context.CancelFunc
 	background sync.WaitGroup
 	stopOnce   sync.Once
+	warning    atomic.Value
 }
 
 // Run starts a replica on a schema that has been migrated.
@@ -126,9 +128,9 @@ func (e *Env) start(ctx context.Context, definition Definition) (err error) {
 	e.Signals = e.Bus.Signals
 	e.Directory = directory.New(directory.Remote(e.Bus))
 	bus.Handle(e.Server, internalapi.ListServiceAudit[definition.Name], e.listAudit)
-	bus.Handle(e.Server, internalapi.CheckReady[definition.Name], func(ctx context.Context, _ *auth.Caller, _ *api.Empty) (*api.Empty, error) {
+	bus.Handle(e.Server, internalapi.CheckReady[definition.Name], func(ctx context.Context, _ *auth.Caller, _ *api.Empty) (*internalapi.Readiness, error) {
 		if err := e.DB.Ping(ctx); err != nil || !e.Disk.Low() {
-			return &api.Empty{}, err
+			return &internalapi.Readiness{Warning: e.Warning()}, err
 		}
 		return nil, api.LowDisk
 	})
@@ -184,6 +186,15 @@ func (e *Env) listAudit(ctx context.Context, _ *auth.Caller, query *api.AuditQue
 		actor = &standing.ID
 	}
 	return e.Audit.List(ctx, query, actor)
+}
+
+// SetWarning has readiness say that something does not work, although requests do. An empty text ends that.
+func (e *Env) SetWarning(text string) { e.warning.Store(text) }
+
+// Warning returns what SetWarning was last given.
+func (e *Env) Warning() string {
+	text, _ := e.warning.Load().(string)
+	return text
 }
 
 // Go runs work in the background. Its context ends when the replica stops, and Stop waits for it.

@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -54,6 +55,7 @@ func (s *Server) serveHTTP(listener net.Listener, secure *tls.Config, next http.
 					err = nil
 				}
 				writeHealth(w, err)
+				s.writeWarnings(w)
 			default:
 				next.ServeHTTP(w, r)
 			}
@@ -83,6 +85,23 @@ func writeHealth(w http.ResponseWriter, err error) {
 		return
 	}
 	_, _ = w.Write([]byte("ok\n"))
+}
+
+// writeWarnings adds a line for each thing that does not work, although requests may.
+func (s *Server) writeWarnings(w io.Writer) {
+	var warnings []string
+	if s.gateway != nil {
+		warnings = s.gateway.Warnings()
+	} else {
+		for _, env := range s.Replicas {
+			warnings = append(warnings, env.Warning())
+		}
+	}
+	for _, warning := range warnings {
+		if warning != "" {
+			_, _ = fmt.Fprintln(w, "warning:", warning)
+		}
+	}
 }
 
 // Ready returns why requests cannot be served, or nil if they can.

@@ -50,16 +50,15 @@ func lockDataFolder(settings config.Config) (dir string, unlock func(), err erro
 // startPrivateDatabase starts the data folder's database. It creates one only in a
 // folder that has never been served, or for a backup that is being restored.
 func startPrivateDatabase(ctx context.Context, settings config.Config, dir string, restoring bool, log *slog.Logger) (*privatepg.Server, error) {
-	mustExist := wasServed(dir) && !restoring
-	if mustExist && missing(privatepg.DataPath(filepath.Join(dir, databasePart))) {
-		return nil, databaseGone(dir)
+	if err := CheckDataFolder(dir); err != nil && !restoring {
+		return nil, err
 	}
 	// The key is made before the database, so that no database ever exists without its key.
 	if _, err := loadRing(settings, dir); err != nil {
 		return nil, err
 	}
 	database, err := privatepg.Start(ctx, privatepg.Options{Dir: filepath.Join(dir, databasePart), BinDir: settings.PostgresBinDir, Log: log})
-	if err != nil || !mustExist {
+	if err != nil || restoring || !wasServed(dir) {
 		return database, err
 	}
 	// A restore that failed leaves a database with nothing in it.
@@ -69,6 +68,14 @@ func startPrivateDatabase(ctx context.Context, settings config.Config, dir strin
 		return nil, err
 	}
 	return database, nil
+}
+
+// CheckDataFolder refuses a data folder that has lost its private database.
+func CheckDataFolder(dir string) error {
+	if wasServed(dir) && missing(privatepg.DataPath(filepath.Join(dir, databasePart))) {
+		return databaseGone(dir)
+	}
+	return nil
 }
 
 // wasServed also goes by the stream, since the first release left no other trace.

@@ -1,8 +1,10 @@
 package server_test
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/config"
 	"github.com/ambitworks/ambit/internal/platform/service"
 	"github.com/ambitworks/ambit/internal/programs/server"
 )
@@ -110,5 +113,18 @@ func TestAnOperatorRefillsAndPrunes(t *testing.T) {
 	}
 	if len(b.Events(audit.AccountCreated)) != 1 || len(b.Events(audit.AuditPruned[api.Scopes])) != 1 {
 		t.Errorf("the log is left with %v", logged(t, b.Stack))
+	}
+}
+
+func TestReadinessSaysWhyThereIsNoStream(t *testing.T) {
+	t.Parallel()
+	s := ambittest.Start(t, func(c *config.Config) { c.AuditReplicas = 3 })
+	status, body := get(t, s.URL+"/readyz", nil)
+	if status != http.StatusOK || !strings.Contains(body, "\nwarning: the audit stream") || !strings.Contains(body, "replicas") {
+		t.Errorf("with more replicas than servers: %d %s", status, body)
+	}
+	s.Restart(func(c *config.Config) { c.AuditReplicas = 1 })
+	if _, body := get(t, s.URL+"/readyz", nil); body != "ok\n" {
+		t.Errorf("once it can be made: %s", body)
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/privatepg"
 	"github.com/ambitworks/ambit/internal/programs/browser"
 	"github.com/ambitworks/ambit/internal/programs/cli/command"
+	"github.com/ambitworks/ambit/internal/programs/server"
 )
 
 // finding is the result of one check. Something absent is no problem in
@@ -72,6 +73,9 @@ func checkServer(ctx context.Context) []finding {
 		}
 		return append(findings, finding{"postgresql", stateOK, "AMBIT_DATABASE_URL answers, and row-level security binds its role"})
 	}
+	if err := server.CheckDataFolder(dir); err != nil {
+		return append(findings, finding{"postgresql", stateProblem, err.Error()})
+	}
 	installed, err := privatepg.Find(settings.PostgresBinDir, 0)
 	if err != nil {
 		return append(findings, finding{"postgresql", stateAbsent, "ambit serve needs it. " + err.Error()})
@@ -92,13 +96,17 @@ func checkGateway(ctx context.Context) []finding {
 	if err != nil {
 		return []finding{{"gateway", stateProblem, err.Error()}}
 	}
-	if err := ready(ctx, c); err != nil {
+	warnings, err := ready(ctx, c)
+	if err != nil {
 		if _, unreachable := errors.AsType[*url.Error](err); unreachable && c.URL == command.DefaultURL && c.Token == "" {
 			return []finding{{"gateway", stateAbsent, command.ExplainUnreachable(c, err).Error()}}
 		}
 		return []finding{{"gateway", stateProblem, command.ExplainUnreachable(c, err).Error()}}
 	}
 	findings := []finding{{"gateway", stateOK, c.URL + " is ready"}}
+	for _, warning := range warnings {
+		findings = append(findings, finding{"services", stateProblem, warning})
+	}
 	if kind := api.KindOf(c.Token); c.Token == "" || (kind != 0 && kind&api.People == 0) {
 		return append(findings, finding{"sign-in", stateAbsent, "run `ambit login`"})
 	}
@@ -116,19 +124,21 @@ func checkGateway(ctx context.Context) []finding {
 	return findings
 }
 
-func ready(ctx context.Context, c *client.Client) error {
+// ready asks /readyz, and returns the warnings that come with a yes.
+func ready(ctx context.Context, c *client.Client) (warnings []string, _ error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.URL+"/readyz", nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	response, err := cmp.Or(c.HTTP, http.DefaultClient).Do(request)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer response.Body.Close()
-	if response.StatusCode == http.StatusOK {
-		return nil
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 500))
+	text := strings.TrimSpace(string(body))
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("%s/readyz answers %s: %s", c.URL, response.Status, text)
 	}
-	reason, _ := io.ReadAll(io.LimitReader(response.Body, 200))
-	return fmt.Errorf("%s/readyz answers %s: %s", c.URL, response.Status, strings.TrimSpace(string(reason)))
+	return strings.Split(text, "\nwarning: ")[1:], nil
 }
