@@ -49,6 +49,9 @@ func (j job) checkStoredOnce(t *testing.T) bool {
 	want := record{"user": employee}
 	maps.Copy(want, j.Params)
 	maps.Copy(want, j.Output)
+	for name, items := range j.Lists {
+		want[name] = confirmedLines(items)
+	}
 	added := j.added(t)
 	if len(added) != 1 {
 		t.Errorf("%s, and the app gained %d records: %q", j, len(added), added)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
@@ -37,9 +38,13 @@ func openOffice(t *testing.T) *office {
 	o.employee = signInToAmbit(t, o.admin.URL, employee)
 	for _, s := range o.sites() {
 		o.saveApp(t, s.app(t))
-		for _, kind := range append([]*jobKind{s.main}, s.others...) {
-			o.applyRoute(t, kind.route, s.example(t, kind.route))
-			run(t, o.asAdmin("account", "grant", employee, kind.route))
+		routes := append([]string{s.main.route}, s.apart...)
+		for _, kind := range s.others {
+			routes = append(routes, kind.route)
+		}
+		for _, key := range routes {
+			o.applyRoute(t, key, s.example(t, key))
+			run(t, o.asAdmin("account", "grant", employee, key))
 		}
 	}
 	// Redmine shows her login, which is her ERP account in Ambit. Tryton shows her name.
@@ -122,10 +127,13 @@ func (o *office) confirm(t *testing.T, kind *jobKind, params map[string]string) 
 	return ambittest.Call(t, o.employee, api.ConfirmTask, api.ByID{ID: task.ID})
 }
 
+// timePerLine is far more than a line of a sale takes, even on busy cores.
+const timePerLine = 10 * time.Second
+
 // awaitEnd waits until the worker has done with a task, whatever came of it.
 func (o *office) awaitEnd(t *testing.T, task *api.Task) *api.Task {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), patience+time.Duration(len(task.Lists["lines"]))*timePerLine)
 	defer cancel()
 	for task.Status == api.TaskQueued || task.Status == api.TaskRunning {
 		changed, err := client.Call(ctx, o.employee, api.GetTask, api.TaskWatch{ID: task.ID, Version: task.Version, WaitSeconds: 30})

@@ -64,6 +64,8 @@ func TestRealApps(t *testing.T) {
 			o.testOnlyThisAppWaits(t, s)
 		})
 	}
+	t.Run("tryton/sales", o.testSalesOfAnyLength)
+	t.Run("tryton/only if new", o.testPartyOnlyIfNew)
 	t.Run("tryton/unreadable date", o.testUnreadableDate)
 	t.Run("redmine/files", o.testRedmineFiles)
 	t.Run("redmine/batch", o.testRedmineBatch)
@@ -114,18 +116,6 @@ func (o *office) testRefusal(t *testing.T, s *site) {
 	}
 	if j.Status == api.TaskSucceeded || !strings.Contains(j.Error, s.refusalWords) {
 		t.Errorf("want no success, and an error that says %q", s.refusalWords)
-	}
-}
-
-// Tryton goes on showing a date that it cannot read, and saves the sale without one.
-func (o *office) testUnreadableDate(t *testing.T) {
-	sale := saleJob()
-	params := sale.nextParams()
-	params["date"] = "02/30/2031"
-	j := o.runJob(t, o.tryton, sale, params)
-	t.Log(j)
-	if j.Status == api.TaskSucceeded || !strings.Contains(j.Error, "Sale Date") {
-		t.Error("want no success, and an error that names the field")
 	}
 }
 

@@ -38,6 +38,8 @@ type site struct {
 	// main is the job that is repeated, and that meets the faults. others have harder forms.
 	main   *jobKind
 	others []*jobKind
+	// apart are the routes that have tests of their own.
+	apart []string
 	// refusedParams are parameters of the main job that the app refuses, with refusalWords.
 	refusedParams map[string]string
 	refusalWords  string

@@ -91,23 +91,3 @@ func productJob() *jobKind {
 			order by p.id`,
 	}
 }
-
-func saleJob() *jobKind {
-	return &jobKind{
-		route: "sale",
-		params: func(n int) map[string]string {
-			return map[string]string{
-				"customer":  nth(n, knownCustomers...),
-				"reference": fmt.Sprintf("PO-%04d", n+1),
-				"date":      nth(n, "03/04/2031", "12/31/2030", "02/29/2032"),
-			}
-		},
-		// The customer is found through the invoice address, which Tryton fills in after the look-up.
-		recordsSQL: `select p.name as customer, s.reference, strftime('%m/%d/%Y', s.sale_date) as date, u.login as user
-			from sale_sale s
-			left join party_address a on a.id = s.invoice_address and a.party = s.party
-			left join party_party p on p.id = a.party
-			left join res_user u on u.id = s.create_uid
-			order by s.id`,
-	}
-}

@@ -26,7 +26,7 @@ func startTryton(t *testing.T) *site {
 	)
 	start(t, server)
 	awaitPage(t, "http://"+address)
-	trytonAPI{t: t, url: "http://" + address + "/tryton/"}.seed()
+	trytonAPI{t: t, url: "http://" + address + "/tryton/", context: object{}}.seed()
 
 	return &site{
 		proxy: startProxy(t, address, func(_ *http.Request, body []byte) bool {
@@ -37,7 +37,8 @@ func startTryton(t *testing.T) *site {
 		signIn:        signInToTryton,
 		signOut:       signOutOfTryton,
 		main:          partyJob(),
-		others:        []*jobKind{customerJob(), productJob(), saleJob()},
+		others:        []*jobKind{customerJob(), productJob()},
+		apart:         []string{"sale", "new-party"},
 		refusedParams: map[string]string{"name": "Contraband Shipping"},
 		refusalWords:  embargoRule,
 	}
@@ -47,6 +48,8 @@ func startTryton(t *testing.T) *site {
 type trytonAPI struct {
 	t   *testing.T
 	url string
+	// context names the company, once there is one. Prices belong to it.
+	context object
 }
 
 // seed makes a company with two users, some records for jobs to choose from, and the embargo rule.
@@ -55,6 +58,7 @@ func (rpc trytonAPI) seed() {
 		"party":    rpc.create("party.party", object{"name": "Northwind"}),
 		"currency": rpc.create("currency.currency", object{"name": "Euro", "code": "EUR", "symbol": "€"}),
 	})
+	rpc.context["company"] = company
 	var groups []int
 	for _, name := range []string{"Sales", "Party Administration", "Product Administration"} {
 		groups = append(groups, rpc.find("res.group", "name", name))
@@ -72,6 +76,7 @@ func (rpc trytonAPI) seed() {
 	for _, name := range knownCustomers {
 		rpc.create("party.party", object{"name": name, "addresses": [][]any{{"create", []object{{"city": "Leith"}}}}})
 	}
+	rpc.seedProducts()
 	for _, name := range countries {
 		rpc.create("country.country", object{"name": name})
 	}
@@ -101,7 +106,7 @@ func (rpc trytonAPI) callForID(method string, argument any) int {
 		Error  any
 	}
 	// The last parameter of every call is its context.
-	postAsAdmin(rpc.t, rpc.url, object{"id": 1, "method": "model." + method, "params": []any{argument, object{}}}, &answer)
+	postAsAdmin(rpc.t, rpc.url, object{"id": 1, "method": "model." + method, "params": []any{argument, rpc.context}}, &answer)
 	if len(answer.Result) != 1 {
 		rpc.t.Fatalf("Tryton's %s gave %v: %v", method, answer.Result, answer.Error)
 	}

@@ -2,6 +2,8 @@
 key: tryton
 title: Tryton
 origins: [https://tryton.example.com]
+# Its users work in English, so it takes 1250.5 and 03/31/2031.
+locale: en-US
 identity:
   url: 'https://tryton.example.com/#tryton'
   # It shows "Mei Chen", and then her company or its currency: "Mei Chen - Northwind [EUR]".

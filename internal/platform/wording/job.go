@@ -47,8 +47,10 @@ type Progress int
 
 // The later ones outweigh the earlier.
 const (
-	NotBegun Progress = iota
+	NotMade Progress = iota
 	Made
+	// PartlyMade is an item of which some writes were made, and which has more.
+	PartlyMade
 	InDoubt
 )
 
@@ -89,6 +91,9 @@ func (l Language) list(task api.Task, p api.Param) List {
 			list.HasProgress = true
 		}
 	}
+	if progress[task.FailedItem] == Made && stoppedBeforeWrite(task, inLoop) {
+		progress[task.FailedItem] = PartlyMade
+	}
 	for i, values := range task.Lists[p.Name] {
 		item := Item{Number: i + 1, Progress: progress[i+1]}
 		for _, field := range p.Fields {
@@ -97,6 +102,19 @@ func (l Language) list(task api.Task, p api.Param) List {
 		list.Items = append(list.Items, item)
 	}
 	return list
+}
+
+// stoppedBeforeWrite reports whether the item at which a task failed had a write still to come.
+func stoppedBeforeWrite(task api.Task, inLoop map[int]bool) bool {
+	if task.FailedStep == nil || !inLoop[*task.FailedStep] {
+		return false
+	}
+	known := Writes(task)
+	run, _ := route.Unroll(task.Steps)
+	return slices.ContainsFunc(run, func(step route.Planned) bool {
+		isLeft := step.Place.Item == task.FailedItem && step.Place.Step >= *task.FailedStep && known[step.Place] != Made
+		return isLeft && inLoop[step.Place.Step] && route.IsWrite(step.Step)
+	})
 }
 
 // Label is what people call a parameter: its label, or else its name as words.
@@ -140,15 +158,20 @@ func Writes(task api.Task) map[api.StepPlace]Progress {
 	return known
 }
 
+// IsMade reports whether nothing is in doubt or left to do.
+func (p Progress) IsMade() bool { return p == Made }
+
 // Progress names a state for a table or a list of steps.
 func (l Language) Progress(p Progress) string {
 	switch p {
 	case Made:
 		return l.Say("Written")
+	case PartlyMade:
+		return l.Say("Partly written")
 	case InDoubt:
 		return l.Say("May already be done")
 	default:
-		return l.Say("Not begun")
+		return l.Say("Not written")
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 func (t *Tab) Reveal(ctx context.Context, query Query) error {
 	isThere := func(f *frame) (bool, error) {
 		found, err := invoke[matches](ctx, f, "find", f.localQuery(ctx, query))
-		return found.Count > 0, err
+		return found.Count > 1 || found.Count == 1 && found.Rank != rankUnseen, err
 	}
 	frames, err := t.visibleFrames(ctx)
 	if err != nil {
@@ -87,6 +87,9 @@ func (e *Element) pointAt(ctx context.Context) error {
 // is found. With the id of a list's field, it scrolls only what that has opened.
 func (f *frame) scrollUntil(ctx context.Context, field int, found func() (bool, error)) (bool, error) {
 	t := f.tab
+	if there, err := found(); there || err != nil {
+		return there, err
+	}
 	if _, err := invoke[bool](ctx, f, "startSweep", field); err != nil {
 		return false, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
+	"github.com/ambitworks/ambit/internal/platform/route"
 	"github.com/ambitworks/ambit/internal/programs/worker/link"
 )
 
@@ -74,7 +75,9 @@ func (c *clerk) play(ctx context.Context, past pastTask) (id uuid.UUID, err erro
 }
 
 func (c *clerk) work(ctx context.Context, task *api.Task, past pastTask) error {
-	beat, err := link.Call(ctx, c.link, api.WorkerHeartbeat, api.HeartbeatRequest{InstanceID: c.lease.InstanceID, ERPAccount: c.ERPAccount})
+	beat, err := link.Call(ctx, c.link, api.WorkerHeartbeat, api.HeartbeatRequest{
+		InstanceID: c.lease.InstanceID, ERPAccount: c.ERPAccount, Steps: route.Kinds(), StepFields: route.AddedFields(),
+	})
 	if err != nil {
 		return err
 	}
@@ -89,12 +92,12 @@ func (c *clerk) work(ctx context.Context, task *api.Task, past pastTask) error {
 		result.FailedStep = new(1)
 	case api.TaskOutcomeUnknown:
 		result.Error = "The ERP did not answer after the click."
-		result.FailedStep = new(len(task.Steps) - 2)
+		result.FailedStep = new(route.Count(task.Steps) - 2)
 	default:
 		result.Outcome = api.TaskSucceeded
 		result.Output = past.output
 	}
-	for i, step := range task.Steps {
+	for i, step := range route.Flatten(task.Steps) {
 		if step.Write && past.outcome != api.TaskFailed {
 			if _, err := link.Call(ctx, c.link, api.WorkerStep, api.StepRequest{Lease: c.lease, TaskID: task.ID, Step: i}); err != nil {
 				return err

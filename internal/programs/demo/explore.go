@@ -19,7 +19,7 @@ func (d *demo) stayUp(ctx context.Context) error {
 		return err
 	}
 	d.onExit(plainSite.Close)
-	order, err := d.sendMessage(ctx, "order 40 for Kestrel Tooling")
+	order, err := d.sendMessage(ctx, "order 40 x Zinc rivet, 6 x Copper gasket for Kestrel Tooling")
 	if err != nil {
 		return err
 	}

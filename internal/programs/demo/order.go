@@ -5,18 +5,22 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/client"
 	"github.com/ambitworks/ambit/internal/platform/wording"
+	"github.com/ambitworks/ambit/internal/programs/sampleerp"
 )
 
 // playOrder is the first half: a playbook, from a chat message to a record in the ERP and back.
 func (d *demo) playOrder(ctx context.Context) error {
-	const (
-		quantity = 12
-		customer = "Harbour Lane Cycles"
-	)
+	const customer = "Harbour Lane Cycles"
+	lines := []sampleerp.Line{{Quantity: 12, Item: "Steel bearing"}, {Quantity: 200, Item: "Brass washer"}, {Quantity: 4, Item: "Nylon pulley"}}
+	var asked []string
+	for _, line := range lines {
+		asked = append(asked, fmt.Sprintf("%d x %s", line.Quantity, line.Item))
+	}
 	ctx, cancel := context.WithTimeout(ctx, sceneTimeout)
 	defer cancel()
 	d.heading("1. A chat message becomes one order in the ERP")
@@ -25,14 +29,12 @@ func (d *demo) playOrder(ctx context.Context) error {
 		return fmt.Errorf("a message that matches no task type was answered with: %w", err)
 	}
 	d.say("Ambit", "refuses it: it matches no task type")
-	task, err := d.sendMessage(ctx, fmt.Sprintf("order %d for %s", quantity, customer))
+	task, err := d.sendMessage(ctx, fmt.Sprintf("order %s for %s", strings.Join(asked, ", "), customer))
 	if err != nil {
 		return err
 	}
-	d.say("Ambit", "matches %q, which Mei is granted, and shows her the steps of task %d:", task.RouteTitle, task.Number)
-	for i, step := range task.Steps {
-		d.say("", "%d. %s", i+1, wording.English.Step(step))
-	}
+	d.say("Ambit", "matches %q, which Mei is granted, and shows her task %d:", task.RouteTitle, task.Number)
+	d.showJob(task)
 	if _, err := client.Call(ctx, d.mei.Client, api.ConfirmTask, api.ByID{ID: task.ID}); err != nil {
 		return err
 	}
@@ -48,12 +50,28 @@ func (d *demo) playOrder(ctx context.Context) error {
 	d.say("Sales chat", "is told: order number %s", d.report.OrderNumber)
 
 	orders := d.erp.Orders()
-	if len(orders) != 1 || orders[0].Number != d.report.OrderNumber || orders[0].Quantity != quantity ||
+	if len(orders) != 1 || orders[0].Number != d.report.OrderNumber || !slices.Equal(orders[0].Lines, lines) ||
 		orders[0].Customer != customer || orders[0].CreatedBy != d.mei.ERPAccount {
 		return fmt.Errorf("the ERP should hold exactly that order, and holds %+v", orders)
 	}
-	d.say("Sample ERP", "holds exactly one order: %s, %d for %s, created by %s", orders[0].Number, quantity, customer, orders[0].CreatedBy)
+	d.say("Sample ERP", "holds exactly one order: %s, %d lines for %s, created by %s", orders[0].Number, len(lines), customer, orders[0].CreatedBy)
 	return nil
+}
+
+// showJob tells what the employee is asked to confirm: the values, the lines, and the steps.
+func (d *demo) showJob(task *api.Task) {
+	job := wording.English.Job(*task)
+	for _, value := range job.Values {
+		d.say("", "%s: %s", value.Label, value.Text)
+	}
+	for _, list := range job.Lists {
+		for _, item := range list.Items {
+			d.say("", "%5s  %s", item.Cells[0].Text, item.Cells[1].Text)
+		}
+	}
+	for _, line := range wording.Outline(task.Steps) {
+		d.say("", "%s", line)
+	}
 }
 
 func (d *demo) sendMessage(ctx context.Context, text string) (*api.Task, error) {

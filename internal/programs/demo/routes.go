@@ -8,7 +8,7 @@ import (
 // routes are the task types of the sample ERP. Each of them really runs there.
 func routes(origin string) []api.RouteChange {
 	return []api.RouteChange{
-		{Key: "demo-sales-order", RouteDefinition: sampleerp.OrderRoute(origin)},
+		{Key: "demo-sales-order", RouteDefinition: sampleerp.LinesRoute(origin)},
 		{Key: "demo-stock-check", RouteDefinition: sampleerp.StockRoute(origin)},
 		{Key: "demo-stock-level", RouteDefinition: api.RouteDefinition{
 			Title:   "Look up a stock level",

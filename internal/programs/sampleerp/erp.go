@@ -55,7 +55,7 @@ func New() *ERP {
 		"POST /logout":            e.signOut,
 		"GET " + IdentityPath:     func(v visit) { v.show("whoami", "Your account", nil) },
 		"GET /orders":             e.listOrders,
-		"GET /orders/new":         func(v visit) { v.show("new-order", "New sales order", orderForm{}) },
+		"GET /orders/new":         e.newOrder,
 		"POST /orders":            e.createOrder,
 		"GET /orders/{number}":    e.showOrder,
 		"GET /stock":              e.listStock,

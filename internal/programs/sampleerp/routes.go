@@ -21,6 +21,23 @@ func OrderRoute(origin string) api.RouteDefinition {
 	}
 }
 
+// LinesRoute is OrderRoute for any number of lines, as in "order 12 x Steel washer, 4 x Brass hinge for Acme".
+func LinesRoute(origin string) api.RouteDefinition {
+	lastLine := api.StepScope{Selector: ".line:last-child"}
+	r := OrderRoute(origin)
+	r.Match = []string{`(?i)^order (?P<lines>\d.*?) for (?P<customer>.+)$`}
+	r.Params = []api.Param{{Name: "customer"}, {
+		Name: "lines", Type: api.ParamList, Each: `(?P<quantity>\d+)(?: x (?P<item>[^,]+))?`,
+		Fields: []api.Param{{Name: "quantity", Type: api.ParamNumber}, {Name: "item", Default: new("Steel hex bolt")}},
+	}}
+	r.Steps[2] = api.Step{Do: api.StepEach, In: "lines", Steps: []api.Step{
+		{Do: api.StepType, Role: "textbox", Name: "Quantity", Within: lastLine, Text: "{{quantity}}", Repeatable: true},
+		{Do: api.StepChoose, Role: "combobox", Name: "Item", Within: lastLine, Option: "{{item}}", Repeatable: true},
+		{Do: api.StepClick, Role: "button", Name: "Add a line", Repeatable: true},
+	}}
+	return r
+}
+
 // StockRoute lets an agent look into the stock of the ERP at origin, on a request such as "check stock of bolts".
 func StockRoute(origin string) api.RouteDefinition {
 	return api.RouteDefinition{

@@ -1,7 +1,7 @@
 // @ts-check
 // Bringing up an element that shows only under the pointer, or that a list draws only when it is scrolled to.
 /* global SPOTS, announceInput, askProbe, closestOf, elementAt, everyElement, inScope, isBehindModal, isClickable, isNewlyShown, isScoped,
-   isSeen, isVisible, isWithin, matchElements, nameOf, nextPaint, recall, remember, roleOf, scopesOf, squeeze */
+   isSeen, isWithin, matchElements, nameOf, nextPaint, recall, remember, roleOf, scopesOf, squeeze */
 /* exported anySpot, finishFading, hiddenMatches, hidingPlace, isDrawnFor, startSweep, sweepOn */
 
 /** How much of a screen is scrolled at a time, so that no row falls between two. */
@@ -28,7 +28,7 @@ function hiddenMatches(query) {
  */
 function hidingPlace(query) {
   const isPlace = (/** @type {Element} */ e) => isSeen(e) && e.getBoundingClientRect().width * e.getBoundingClientRect().height > 0;
-  let places = hiddenMatches(query).filter((e) => !isVisible(e)).map((e) => closestOf(e, isPlace));
+  let places = hiddenMatches(query).filter((e) => !isSeen(e)).map((e) => closestOf(e, isPlace));
   if (places.length === 0 && query.within && isScoped(query.within)) places = scopesOf(query.within);
   const [place, ...others] = new Set(places);
   // With several, the pointer would decide which record is meant.

@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ambitworks/ambit/api"
+	apps "github.com/ambitworks/ambit/internal/platform/app"
+	"github.com/ambitworks/ambit/internal/platform/document"
 	"github.com/ambitworks/ambit/internal/platform/notation"
 	"github.com/ambitworks/ambit/internal/platform/route"
 	"github.com/ambitworks/ambit/internal/platform/wording"
@@ -33,7 +35,7 @@ type trial struct {
 func (a *app) routeTry() *cobra.Command {
 	var chromium browser.Options
 	params := map[string]string{}
-	var screenshot string
+	var screenshot, appFile string
 	var signIn bool
 	cmd := command.New("try FILE [TEXT...]", "Play a playbook in a local browser, up to its first write", func(ctx context.Context, args []string) error {
 		definition, err := a.ReadRoute(args[0], "")
@@ -41,7 +43,7 @@ func (a *app) routeTry() *cobra.Command {
 			return err
 		}
 		store := newTrialStore(definition.Params, params)
-		steps, err := trialSteps(definition, args[1:], params)
+		steps, err := trialSteps(definition, args[1:], params, appFile)
 		if err != nil {
 			return err
 		}
@@ -74,6 +76,7 @@ func (a *app) routeTry() *cobra.Command {
 	cmd.Example = "  ambit route try order.yaml 'order 12 for Acme' --sign-in"
 	command.ParamsFlag(cmd, params)
 	cmd.Flags().StringVar(&screenshot, "screenshot", "", "save the last page to this JPEG `FILE`")
+	cmd.Flags().StringVar(&appFile, "app", "", "type numbers and dates as the app in this `FILE` says")
 	cmd.Flags().BoolVar(&signIn, "sign-in", false, "first open the site and wait for you to sign in")
 	browserFlags(cmd, &chromium)
 	cmd.MarkFlagsMutuallyExclusive("sign-in", "headless")
@@ -81,7 +84,7 @@ func (a *app) routeTry() *cobra.Command {
 }
 
 // trialSteps fills in a route's steps from a sample request, if there is one, and the --param flags.
-func trialSteps(definition api.Route, sample []string, given map[string]string) ([]api.Step, error) {
+func trialSteps(definition api.Route, sample []string, given map[string]string, appFile string) ([]api.Step, error) {
 	compiled, err := route.Compile(definition)
 	if err != nil {
 		return nil, err
@@ -97,7 +100,32 @@ func trialSteps(definition api.Route, sample []string, given map[string]string) 
 	if err != nil {
 		return nil, fmt.Errorf("%w; give a sample request or --param", err)
 	}
-	return compiled.Fill(bound, nil)
+	sites, err := trialSites(appFile)
+	if err != nil {
+		return nil, err
+	}
+	return compiled.Fill(bound, sites)
+}
+
+// trialSites reads the app that says how the site wants numbers and dates typed, if a file is given.
+func trialSites(appFile string) (map[string]*api.App, error) {
+	sites := map[string]*api.App{}
+	if appFile == "" {
+		return sites, nil
+	}
+	definition, err := document.ReadFile[api.App](appFile)
+	if err != nil {
+		return nil, err
+	}
+	definition.Key = "trial"
+	site, err := apps.Compile(definition)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", appFile, err)
+	}
+	for _, origin := range site.Origins {
+		sites[origin] = &site.App
+	}
+	return sites, nil
 }
 
 func (a *app) playTrial(ctx context.Context, tab *browser.Tab, steps []api.Step, store *trialStore) error {

@@ -103,9 +103,6 @@ func countIn(text string, step api.Step) int {
 
 func (t *turn) expect(ctx context.Context) error {
 	found, err := t.observe(ctx)
-	if err != nil && t.step.Within.Text != "" && !t.step.Absent {
-		found, err = t.observeFurther(ctx) // The row may be far down its list.
-	}
 	switch {
 	case err != nil:
 		return err
@@ -125,7 +122,7 @@ func (t *turn) read(ctx context.Context) error {
 	if t.step.Table {
 		return t.readTable(ctx)
 	}
-	found, err := t.observeFurther(ctx)
+	found, err := t.observe(ctx)
 	if err != nil {
 		return err
 	}

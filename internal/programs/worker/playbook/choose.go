@@ -21,11 +21,7 @@ type choice struct {
 // choose opens a list, which changes no record, and then clicks the entry. Only that click is the step's action.
 func (t *turn) choose(ctx context.Context) error {
 	if t.choice == nil {
-		var list *browser.DropDown
-		err := t.reach(ctx, func() (err error) {
-			list, err = t.tab.DropDown(ctx, queryOf(t.step.Step), t.step.Option)
-			return err
-		})
+		list, err := t.tab.DropDown(ctx, queryOf(t.step.Step), t.step.Option)
 		if err != nil {
 			return err
 		}

@@ -11,7 +11,7 @@ import (
 )
 
 // written fills in steps as a route's file has them, for a German site. lines has the fields item, count, note and due.
-func written(t *testing.T, lines, source string) steps {
+func written(t testing.TB, lines, source string) steps {
 	t.Helper()
 	definition, err := route.Read(strings.NewReader(`key: a
 title: A

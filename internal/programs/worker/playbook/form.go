@@ -57,18 +57,21 @@ func (f *form) add(ctx context.Context, e *entry) error {
 	case e.isCompleted(), e.kind == picked && e.shown() != "" && (e.shown() != e.earlier || resembles(e.shown(), e.want)):
 		e.adopt() // A list may show its entry in other words than it offers it in.
 	}
-	for _, old := range f.entries {
-		if old.isReplacedBy(e) || old.query == e.query && f.isRedrawn(ctx, old) {
-			f.drop(old)
-		}
-	}
+	f.entries = slices.DeleteFunc(slices.Clone(f.entries), func(old *entry) bool { return old.isReplacedBy(e) })
+	f.dropRedrawn(ctx, e.query)
 	f.entries = append(f.entries, e)
 	return nil
 }
 
-func (f *form) isRedrawn(ctx context.Context, e *entry) bool {
-	state, err := e.element.State(ctx, e.want)
-	return err == nil && (state == nil || !state.Visible)
+// dropRedrawn drops the entries whose field was found by this query and has gone. The query now finds another.
+func (f *form) dropRedrawn(ctx context.Context, query browser.Query) {
+	namesakes := slices.DeleteFunc(slices.Clone(f.entries), func(e *entry) bool { return e.query != query })
+	states, _ := statesOf(ctx, namesakes)
+	for i, state := range states {
+		if state == nil || !state.Visible {
+			f.drop(namesakes[i])
+		}
+	}
 }
 
 // refresh reads a field again, or the one that the page has drawn in its place. It reports whether there is one.

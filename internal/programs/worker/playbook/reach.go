@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/route"
 	"github.com/ambitworks/ambit/internal/programs/browser"
 )
@@ -12,29 +13,15 @@ import (
 // revealInterval spaces out the searches for a missing element, since each scrolls through the whole page.
 const revealInterval = 2 * time.Second
 
-// reach runs find and, if the step's element is missing, runs it again after trying to bring that into sight.
-func (t *turn) reach(ctx context.Context, find func() error) error {
-	err := find()
-	_, missing := errors.AsType[browser.PageError](err)
-	if !missing || !route.HasElement(t.step.Step) || time.Since(t.revealedAt) < revealInterval {
-		return err
+// reveal tries to bring the step's element into sight for the next attempt.
+func (t *turn) reveal(ctx context.Context) {
+	// A question is about the page as it is, unless it names a row, which may be far down its list.
+	asks := t.step.Do == api.StepIf || t.step.Do == api.StepExpect && (t.step.Absent || t.step.Within.Text == "")
+	if asks || t.acted || t.choice != nil || !route.HasElement(t.step.Step) || time.Since(t.revealedAt) < revealInterval {
+		return
 	}
-	failure := t.tab.Reveal(ctx, queryOf(t.step.Step))
-	// A page that changed under the search is searched again at once.
-	if !errors.Is(failure, browser.ErrChanged) {
+	// The attempt's own reason is the one to report. A page that changed under the search is searched again at once.
+	if err := t.tab.Reveal(ctx, queryOf(t.step.Step)); !errors.Is(err, browser.ErrChanged) {
 		t.revealedAt = time.Now()
 	}
-	if failure != nil {
-		return err
-	}
-	return find()
-}
-
-// observeFurther is observe for an element that may have to be brought into sight.
-func (t *turn) observeFurther(ctx context.Context) (found finding, err error) {
-	err = t.reach(ctx, func() (err error) {
-		found, err = t.observe(ctx)
-		return err
-	})
-	return found, err
 }

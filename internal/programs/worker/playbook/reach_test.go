@@ -57,6 +57,10 @@ func TestControlsThatAreNotInSight(t *testing.T) {
 		"shown by a style under the pointer": {
 			page: `<style>tr:not(:hover) button { display: none }</style>` + rows("Acme", "Birch"), steps: closeIt("Birch"), stored: texts{"Birch"},
 		},
+		"faded in under the pointer": {
+			page:  `<style>button { transition: opacity 50ms } tr:not(:hover) button { opacity: 0; pointer-events: none }</style>` + rows("Acme", "Birch"),
+			steps: closeIt("Birch"), stored: texts{"Birch"},
+		},
 		"made under the pointer": {
 			page:  `<ul><li>Acme<li onmouseenter="insertAdjacentHTML('beforeend', '<button onclick=save(2)>Close</button>')">Birch</ul>`,
 			steps: closeIt("Birch"), stored: texts{"2"},

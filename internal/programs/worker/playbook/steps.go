@@ -36,11 +36,7 @@ func queryOf(step api.Step) browser.Query {
 // target finds the step's element, and readies the action on it.
 func (t *turn) target(ctx context.Context) (*browser.Reading, browser.Permit, error) {
 	_, key, _ := api.SplitKey(t.step.Key)
-	var reading *browser.Reading
-	err := t.reach(ctx, func() (err error) {
-		reading, err = t.tab.Look(ctx, queryOf(t.step.Step), key)
-		return err
-	})
+	reading, err := t.tab.Look(ctx, queryOf(t.step.Step), key)
 	if err != nil {
 		return nil, nil, err
 	}

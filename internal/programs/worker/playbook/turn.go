@@ -117,6 +117,9 @@ func (t *turn) attempt(ctx context.Context) error {
 		return t.guarded(t.answer(ctx, dialog))
 	}
 	err := stepFunctions[t.step.Do](t, ctx)
+	if _, early := errors.AsType[browser.PageError](err); early {
+		t.reveal(ctx)
+	}
 	if errors.Is(err, browser.ErrDialog) {
 		err = browser.ErrChanged // It opened just now, and the next attempt sees it.
 	}

@@ -48,7 +48,7 @@ func TestATaskWithLinesIsConfirmedAsATableAndGoesOnHalfway(t *testing.T) {
 	b.open("/tasks/" + id.String())
 	b.sees("#request tbody tr:nth-child(1)", "Written")
 	b.sees("#request tbody tr:nth-child(2)", "May already be done")
-	b.sees("#request tbody tr:nth-child(3)", "Not begun")
+	b.sees("#request tbody tr:nth-child(3)", "Not written")
 	b.press("#request", "The last change went through")
 	b.press("main", "Resume")
 	b.sees("#request", "Confirming goes on from step 2 for item 3")
