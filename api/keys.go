@@ -31,5 +31,5 @@ func SplitKey(chord string) (modifiers []string, key string, ok bool) {
 	key = strings.ToLower(key)
 	isShortcut := slices.ContainsFunc(modifiers, func(modifier string) bool { return modifier != "Shift" })
 	pastes := key == "v" && !slices.Equal(modifiers, []string{"Alt"})
-	return modifiers, key, isShortcut && !pastes && len(key) == 1 && strings.Contains("abcdefghijklmnopqrstuvwxyz0123456789", key)
+	return modifiers, key, isShortcut && !pastes && len(key) == 1 && strings.ContainsAny(key, "abcdefghijklmnopqrstuvwxyz0123456789")
 }

@@ -26,13 +26,12 @@ func (rpc trytonAPI) seedProducts() {
 	}
 }
 
-// saleJob quotes sales that have these numbers of lines, in turn.
-func saleJob(lineCounts ...int) *jobKind {
+func saleJob(lineCount int) *jobKind {
 	return &jobKind{
 		route: "sale",
 		params: func(n int) map[string]string {
 			var lines []string
-			for i := range lineCounts[n%len(lineCounts)] {
+			for i := range lineCount {
 				lines = append(lines, fmt.Sprintf("%d%s x %s", i+1, nth(i+n, "", ",5", "00"), nth(i+n, knownProducts...)))
 			}
 			return map[string]string{
@@ -69,15 +68,16 @@ func confirmedLines(items []api.Item) string {
 
 func (o *office) testSalesOfAnyLength(t *testing.T) {
 	const mostSteps = 16
-	lineCounts := []int{1, 3, 40}
-	sale := saleJob(lineCounts...)
-	for _, lines := range lineCounts {
-		j := o.runJob(t, o.tryton, sale, sale.nextParams())
-		t.Logf("%d lines: %s after %.1f s", lines, j.Status, j.took().Seconds())
-		j.checkDone(t)
-		if len(j.Lists["lines"]) != lines || route.Count(j.Steps) > mostSteps {
-			t.Errorf("the task has %d lines and %d steps", len(j.Lists["lines"]), route.Count(j.Steps))
-		}
+	for n, lines := range []int{1, 3, 40} {
+		t.Run(fmt.Sprint(lines, " lines"), func(t *testing.T) {
+			sale := saleJob(lines)
+			j := o.runJob(t, o.tryton, sale, sale.params(n))
+			t.Logf("%s after %.1f s", j.Status, j.took().Seconds())
+			j.checkDone(t)
+			if len(j.Lists["lines"]) != lines || route.Count(j.Steps) > mostSteps {
+				t.Errorf("the task has %d lines and %d steps", len(j.Lists["lines"]), route.Count(j.Steps))
+			}
+		})
 	}
 }
 
