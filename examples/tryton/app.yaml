@@ -9,11 +9,15 @@ identity:
   # It shows "Mei Chen", and then her company or its currency: "Mei Chen - Northwind [EUR]".
   selector: '#user-preferences'
   pattern: '^(.+?)(?: - | \[|$)'
+task_grants: true
 # Every call is a POST, so only the name of the method tells a read from a write.
 reads:
   - path: /
     field: method
     pattern: '^common\.(server|db\.list)|\.(read|search\w*|autocomplete\w*|default_get|on_change\w*|get|get_\w+|list_\w+|\w*view\w*_get)$'
+  - path: /
+    field: method
+    pattern: '\.(resources|global_search|history_revisions|pre_validate)$'
   # The client stores the state of its menus and lists, which is no record.
   - path: /tryton/
     field: method

@@ -25,7 +25,11 @@ var (
 	graphQLStart = regexp.MustCompile(`^\s*(query|mutation|subscription)\b\s*\w*`)
 	// plainSegment is a part of a path that is no id: a word, a file's name or a version.
 	plainSegment = regexp.MustCompile(`^(?:[A-Za-z_.~-]{0,40}|v\d{1,2}(?:\.\d)?)$`)
-	digits       = regexp.MustCompile(`\d+`)
+	// idSegment is one that is nothing but an id, as against a name with a digit in it.
+	idSegment = regexp.MustCompile(`^[[:xdigit:]-]*\d[[:xdigit:]-]*$|^[A-Z]{1,6}-?\d+$`)
+	digits    = regexp.MustCompile(`\d+`)
+	// idInRoute is a number that is a whole part of a route, as in /posts/7/views.
+	idInRoute = regexp.MustCompile(`/\d+\b`)
 )
 
 // IsActionField reports whether a parameter's name says that its value is something to do.
@@ -54,7 +58,7 @@ func Kinds(r Request) []api.RequestKind {
 	for _, c := range calls {
 		kind := api.RequestKind{Method: r.Method, Origin: address.Origin(), Rule: api.RequestRule{Path: withoutIDs(address.Path) + "$"}}
 		traits := c.describe(&kind.Rule)
-		sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", kind.Method, kind.Origin, kind.Rule.Path, traits))
+		sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", kind.Method, kind.Origin, pathTraits(address.Path), traits))
 		kind.Key = hex.EncodeToString(sum[:16])
 		if !slices.Contains(kinds, kind) {
 			kinds = append(kinds, kind)
@@ -72,6 +76,10 @@ func (c call) describe(rule *api.RequestRule) (traits []string) {
 		pattern, named := operationPattern(f)
 		if rank < 0 || !named {
 			traits = append(traits, digits.ReplaceAllString(f.name, "0"))
+			// No rule may hold such a value, but op=1 and op=2 are still different operations.
+			if IsActionField(f.name) && !strings.HasSuffix(f.name, "]") {
+				traits = append(traits, f.name+"="+f.value)
+			}
 			continue
 		}
 		traits = append(traits, f.name+"="+pattern)
@@ -95,7 +103,7 @@ func operationPattern(f field) (pattern string, named bool) {
 		// The name says it, as in do[save], and the value is only the button's caption.
 		return "", !digits.MatchString(f.name)
 	case operationName.MatchString(f.value):
-		return "^" + digits.ReplaceAllString(regexp.QuoteMeta(f.value), `\d+`) + "$", true
+		return "^" + idInRoute.ReplaceAllString(regexp.QuoteMeta(f.value), `/\d+`) + "$", true
 	}
 	return "", false
 }
@@ -109,4 +117,16 @@ func withoutIDs(path string) string {
 		}
 	}
 	return strings.Join(segments, "/")
+}
+
+// pathTraits keeps more of a path than withoutIDs may show: of a name with digits, it keeps the letters.
+func pathTraits(path string) []string {
+	segments := strings.Split(path, "/")
+	for i, segment := range segments {
+		segments[i] = digits.ReplaceAllString(segment, "0")
+		if idSegment.MatchString(segment) {
+			segments[i] = "*"
+		}
+	}
+	return segments
 }

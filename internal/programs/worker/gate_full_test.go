@@ -5,6 +5,7 @@ package worker_test
 import (
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -65,6 +66,16 @@ func TestEveryWayOfWritingIsHeld(t *testing.T) {
 	a.want(api.AgentFailed, a.collect(pending.ActionID))
 	if card := ambittest.Call(t, a.mia.Client, api.GetApproval, api.ApprovalWait{ID: *pending.ApprovalID}); card.Status != api.ApprovalCancelled {
 		t.Errorf("the card is %s", card.Status)
+	}
+
+	t.Log("a card that expires sends nothing")
+	a.visit(next(post))
+	pending = a.click("Next")
+	if _, err := a.SQL().Exec(t.Context(), "update browser_grants.approvals set expires_at = now() where id = $1", a.card(pending).ID); err != nil {
+		t.Fatal(err)
+	}
+	if reason := a.want(api.AgentDenied, a.collect(pending.ActionID)).Reason; reason != api.ReasonApprovalExpired {
+		t.Errorf("got the reason %s", reason)
 	}
 
 	t.Log("a pop-up that writes as it closes")
@@ -158,4 +169,34 @@ func TestAnAppsRulesAndGrants(t *testing.T) {
 	if card := a.card(a.click("Frobnicate")); card.TaskGrantOffer != nil {
 		t.Errorf("got card %+v", card)
 	}
+}
+
+func TestACardOnTheCommandLineAndLearningAnApp(t *testing.T) {
+	a := newAgent(t).enter()
+	a.visit(form + next(post))
+	a.want(api.AgentDone, a.fill("Quantity", "4000"))
+	run := func(args ...string) string {
+		t.Helper()
+		cmd := a.ambit(args...)
+		cmd.Env = append(cmd.Env, "AMBIT_URL="+a.URL, "AMBIT_TOKEN="+a.mia.Client.Token)
+		output, err := cmd.CombinedOutput()
+		if err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+		t.Log(string(output))
+		return string(output)
+	}
+	card := a.card(a.click("Next")).ID.String()
+	shown := run("approval", "show", card)
+	for _, part := range []string{`"check stock"`, `"Quantity" = "4000", was "4"`, "POST " + writeAddress, "once|task|deny"} {
+		wantText(t, shown, part)
+	}
+	run("approval", "screenshot", card, filepath.Join(t.TempDir(), "card.jpg"))
+	wantText(t, run("approval", "resolve", card, "task", "--suggest"), "POST /stock/w")
+	a.stopWorker()
+
+	page := a.publish(home+"/stock/learn", `<script>
+		for (const action of ['find', 'save']) fetch('/stock/7/rpc', {method: 'POST', body: new URLSearchParams({action, q: 'bolts'})})</script>`)
+	learnt := run("app", "learn", page, "--cdp", debuggingURL(t), "--for", "3s")
+	wantText(t, learnt, "reads:\n  - {path: '/stock/*/rpc$', field: 'action', pattern: '^find$'}\n# Left out")
 }

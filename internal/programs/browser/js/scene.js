@@ -24,7 +24,7 @@ function isToggle(field) {
 }
 
 /** @param {Element} field */
-function valueOf(field) {
+function valueIn(field) {
   if (isToggle(field)) return isChecked(field) ? '☑' : '☐';
   return heldBy(field);
 }
@@ -35,15 +35,15 @@ function followFields() {
   followsInput = true;
   const fields = everyElement(FIELDS).filter((e) => !e.matches('input:is([type=button], [type=submit], [type=reset], [type=image])'));
   for (const field of fields) {
-    if (choseOption && formerValues.has(field) && formerValues.get(field) !== valueOf(field)) touched.add(field);
-    if (!touched.has(field) || !formerValues.has(field)) formerValues.set(field, valueOf(field));
+    if (choseOption && formerValues.has(field) && formerValues.get(field) !== valueIn(field)) touched.add(field);
+    if (!touched.has(field) || !formerValues.has(field)) formerValues.set(field, valueIn(field));
   }
   return fields;
 }
 
 /** @param {Element} field */
 function isChanged(field) {
-  return touched.has(field) && formerValues.get(field) !== valueOf(field);
+  return touched.has(field) && formerValues.get(field) !== valueIn(field);
 }
 
 /**
@@ -55,7 +55,7 @@ function fieldsOf(control, fields) {
   if (form) return fields.filter((field) => (formOf(field) === form || Node.prototype.contains.call(form, field)) && !field.matches(':disabled'));
   if (roleOf(control) === 'link') return [];
   const holder = closestOf(control, (e) => /^(row|listitem|dialog|alertdialog)$/.test(roleOf(e)));
-  return fields.filter((field) => isVisible(field) && valueOf(field) !== '' && (!holder || closestOf(field, (e) => e === holder)));
+  return fields.filter((field) => isVisible(field) && valueIn(field) !== '' && (!holder || closestOf(field, (e) => e === holder)));
 }
 
 /** @param {Element} field */
@@ -65,7 +65,7 @@ function describeField(field) {
   return {
     name: (nameOf(field) || attributeOf(field, 'name') || attributeOf(field, 'id')).slice(0, MAX_SCENE_TEXT),
     key: attributeOf(field, 'name'),
-    value: secret ? '' : valueOf(field).slice(0, MAX_SCENE_TEXT),
+    value: secret ? '' : valueIn(field).slice(0, MAX_SCENE_TEXT),
     was: changed && !secret ? String(formerValues.get(field)).slice(0, MAX_SCENE_TEXT) : '',
     hidden: !isVisible(field),
     secret,

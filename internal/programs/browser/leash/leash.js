@@ -38,6 +38,9 @@ for (const [owner, name] of senders) {
   });
 }
 
+// The browser sends such a request after its page has gone. Without it, pages use a beacon.
+Reflect.deleteProperty(window, 'fetchLater');
+
 addEventListener('submit', checkLeash, true);
 addEventListener('pagehide', cutOff, true);
 // A policy cannot be taken back, so a page that returns from the history is loaded anew.

@@ -176,7 +176,7 @@ func (a *agent) decide(ctx context.Context, act *action, freshIdentity bool) (*a
 	if act.plan.check != nil {
 		if impossible := act.plan.check(ctx); impossible != nil {
 			act.conclude(impossible)
-			return nil, permit, nil //nolint:nilerr // It is the action's result.
+			return nil, permit, nil
 		}
 	}
 	request := a.request(act)

@@ -101,6 +101,8 @@ func (a *action) inSearchField() bool {
 // gesture judges what the action does, whatever its element is called.
 func (a *action) gesture() api.ActionReason {
 	switch {
+	case a.Gate != nil && !a.element.Submits && a.element.FieldKind == api.FieldMultiline:
+		// Enter makes a new line there. If a script sends the text instead, the gate holds that.
 	case a.element.Submits && a.intent != lexicon.Searching && !a.inSearchField(),
 		!a.element.Submits && a.pressesEnter() && a.inField() && !a.inSearchField():
 		return api.ReasonCommit
