@@ -1,7 +1,11 @@
 -- name: CardsAllowingKinds :many
-select id, kinds from approvals
-where session_key = @session_key and decision = 'approve_for_task' and offer = '' and status = 'approved'
-  and owner_id = @owner_id and generation = @generation and kinds && @kinds::bytea[];
+-- An employee who revokes the run's grant takes back the kinds too.
+select a.id, a.kinds from approvals a
+where a.session_key = @session_key and a.decision = 'approve_for_task' and a.offer = '' and a.status = 'approved'
+  and a.owner_id = @owner_id and a.generation = @generation and a.kinds && @kinds::bytea[]
+  and not exists (
+    select from task_grants g where g.session_key = a.session_key and g.end_reason = 'revoked' and g.ended_at >= a.resolved_at
+  );
 
 -- name: SuggestRule :one
 insert into suggested_rules (id, key, origin, method, path, field, pattern)

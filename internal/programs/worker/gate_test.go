@@ -164,6 +164,13 @@ func TestAWriteUnderAGrantWaitsForItsCard(t *testing.T) {
 		t.Errorf("got %+v", suggested)
 	}
 
+	t.Log("revoking the grant takes the kind back")
+	a.visit(next(call("item.read")))
+	ambittest.Call(t, a.mia.Client, api.RevokeTaskGrant, api.ByID{ID: a.grant().ID})
+	if card := a.card(a.answer(a.click("Next"), api.ApproveForTask, "")); card.Reason != api.ReasonWriteRequest {
+		t.Errorf("got card %+v", card)
+	}
+
 	t.Log("the tab closes on a held request, and the task has written")
 	ambittest.Call(t, a.channel, api.FinishTask, api.FinishRequest{AgentTask: a.task, Outcome: api.TaskFailed})
 	a.await(a.task.TaskID, api.TaskOutcomeUnknown)

@@ -121,6 +121,9 @@ func (a *agent) advance(ctx context.Context, act *action, freshIdentity bool) er
 			return browser.ErrDialog
 		}
 		decision, permit, err := a.decide(ctx, act, freshIdentity)
+		if err != nil && act.holdsRequests() {
+			return a.undecided(act, err)
+		}
 		if err != nil {
 			return err
 		}

@@ -113,6 +113,21 @@ func (a *agent) followUp(ctx context.Context, act *action) error {
 	return a.advance(ctx, act, act.carded)
 }
 
+// undecided deals with an error in asking about requests. The agent's own part has
+// run by then, so it must not be told that nothing was done.
+func (a *agent) undecided(act *action, err error) error {
+	switch {
+	case errors.Is(err, api.Unavailable):
+		act.result.Detail = "The page's request is held, and Ambit has not yet answered."
+		return nil
+	case !act.carded && api.AsError(err) != nil && !link.TakenAway(err):
+		a.Tab.Drop(act.plan.requests, err)
+		act.end(api.AgentFailed, "The page's request was not sent, because it could get no card. "+link.Sentence(err))
+		return nil
+	}
+	return err
+}
+
 // withdraw ends an action whose page has given up all its requests, and takes its card away.
 func (a *agent) withdraw(ctx context.Context, act *action) {
 	if act.carded {

@@ -12,9 +12,12 @@ import (
 )
 
 const cardsAllowingKinds = `-- name: CardsAllowingKinds :many
-select id, kinds from approvals
-where session_key = $1 and decision = 'approve_for_task' and offer = '' and status = 'approved'
-  and owner_id = $2 and generation = $3 and kinds && $4::bytea[]
+select a.id, a.kinds from approvals a
+where a.session_key = $1 and a.decision = 'approve_for_task' and a.offer = '' and a.status = 'approved'
+  and a.owner_id = $2 and a.generation = $3 and a.kinds && $4::bytea[]
+  and not exists (
+    select from task_grants g where g.session_key = a.session_key and g.end_reason = 'revoked' and g.ended_at >= a.resolved_at
+  )
 `
 
 type CardsAllowingKindsParams struct {
@@ -29,6 +32,7 @@ type CardsAllowingKindsRow struct {
 	Kinds [][]byte
 }
 
+// An employee who revokes the run's grant takes back the kinds too.
 func (q *Queries) CardsAllowingKinds(ctx context.Context, arg CardsAllowingKindsParams) ([]CardsAllowingKindsRow, error) {
 	rows, err := q.db.Query(ctx, cardsAllowingKinds,
 		arg.SessionKey,
