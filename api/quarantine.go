@@ -49,7 +49,7 @@ type HeldDeliveryWithPayload struct {
 
 // GetHeldDelivery reads one held delivery.
 var GetHeldDelivery = define[ByID, HeldDeliveryWithPayload](Spec{
-	Name: "quarantine.get", Service: Scopes, Method: "GET", Path: "/api/v1/quarantine/{id}", Weight: 8,
+	Name: "quarantine.get", Service: Scopes, Method: "GET", Path: "/api/v1/quarantine/{id}", Weight: 16,
 	Summary: "Read a held delivery", Callers: People, Permission: EndpointRead,
 })
 

@@ -99,11 +99,12 @@ const (
 	QuotaQuarantine = "quarantine"
 	QuotaCards      = "cards"
 	QuotaFiles      = "files"
+	QuotaBatches    = "batches"
 )
 
 // Quota is how much of something an owner may have stored, and has.
 type Quota struct {
-	Name     string `json:"name" enum:"todos,quarantine,cards,files" doc:"todos: those that wait, and dead letters. cards: those of the last 24 hours."`
+	Name     string `json:"name" enum:"todos,quarantine,cards,files,batches" doc:"todos: those that wait, and dead letters. cards: those of the last 24 hours. batches: its items are the unfinished ones."`
 	Items    int64  `json:"items"`
 	MaxItems int64  `json:"max_items" doc:"0 if only the bytes are limited."`
 	Bytes    int64  `json:"bytes"`

@@ -193,7 +193,7 @@ type TodoWithPayload struct {
 
 // GetTodo reads one todo.
 var GetTodo = define[TodoID, TodoWithPayload](Spec{
-	Name: "todo.get", Service: Scopes, Method: "GET", Path: "/api/v1/todos/{id}", Weight: 8,
+	Name: "todo.get", Service: Scopes, Method: "GET", Path: "/api/v1/todos/{id}", Weight: 16,
 	Summary: "Read a todo with its payload", Description: "Shows its state, its payload and the last error or result. It does not claim the todo.",
 	Callers: People | EndpointToken, Permission: EndpointRead, Verb: "get_todo", Tool: "get_todo",
 })

@@ -122,7 +122,7 @@ func TestWhatIsInUseIsNeverPruned(t *testing.T) {
 	if len(task.Files) != 1 || card.Page.Title != busy.private || grant.ActionsUsed == 0 {
 		t.Errorf("left are %+v, %+v and %+v", task, card, grant)
 	}
-	for _, change := range []api.RetentionChange{{Kind: api.KeptCards}, {Kind: api.KeptCards, Days: new(1), Forever: true}, {Kind: api.KeptWaitingTodos, Days: new(0)}} {
+	for _, change := range []api.RetentionChange{{Kind: "audit", Days: new(1)}, {Kind: api.KeptCards}, {Kind: api.KeptCards, Days: new(1), Forever: true}, {Kind: api.KeptWaitingTodos, Days: new(0)}} {
 		ambittest.Refused(t, api.InvalidRequest, s.Admin.Client, api.SetRetention, change)
 	}
 }

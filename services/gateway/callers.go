@@ -1,8 +1,10 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"net/http"
 	"net/netip"
 	"strings"
@@ -19,8 +21,7 @@ import (
 )
 
 const (
-	// A token's holder is remembered for at least holderLifetime and at most twice that,
-	// unless more than maxHolders tokens are in use.
+	// A token is looked up again after holderLifetime, or sooner if more than maxHolders tokens are in use.
 	holderLifetime = 5 * time.Minute
 	maxHolders     = 100_000
 	// identifyTimeout is short, since a request whose token cannot be looked up is only counted against its address.
@@ -41,15 +42,15 @@ type holders struct {
 
 type tokenHash = [sha256.Size]byte
 
-func (h *holders) find(token tokenHash) (share.Caller, bool) {
+// find returns the zero Caller for a token that it does not know. fresh is false for one that is due to be looked up again.
+func (h *holders) find(token tokenHash) (caller share.Caller, fresh bool) {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
-	age := time.Since(h.begun)
-	if caller, found := h.recent[token]; found {
-		return caller, age < 2*holderLifetime
+	caller, fresh = h.recent[token]
+	if !fresh {
+		return h.older[token], false
 	}
-	caller, found := h.older[token]
-	return caller, found && age < holderLifetime
+	return caller, time.Since(h.begun) < holderLifetime
 }
 
 func (h *holders) remember(token tokenHash, caller share.Caller) {
@@ -76,16 +77,25 @@ func (g *Gateway) callerOf(r *http.Request) share.Caller {
 	if token == "" {
 		token = web.SessionToken(r)
 	}
-	if identify, named := internalapi.IdentifierOf(api.KindOf(token)); named {
-		hash := sha256.Sum256([]byte(token))
-		if caller, known := g.holders.find(hash); known {
-			return caller
-		}
-		if caller, err := g.identify(identify, token, hash, g.strangerAt(r)); err == nil {
-			return caller
-		}
+	identify, named := internalapi.IdentifierOf(api.KindOf(token))
+	if !named {
+		return g.strangerAt(r)
 	}
-	return g.strangerAt(r)
+	hash := sha256.Sum256([]byte(token))
+	known, fresh := g.holders.find(hash)
+	if fresh {
+		return known
+	}
+	stranger := g.strangerAt(r)
+	caller, err := g.identify(identify, token, hash, stranger)
+	switch {
+	case err == nil:
+		return caller
+	case errors.Is(err, api.Unauthenticated):
+		return stranger
+	}
+	// Strangers who flood its address can hold up the look-up. That must not cost a token its own share.
+	return cmp.Or(known, stranger)
 }
 
 // identify asks a token's service whose it is. The question is counted against the address, since anyone can make up tokens.

@@ -18,8 +18,8 @@ import (
 const (
 	// recountShare is the part of a quota that is let in between two counts.
 	recountShare = 20
-	// A count that took longer than quickCount is reused for restFactor times as long as it took.
-	quickCount = 50 * time.Millisecond
+	// A count of more than manyItems is reused for restFactor times as long as it took.
+	manyItems  = 10_000
 	restFactor = 10
 	countTime  = 15 * time.Second
 	// settleTime lets what was let in be stored, before a count is taken to include it.
@@ -106,21 +106,35 @@ func (m *Meter) exceeds(amount Amount) bool {
 	return amount.Bytes > m.Limit.Bytes || (m.Limit.Items > 0 && amount.Items > m.Limit.Items)
 }
 
-// Read returns how the owner stands.
+// Read returns how the owner stands. It waits for no count of many items: the last one serves until the next is done.
 func (m *Meter) Read(ctx context.Context, owner uuid.UUID) (api.Quota, error) {
 	a := m.accountOf(owner)
+	if standing := m.standing(a); standing.Items > manyItems {
+		go m.refresh(context.WithoutCancel(ctx), owner, a) //nolint:errcheck // The next Read tries again.
+		return standing, nil
+	}
 	err := m.refresh(ctx, owner, a)
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return api.Quota{Name: m.Name, Items: a.counted.Items, Bytes: a.counted.Bytes, MaxItems: m.Limit.Items, MaxBytes: m.Limit.Bytes}, err
+	return m.standing(a), err
 }
 
-// refresh counts again, unless another count has begun since it was called, or the last was slow and recent.
+func (m *Meter) standing(a *account) api.Quota {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return api.Quota{
+		Name:     m.Name,
+		Items:    a.counted.Items + a.letIn.Items - a.covered.Items,
+		MaxItems: m.Limit.Items,
+		Bytes:    a.counted.Bytes + a.letIn.Bytes - a.covered.Bytes,
+		MaxBytes: m.Limit.Bytes,
+	}
+}
+
+// refresh counts again, unless another count has begun since it was called, or the last was large and recent.
 func (m *Meter) refresh(ctx context.Context, owner uuid.UUID, a *account) error {
 	asked := time.Now()
 	a.counting.Lock()
 	defer a.counting.Unlock()
-	if a.countedAt.After(asked) || (a.took > quickCount && time.Since(a.countedAt) < restFactor*a.took) {
+	if a.countedAt.After(asked) || (a.counted.Items > manyItems && time.Since(a.countedAt) < restFactor*a.took) {
 		return nil
 	}
 	a.mu.Lock()

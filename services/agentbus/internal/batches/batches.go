@@ -38,6 +38,7 @@ const (
 func Start(env *service.Env, routeCatalog *routes.Catalog, taskService *tasks.Service) {
 	s := &server{Env: env, routes: routeCatalog, tasks: taskService, reading: semaphore.NewWeighted(filesAtOnce)}
 	taskService.Batches = s
+	env.ReportQuotas(s.reportQuota)
 	bus.Handle(env.Server, api.CreateBatch, s.create)
 	bus.Handle(env.Server, api.GetBatch, s.get)
 	bus.Handle(env.Server, api.ListBatches, s.list)

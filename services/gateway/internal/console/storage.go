@@ -1,16 +1,22 @@
 package console
 
 import (
-	"net/url"
+	"context"
+	"time"
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/services/gateway/internal/storage"
 )
 
+// noticeTimeout keeps a silent service from holding up pages that do not need it, such as the one with the pause switch.
+const noticeTimeout = 2 * time.Second
+
 // readQuotas returns what the person should be told of storage. If a service is down, the page only lacks its part.
 func (v *visit) readQuotas() *api.Quotas {
 	if v.quotas == nil {
-		v.quotas, _ = storage.Quotas(v.r.Context(), v.bus, v.from)
+		ctx, cancel := context.WithTimeout(v.r.Context(), noticeTimeout)
+		defer cancel()
+		v.quotas, _ = storage.Quotas(ctx, v.bus, v.from)
 	}
 	return v.quotas
 }
@@ -40,7 +46,7 @@ func setRetention(v *visit) error {
 		change.Days = &days
 	}
 	_, err := call(v, api.SetRetention, change)
-	return v.doneAt(err, "/storage", v.t("Saved."))
+	return v.done(err, v.t("Saved."))
 }
 
 func discardQueue(v *visit) error {
@@ -54,5 +60,5 @@ func discardQueue(v *visit) error {
 		total += discarded.Discarded
 		more = discarded.More
 	}
-	return v.doneAt(nil, "/queues?queue="+url.QueryEscape(queue), v.t("Todos discarded: {1}.", count(total)))
+	return v.done(nil, v.t("Todos discarded: {1}.", count(total)))
 }

@@ -22,6 +22,8 @@ const (
 	// That empties the line of an honest caller that an outage has put behind.
 	probeTime     = 100 * time.Millisecond
 	probeInterval = 15 * time.Second
+	// passwordRest follows each password check of a flood, since even one at a time would keep a processor busy.
+	passwordRest = 200 * time.Millisecond
 )
 
 // line holds a group's calls of one kind.
@@ -58,15 +60,33 @@ func (l *Ledger) Admit(ctx context.Context, spec *api.Spec, token string, input 
 			return nil, err
 		}
 	}
-	return func() {
-		m := t.lock()
-		defer t.unlock()
-		m.add(r, -1)
-		if r != waits {
-			m.group.lines[r].running -= weight
-			l.advance(m.group, r)
-		}
-	}, nil
+	return func() { t.finish(r, weight) }, nil
+}
+
+// finish ends a call that has been answered, and passes its turn on.
+func (t *Ticket) finish(r resource, weight int) {
+	m := t.lock()
+	defer t.unlock()
+	m.add(r, -1)
+	if r == waits {
+		return
+	}
+	l := t.ledger
+	g := m.group
+	if r != passwords || !l.floods(g, r, t.caller) {
+		l.endTurn(g, r, weight)
+		return
+	}
+	time.AfterFunc(passwordRest, func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.endTurn(g, r, weight)
+	})
+}
+
+func (l *Ledger) endTurn(g *group, r resource, weight int) {
+	g.lines[r].running -= weight
+	l.advance(g, r)
 }
 
 const waitParameter = "wait_seconds"
@@ -162,7 +182,8 @@ func (l *Ledger) advance(g *group, r resource) {
 			return
 		}
 		w := line.waiting[place]
-		if line.running > 0 && line.running+w.weight > l.window(g, r, w.ticket.caller) {
+		// Whatever the services work on delays every other call, so a flood gets one at a time.
+		if line.running > 0 && (line.running+w.weight > windows[r] || l.floods(g, r, w.ticket.caller)) {
 			return
 		}
 		line.waiting = slices.Delete(line.waiting, place, place+1)
@@ -190,20 +211,16 @@ func (line *line) next(r resource) int {
 	return best
 }
 
-// window narrows to one call at a time for a group that floods while others want the gateway too.
-// Whatever the services work on delays every other call, since they share processors and statements.
-func (l *Ledger) window(g *group, r resource, next Caller) int {
+// floods reports whether a group goes on past its share while callers other than next want the gateway too.
+func (l *Ledger) floods(g *group, r resource, next Caller) bool {
 	now := time.Now()
 	age := now.Sub(g.lines[r].since)
-	floods := now.Sub(g.lastRefusal) < time.Second && age > floodTime && age%probeInterval > probeTime
+	persists := now.Sub(g.lastRefusal) < time.Second && age > floodTime && age%probeInterval > probeTime
 	othersCalledAt := l.latestAt
 	if l.latest == next {
 		othersCalledAt = l.previousAt
 	}
-	if floods && now.Sub(othersCalledAt) < time.Second {
-		return 1
-	}
-	return windows[r]
+	return persists && now.Sub(othersCalledAt) < time.Second
 }
 
 func (l *Ledger) noteCall(caller Caller) {
