@@ -14,17 +14,28 @@ const frameMark = "\x00"
 type Snapshot struct {
 	Page    Page
 	Outline string
-	// Partial says that the page did not fit, so the outline has only what is near the visible part.
+	// Partial says that a value was cut, or that the outline has only what is near the visible part.
 	Partial bool
 }
 
-// Snapshot outlines the current window in at most limit bytes.
+// outlineRequest is what the library's outlinePage takes.
+type outlineRequest struct {
+	Prefix string `json:"prefix"`
+	Limit  int    `json:"limit"`
+	Sought string `json:"sought"`
+}
+
+// Snapshot outlines the current window in at most limit bytes. The longer the page, the more it leaves out.
 func (t *Tab) Snapshot(ctx context.Context, limit int) (Snapshot, error) {
+	return t.outline(ctx, outlineRequest{Limit: limit})
+}
+
+func (t *Tab) outline(ctx context.Context, request outlineRequest) (Snapshot, error) {
 	frames, err := t.visibleFrames(ctx)
 	if err != nil {
 		return Snapshot{}, err
 	}
-	o := outliner{inside: map[Element]*frame{}, limit: limit}
+	o := outliner{inside: map[Element]*frame{}, request: request}
 	for _, f := range frames[1:] {
 		o.inside[*f.owner] = f
 	}
@@ -38,16 +49,19 @@ func (t *Tab) Snapshot(ctx context.Context, limit int) (Snapshot, error) {
 // outliner joins the outlines of a page's frames.
 type outliner struct {
 	inside  map[Element]*frame
-	limit   int
+	request outlineRequest
 	text    strings.Builder
 	partial bool
 }
 
 func (o *outliner) add(ctx context.Context, f *frame, indent string) error {
+	request := o.request
+	request.Prefix = "d" + strconv.Itoa(f.number) + "e"
+	request.Limit -= o.text.Len()
 	outline, err := invoke[struct {
 		Lines   []string `json:"lines"`
 		Partial bool     `json:"partial"`
-	}](ctx, f, "outline", "d"+strconv.Itoa(f.number)+"e", o.limit-o.text.Len())
+	}](ctx, f, "outline", request)
 	if err != nil {
 		return err
 	}
@@ -59,7 +73,7 @@ func (o *outliner) add(ctx context.Context, f *frame, indent string) error {
 		if isFrame && child == nil {
 			line += " (not read)"
 		}
-		if o.text.Len()+len(indent)+len(line) >= o.limit {
+		if o.text.Len()+len(indent)+len(line) >= o.request.Limit {
 			o.partial = true
 			return nil
 		}

@@ -29,7 +29,6 @@ func TestSnapshot(t *testing.T) {
 textbox "Password" [ref] (value withheld)
 textbox "Code" [ref] (value withheld)
 checkbox "Low" [ref] checked
-"Low"
 combobox "Site" [ref] value="Porto" options="Leeds","Porto"
 table
   row: "SKU" | "Item"

@@ -1,7 +1,7 @@
 // @ts-check
 // What a person can see, which is less than what is laid out.
 /* global attributeOf, childrenOf, closestOf, elementAt, everyElement, indexed, isDrawn, labelsOf, parentOf */
-/* exported aboveBackdrop, frontModal, isBehindModal, isSeen, isWithin, seenText */
+/* exported conceals, isOffThePage, aboveBackdrop, frontModal, isBehindModal, isSeen, isWithin, seenText */
 
 /** Less opacity than this is none. */
 const FAINT = 0.05;

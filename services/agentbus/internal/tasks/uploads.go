@@ -82,3 +82,47 @@ func (s *Service) attachUploads(ctx context.Context, tx *pg.Tx, created store.Ta
 	}
 	return nil
 }
+
+// GiveFiles returns the files that an agent wants to upload. Each must be its task's already,
+// or an upload of its channel's that no task has taken, which then becomes this one's.
+func (s *Service) GiveFiles(ctx context.Context, caller *auth.Caller, task uuid.UUID, ids []uuid.UUID) (given []api.TaskFile, err error) {
+	if _, err := s.FindAgentRun(ctx, caller, task); err != nil {
+		return nil, err
+	}
+	err = s.DB.Tx(ctx, pg.As(caller.Account.ID), func(tx *pg.Tx) error {
+		t, err := s.lockTask(ctx, tx, caller.Account.ID, task)
+		if err != nil {
+			return err
+		}
+		for _, id := range ids {
+			file, err := s.files().OfTask(ctx, tx, t.AssigneeID, t.ID, id)
+			if errors.Is(err, api.NotFound) {
+				file, err = s.takeUpload(ctx, tx, t, id)
+			}
+			if errors.Is(err, api.NotFound) {
+				return api.Invalid("file_ids", "%s is neither one of the task's files nor a new upload of this channel's", id)
+			}
+			if err != nil {
+				return err
+			}
+			given = append(given, api.TaskFile{ID: id, Name: file.Name, Size: file.Size})
+		}
+		return nil
+	})
+	return given, err
+}
+
+func (s *Service) takeUpload(ctx context.Context, tx *pg.Tx, t *task, id uuid.UUID) (*api.UploadedFile, error) {
+	file, err := s.files().Find(ctx, tx, files.Holder{Owner: t.AssigneeID, Channel: t.ChannelID}, id)
+	switch {
+	case err != nil:
+		return nil, err
+	case file.ExpiresAt.IsZero():
+		return nil, api.NotFound // It is another task's.
+	case len(t.report.Uploads) >= api.MaxTaskFiles:
+		return nil, api.TooLarge.Errorf("a task may be given at most %d files", api.MaxTaskFiles)
+	}
+	t.report.Uploads = append(t.report.Uploads, api.TaskFile{ID: id, Name: file.Name, Size: file.Size})
+	event := t.event(audit.TaskFileAdded, t.AssigneeID, audit.Data{"file_id": id})
+	return file, errors.Join(files.Attach(ctx, tx, t.AssigneeID, t.ID, id), s.save(ctx, tx, t, event))
+}
