@@ -43,12 +43,13 @@ var PressKeys = []string{
 
 // BrowserAction is one thing that an agent wants to do.
 type BrowserAction struct {
-	Kind   ActionKind `json:"kind" enum:"navigate,click,type,select,check,press,scroll,accept_dialog,request"`
+	Kind   ActionKind `json:"kind" enum:"navigate,click,type,select,check,press,scroll,accept_dialog,request,hover,double_click,drag,fill_form,edit,upload,download,close_tab" doc:"Those from request on are raised only by a worker that gates its requests."`
 	URL    string     `json:"url,omitzero" maxLength:"8192" doc:"Where a navigate or a request goes."`
 	Method string     `json:"method,omitzero" maxLength:"32" doc:"The HTTP method of a request."`
-	Text   string     `json:"text,omitzero" maxLength:"16384" doc:"What a type enters."`
+	Text   string     `json:"text,omitzero" maxLength:"16384" doc:"What a type or an edit enters, or a prompt is answered."`
 	Option string     `json:"option,omitzero" maxLength:"2048" doc:"The visible label that a select chooses."`
 	Key    string     `json:"key,omitzero" maxLength:"32" doc:"The key of a press, such as Enter, Tab or ArrowDown."`
+	ToolFacts
 }
 
 // BrowserPage is the page that the tab shows now.

@@ -21,6 +21,13 @@ const (
 	CommandAct        CommandKind = "act"
 	// CommandResume goes on with an action that was pending.
 	CommandResume CommandKind = "resume"
+	CommandFind   CommandKind = "find"
+	CommandRead   CommandKind = "read"
+	CommandWait   CommandKind = "wait"
+	// CommandTabs lists the task's tabs, after selecting one if the query names it.
+	CommandTabs CommandKind = "tabs"
+	// CommandDismiss presses Cancel on a prompt.
+	CommandDismiss CommandKind = "dismiss"
 	// CommandStop says that the run has ended. It is not answered, and a heartbeat tells the same.
 	CommandStop CommandKind = "stop"
 )
@@ -32,6 +39,7 @@ type WorkerCommand struct {
 	Attempt  int         `json:"attempt"`
 	ActionID string      `json:"action_id,omitzero"`
 	Intent   AgentIntent `json:"intent,omitzero"`
+	Query    AgentQuery  `json:"query,omitzero"`
 	// Outcome is set in a stop if the agent has finished the task. A result with that outcome adds the receipt.
 	Outcome TaskStatus `json:"outcome,omitzero"`
 }
@@ -43,6 +51,27 @@ type AgentIntent struct {
 	// Right and Down are how far a scroll goes, in screens.
 	Right float64 `json:"right,omitzero"`
 	Down  float64 `json:"down,omitzero"`
+
+	// The rest are the arguments of a drag, a fill_form, an upload, an accept_dialog and a close_tab.
+	EndRef     string      `json:"end_ref,omitzero"`
+	Values     []FormValue `json:"values,omitzero"`
+	Uploads    []TaskFile  `json:"uploads,omitzero"`
+	PromptText *string     `json:"prompt_text,omitzero"`
+	Tab        *int        `json:"tab,omitzero"`
+}
+
+// IntentBack is the kind of an intent to go back. The worker asks about it as a navigate.
+const IntentBack ActionKind = "back"
+
+// AgentQuery holds the arguments of a command that is no action.
+type AgentQuery struct {
+	Text     string    `json:"text,omitzero"`
+	TextGone string    `json:"text_gone,omitzero"`
+	Seconds  int       `json:"seconds,omitzero"`
+	Ref      string    `json:"ref,omitzero"`
+	FileID   uuid.UUID `json:"file_id,omitzero"`
+	Offset   int       `json:"offset,omitzero"`
+	Tab      *int      `json:"tab,omitzero"`
 }
 
 // WorkerAnswer answers a WorkerCommand, on its reply subject.
@@ -50,6 +79,7 @@ type WorkerAnswer struct {
 	Error      *Error         `json:"error,omitzero"`
 	Snapshot   *AgentSnapshot `json:"snapshot,omitzero"`
 	Screenshot []byte         `json:"screenshot,omitzero"`
+	Text       *AgentText     `json:"text,omitzero"`
 	Result     *AgentResult   `json:"result,omitzero"`
 	// Asked is set when Result is pending. It is the action that waits for the employee's answer.
 	Asked *WorkerQuestion `json:"asked,omitzero"`

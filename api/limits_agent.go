@@ -6,6 +6,14 @@ import "time"
 const (
 	// MaxSnapshotBytes bounds a snapshot's outline.
 	MaxSnapshotBytes = 32 << 10
+	// MaxShownValue is how many characters of a field's value a snapshot shows. A longer one must be read before it is overwritten.
+	MaxShownValue = 2000
+	// MaxFoundBytes bounds the lines that a search of the page returns.
+	MaxFoundBytes = 8 << 10
+	// MaxReadCharacters is how much of a long text one call returns.
+	MaxReadCharacters = 12000
+	// MaxAgentWait is how long one call waits for a text to appear or go.
+	MaxAgentWait = 15 * time.Second
 	// MaxApprovalWait is how long one call waits for the employee to answer a card.
 	MaxApprovalWait = 45 * time.Second
 	// AgentActionTimeout is how long the page gets for one action or snapshot.

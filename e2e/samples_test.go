@@ -44,6 +44,7 @@ func (h *holdings) sampleValue(registry huma.Registry, schema *huma.Schema, name
 	if known, ok := map[string]any{
 		"password": secret, "current_password": secret, "new_password": secret, "secret": secret, "lease_token": h.leaseToken,
 		"text": "order for someone", "queue": "inbox", "origin": site.Origin, "path_prefix": site.PathPrefix, "url": site.String(),
+		"key": "Tab", "file_ids": []any{h.fileID.String()},
 		"task_id": h.taskID.String(), "permissions": []any{"task.read"}, "origins": []any{site.Origin}, "when": "true",
 	}[name]; ok {
 		return known

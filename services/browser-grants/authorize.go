@@ -94,7 +94,7 @@ func (s *server) prepare(in *api.ActionRequest, owner uuid.UUID, who requester, 
 	if strings.ContainsRune(in.SessionID, 0) || strings.ContainsRune(in.ActionID, 0) {
 		return nil, api.InvalidRequest.Errorf("session_id and action_id must not contain U+0000")
 	}
-	if err := classify.Validate(in.ActionFacts); err != nil {
+	if err := classify.ValidateIn(setting, in.ActionFacts); err != nil {
 		return nil, api.InvalidRequest.Errorf("%v", err)
 	}
 	if in.Action.Kind == api.ActionSendRequest && setting.Gate == nil {
@@ -117,6 +117,7 @@ func (s *server) prepare(in *api.ActionRequest, owner uuid.UUID, who requester, 
 	}
 	if r.verdict.Denied() {
 		in.Action.Text = "" // It may be a password, so not even its digest is kept.
+		in.Action.ToolFacts = api.ToolFacts{}
 	}
 	facts, err := api.Marshal(in.ActionFacts)
 	if err != nil {

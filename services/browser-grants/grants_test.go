@@ -1,6 +1,7 @@
 package browsergrants_test
 
 import (
+	"reflect"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -34,7 +35,7 @@ func TestOneApprovalCarriesTheHarmlessActions(t *testing.T) {
 		t.Errorf("the grant is %+v", got)
 	}
 	uses := ambittest.Call(t, d.me, api.ListGrantUses, api.GrantUseQuery{ID: grant}).Items
-	if len(uses) != 2 || uses[0].Action != typed.Action || uses[1].Element.Labels[0] != "Next" {
+	if len(uses) != 2 || !reflect.DeepEqual(uses[0].Action, typed.Action) || uses[1].Element.Labels[0] != "Next" {
 		t.Errorf("the uses are %+v", uses)
 	}
 	if got := d.facts(audit.ActionAuthorized, grant, "kind"); got != "click type" {

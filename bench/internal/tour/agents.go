@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/google/uuid"
 	"github.com/nats-io/nats.go"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/client"
 )
 
 const (
@@ -32,8 +34,8 @@ func (t *Tour) setUpAgentRoute() {
 // answerCommands has the worker answer an agent's calls at once, so that they time Ambit's relay and no browser.
 func (t *Tour) answerCommands() error {
 	answer, err := api.Marshal(api.WorkerAnswer{
-		Snapshot:   &api.AgentSnapshot{Page: nextPage.Page, Snapshot: strings.Repeat("link \"Next page\" [d1e1]\n", 200)},
-		Screenshot: screenshot, Result: &api.AgentResult{Status: api.AgentDone},
+		Snapshot: &api.AgentSnapshot{Page: nextPage.Page, Snapshot: strings.Repeat("link \"Next page\" [d1e1]\n", 200)},
+		Text:     &api.AgentText{Text: "bolts"}, Screenshot: screenshot, Result: &api.AgentResult{Status: api.AgentDone},
 	})
 	if err != nil {
 		return err
@@ -62,8 +64,9 @@ func (t *Tour) agents() {
 	call(t, channel, api.SelectOption, api.SelectRequest{AgentAction: action, Ref: "d1e1", Option: "All"})
 	call(t, channel, api.PressKey, api.PressRequest{AgentAction: action, Key: "Tab"})
 	call(t, channel, api.ScrollPage, api.ScrollRequest{AgentAction: action, Direction: "down"})
+	t.tools(channel, action)
 	call(t, channel, api.AwaitApproval, api.AwaitRequest{AgentTask: task, ActionID: "1"})
-	t.files(channel, task.TaskID)
+	t.files(task.TaskID)
 	ask(t, api.WorkerLook, api.LookRequest{Lease: t.worker.Lease, TaskID: task.TaskID})
 	ask(t, api.WorkerAuthorize, api.WorkerActionRequest{
 		StepRequest: api.StepRequest{Lease: t.worker.Lease, TaskID: task.TaskID}, Question: api.WorkerQuestion{ID: "1", ActionFacts: nextPage},
@@ -71,6 +74,23 @@ func (t *Tour) agents() {
 	t.heldRequest(task.TaskID)
 	call(t, channel, api.FinishTask, api.FinishRequest{AgentTask: task, Outcome: api.TaskSucceeded})
 	call(t, t.admin, api.UpdateChannel, api.ChannelChange{ID: id, Enabled: new(false)}, "channel", "disable", id)
+}
+
+func (t *Tour) tools(channel *client.Client, action api.AgentAction) {
+	const ref = "d1e1"
+	file := call(t, channel, api.UploadChannelFile, scan)
+	call(t, channel, api.UploadToPage, api.FileUploadRequest{AgentAction: action, Ref: ref, FileIDs: []uuid.UUID{file.ID}})
+	call(t, channel, api.DownloadFile, api.DownloadRequest{AgentAction: action, Ref: ref})
+	call(t, channel, api.HoverElement, api.HoverRequest{AgentAction: action, Ref: ref})
+	call(t, channel, api.DragElement, api.DragRequest{AgentAction: action, StartRef: ref, EndRef: ref})
+	call(t, channel, api.FillForm, api.FillFormRequest{AgentAction: action, Fields: []api.FormValue{{Ref: ref, Value: "bolts"}}})
+	call(t, channel, api.EditText, api.EditRequest{AgentAction: action, Ref: ref, NewText: "bolts"})
+	call(t, channel, api.NavigateBack, action)
+	call(t, channel, api.AnswerPrompt, api.DialogRequest{AgentAction: action, Accept: true})
+	call(t, channel, api.ManageTabs, api.TabsRequest{AgentAction: action, Action: "list"})
+	call(t, channel, api.WaitFor, api.WaitRequest{AgentTask: action.AgentTask, Text: "bolts"})
+	call(t, channel, api.FindInPage, api.FindRequest{AgentTask: action.AgentTask, Text: "bolts"})
+	call(t, channel, api.ReadText, api.ReadRequest{AgentTask: action.AgentTask})
 }
 
 func (t *Tour) grants() {

@@ -6,7 +6,6 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/client"
 )
 
 var (
@@ -17,9 +16,8 @@ var (
 )
 
 // files moves a file each way, for a task that is running.
-func (t *Tour) files(channel *client.Client, task uuid.UUID) {
+func (t *Tour) files(task uuid.UUID) {
 	call(t, t.employee, api.UploadFile, scan)
-	call(t, channel, api.UploadChannelFile, scan)
 	id := ask(t, api.WorkerWriteFile, api.FileWriteRequest{
 		Lease: t.worker.Lease, TaskID: task, FileID: api.NewID(), As: "scan", Name: scan.Name, Last: true, Bytes: scan.Body,
 	}).ID

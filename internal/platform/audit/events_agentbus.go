@@ -48,6 +48,7 @@ var (
 var (
 	FileUploaded       = defineEvent(api.AgentBus, "file.uploaded", "A file of this `size` was uploaded, by an employee or their `channel_id`.")
 	FileExpired        = defineEvent(api.AgentBus, "file.expired", "An upload of this `owner_id` was erased, because no task had taken it.")
+	TaskFileAdded      = defineEvent(api.AgentBus, "task.file.added", "An agent gave its running task the upload `file_id`.")
 	TaskFileDownloaded = defineEvent(api.AgentBus, "task.file.downloaded", "This `step` of a task fetched the `file_id`, of this `size`.")
 )
 

@@ -10,14 +10,11 @@ import (
 
 // Action says what an agent wants to do. element may be nil.
 func (l Language) Action(action api.BrowserAction, element *api.BrowserElement) Sentence {
-	// Most actions are worded as the step of the same name.
-	step := api.Step{Do: api.StepKind(action.Kind), URL: action.URL, Text: action.Text, Option: action.Option, Key: action.Key}
-	if element != nil {
-		step.Role = element.Role
-		step.Name = joinLabels(element.Labels)
-	}
+	step := stepOn(action, element)
 	phrase := route.Phrase(step)
-	switch {
+	switch own := toolPhrase(action, element); {
+	case own != "":
+		phrase = own
 	case action.Kind == api.ActionScroll:
 		phrase = "Scroll the page"
 	case action.Kind == api.ActionAcceptDialog:
@@ -30,12 +27,32 @@ func (l Language) Action(action api.BrowserAction, element *api.BrowserElement) 
 		return l.Step(step)
 	}
 	return l.compose(phrase, func(name string) Sentence {
-		// A step may leave a name out, but here the page gave none, which the employee should know.
-		if name == "element" && step.Name == "" {
-			return l.aboutStep("an unnamed {noun}", step)
+		if name == "element" {
+			return l.elementOf(step)
+		}
+		if part := l.toolPart(name, action); part != nil {
+			return part
 		}
 		return l.stepPart(name, step)
 	})
+}
+
+// stepOn returns the step of the same name as an action, which is how most actions are worded.
+func stepOn(action api.BrowserAction, element *api.BrowserElement) api.Step {
+	step := api.Step{Do: api.StepKind(action.Kind), URL: action.URL, Text: action.Text, Option: action.Option, Key: action.Key}
+	if element != nil {
+		step.Role = element.Role
+		step.Name = joinLabels(element.Labels)
+	}
+	return step
+}
+
+func (l Language) elementOf(step api.Step) Sentence {
+	// A step may leave a name out, but here the page gave none, which the employee should know.
+	if step.Name == "" {
+		return l.aboutStep("an unnamed {noun}", step)
+	}
+	return l.stepPart("element", step)
 }
 
 // joinLabels keeps every label of an element, since they may disagree.

@@ -44,7 +44,7 @@ func TestTheCatalogsHoldTheSameText(t *testing.T) {
 		english[phrase] = phrase
 	}
 	// In these files, a phrase is any text that has a name in braces or starts as a sentence does.
-	for _, phrase := range found(t, `(?m)(?:return |= |\()"([^"\n]*\{[a-z]+\}[^"\n]*|[A-Z]\w+ [^"\n]+)"`, "steps.go", "actions.go", "../route/kinds.go") {
+	for _, phrase := range found(t, `(?m)(?:return |= |\()"([^"\n]*\{[a-z]+\}[^"\n]*|[A-Z]\w+ [^"\n]+)"`, "steps.go", "actions.go", "tools.go", "../route/kinds.go") {
 		english[phrase] = phrase
 	}
 	values := func(text string) []string { return slices.Sorted(slices.Values(placeholder.FindAllString(text, -1))) }

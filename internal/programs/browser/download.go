@@ -44,7 +44,7 @@ type Downloads int
 const (
 	RefuseDownloads Downloads = iota
 	AcceptDownloads
-	// SeekDownloads also takes as a download what the browser would show and is no web page, such as a PDF.
+	// SeekDownloads also takes as a download what the browser would show and is no web page, such as a picture.
 	SeekDownloads
 )
 
@@ -243,7 +243,10 @@ func (t *Tab) noteFrame(id cdp.FrameID) {
 func (t *Tab) passAnswer(session devtools.Session, paused fetch.EventRequestPaused) {
 	kind, _, _ := mime.ParseMediaType(answerHeaderOf(paused, "Content-Type"))
 	isWebPage := kind == "" || kind == "text/html" || kind == "application/xhtml+xml"
-	if t.downloads != SeekDownloads || paused.ResourceType != network.ResourceTypeDocument || paused.ResponseStatusCode != http.StatusOK || isWebPage {
+	isWindow := slices.ContainsFunc(t.windows, func(w *window) bool { return string(w.target) == string(paused.FrameID) })
+	// Nobody could read a PDF in the browser's viewer.
+	wanted := t.downloads == SeekDownloads && !isWebPage || t.downloads == AcceptDownloads && isWindow && kind == "application/pdf"
+	if !wanted || paused.ResourceType != network.ResourceTypeDocument || paused.ResponseStatusCode != http.StatusOK {
 		devtools.Send(session, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: paused.RequestID})
 		return
 	}

@@ -10,6 +10,12 @@ func (e *Element) WholeText(ctx context.Context) (string, error) {
 	return invoke[string](ctx, e.frame, "wholeText", e.id)
 }
 
+// IsPlainList reports whether the element is a drop-down of the browser's own, in which Select chooses.
+func (e *Element) IsPlainList(ctx context.Context) bool {
+	plain, _ := invoke[bool](ctx, e.frame, "isPlainList", e.id)
+	return plain
+}
+
 // CanEdit returns why Edit would refuse, or nil.
 func (r *Reading) CanEdit(ctx context.Context, old string) error {
 	_, err := invoke[bool](ctx, r.element.frame, "canEdit", r.element.id, old)

@@ -35,7 +35,7 @@ func (t *Tab) owns(id target.ID) bool {
 func (t *Tab) addWindow(id target.ID, session devtools.Session) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	w := &window{target: id, shown: len(t.windows) == 0}
+	w := &window{opened: time.Now(), target: id, shown: len(t.windows) == 0}
 	t.windows = append(t.windows, w)
 	t.noteFrame(cdp.FrameID(id))
 	t.frameChanges++

@@ -10,12 +10,12 @@ import (
 // dragMoves is how many moves a drag is made of. Pages start one only after the pointer has gone a little way.
 const dragMoves = 8
 
-// maxHoverMenus is how many menus within menus are opened to bring an element up.
-const maxHoverMenus = 4
-
 // PointAt moves the pointer onto any part of the element. Unlike Hover, it does not mind the controls inside it.
 func (r *Reading) PointAt(ctx context.Context, permit Permit) error {
 	if _, err := r.window(ctx); err != nil {
+		return err
+	}
+	if err := r.element.BringUp(ctx); err != nil {
 		return err
 	}
 	if err := r.element.frame.tab.begin(permit); err != nil {
@@ -33,7 +33,7 @@ func (e *Element) WaitsForPointer(ctx context.Context) bool {
 // BringUp points at whatever holds the element hidden, as a person would before clicking it.
 func (e *Element) BringUp(ctx context.Context) error {
 	var last int
-	for range maxHoverMenus {
+	for range maxMenuDepth {
 		host, err := invoke[int](ctx, e.frame, "hoverHost", e.id)
 		if err != nil || host == 0 || host == last {
 			return err

@@ -66,13 +66,13 @@ func (f *frame) pointToReveal(ctx context.Context, query Query, isThere func(*fr
 // pointAt moves the pointer onto any part of the element. Unlike Hover, it does not mind the controls inside it.
 func (e *Element) pointAt(ctx context.Context) error {
 	t := e.frame.tab
-	at, err := invoke[point](ctx, e.frame, "anySpot", e.id)
-	top := e.frame
-	for ; top.owner != nil && err == nil; top = top.owner.frame {
-		at, err = invoke[point](ctx, top.owner.frame, "aimThrough", top.owner.id, at)
-	}
+	at, err := e.spot(ctx)
 	if err != nil {
 		return err
+	}
+	top := e.frame
+	for top.owner != nil {
+		top = top.owner.frame
 	}
 	t.beginAs(ledger.Cause{Step: t.cause.Step})
 	move := input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseMoved, X: at.X, Y: at.Y}

@@ -63,7 +63,7 @@ type Tab struct {
 
 	// mu guards what the browser's events change.
 	mu           sync.Mutex
-	windows      []*window // the tab itself, then its pop-ups
+	windows      []*window // the tab itself and its pop-ups; the last is the current one
 	workers      []devtools.Session
 	frameChanges int
 	dialog       *Dialog
@@ -96,6 +96,7 @@ type Tab struct {
 
 // window is a top-level page.
 type window struct {
+	opened time.Time
 	target target.ID
 	// sessions are the page's own, then one for each frame in another process.
 	sessions []devtools.Session
@@ -175,7 +176,7 @@ func (t *Tab) refuseHeld(ctx context.Context) {
 func (t *Tab) closeWindows(ctx context.Context, keep int) {
 	for ctx.Err() == nil {
 		t.mu.Lock()
-		windows := slices.Clone(t.windows)
+		windows := slices.SortedStableFunc(slices.Values(t.windows), byOpening)
 		changed := t.activity.changed
 		t.mu.Unlock()
 		if len(windows) <= keep {

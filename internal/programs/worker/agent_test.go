@@ -116,8 +116,8 @@ func TestThePageIsJudgedAndNotTheAgentsWord(t *testing.T) {
 
 	t.Log("ways out")
 	a.publish(home+"/stock/onward", `<script>location = "`+secret+`"</script>`)
-	a.visit(`<a href="` + secret + `">Details</a><a href=/stock/onward>Next</a><a href=/stock/7 download>More</a>`)
-	for _, result := range []*api.AgentResult{a.navigate(secret), a.navigate(a.URL), a.click("Details"), a.click("More"), a.click("Next")} {
+	a.visit(`<a href="` + secret + `">Details</a><a href=/stock/onward>Next</a>`)
+	for _, result := range []*api.AgentResult{a.navigate(secret), a.navigate(a.URL), a.click("Details"), a.click("Next")} {
 		a.want(api.AgentDenied, result)
 	}
 	if a.requested(secret) || strings.Contains(a.snapshot().Snapshot, "Secret") {

@@ -9,6 +9,7 @@
 /* global fileFieldOf, giveFiles, holdsFiles, readTable, stageBytes, stageFile */
 /* global canRun, frameBox, reveal, scene, surroundings */
 /* global anySpot, dropDownOf, finishFading, hidingPlace, inScope, isDrawnFor, isInScope, offerOf, replacedLists, startSweep, sweepOn */
+/* global canEdit, hoverHostOf, selectPart, wholeText */
 /* exported commands */
 
 const commands = {
@@ -51,6 +52,14 @@ const commands = {
   /** Tells the probe that one action is over, so that its timers are not held against the next. */
   forget: () => performance.dispatchEvent(new Event('ambit-ready')),
   fileFieldOf, giveFiles, holdsFiles, readTable, stageBytes, stageFile,
+  canEdit, selectPart, wholeText,
+  /** @param {number} id */
+  hoverHost: (id) => {
+    const host = hoverHostOf(recall(id));
+    return host ? remember(host) : 0;
+  },
+  /** @param {number} id */
+  isPlainList: (id) => recall(id) instanceof HTMLSelectElement,
   find: findElements,
   onlyTicks, refuseIfHosts, watchText,
   outline: outlinePage,

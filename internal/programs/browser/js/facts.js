@@ -1,6 +1,6 @@
 // @ts-check
 // The facts on which an action is judged.
-/* global attributeOf, closestOf, contentName, drawnText, everyElement, isChecked, isControl, isMixed, isVisible, labelsFor, nameOf,
+/* global attributeOf, childrenOf, closestOf, contentName, drawnText, everyElement, isChecked, isControl, isMixed, isVisible, labelsFor, nameOf,
    recall, referencedBy, roleOf, squeeze */
 /* exported essenceOf, factsOf, fieldKindOf, formOf, isSecret, pageFacts, unchanged */
 
@@ -158,12 +158,27 @@ function unchanged(sealed) {
 }
 
 /**
+ * Returns an element's words, shown or not. All of them are judged, and the pointer may bring up those that were hidden.
+ * @param {Element} element @param {number} limit stops the reading soon after that many characters
+ * @returns {string}
+ */
+function heldText(element, limit) {
+  let text = '';
+  for (const child of childrenOf(element)) {
+    if (text.length > limit) break;
+    if (child instanceof Element) text += heldText(child, limit - text.length);
+    else if (child instanceof Text) text += squeeze(child.data);
+  }
+  return text;
+}
+
+/**
  * Sums up what must hold until the very event. The pointer and the focus arrive
  * just before it, and pages rightly answer those with tooltips and row buttons.
  * @param {Element} element
  */
 function essenceOf(element) {
   const { fieldKind, targetUrl, submits, download } = factsOf(element, '');
-  const caption = fieldKind || element === document.body ? '' : [drawnText(element, MAX_TEXT), attributeOf(element, 'value')];
+  const caption = fieldKind || element === document.body ? '' : [heldText(element, MAX_TEXT), attributeOf(element, 'value')];
   return JSON.stringify([fieldKind, targetUrl, submits, download, caption, attributeOf(element, 'aria-label')]);
 }

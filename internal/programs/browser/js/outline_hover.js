@@ -68,6 +68,8 @@ function showsOnHover(element, lean) {
  * @param {Element} element
  */
 function hoverHostOf(element) {
+  // A field that is unseen behind a face of the page's own works as it is.
+  if (element.matches('input, select, textarea') && isVisible(element)) return null;
   let host = null;
   closestOf(element, (e) => {
     if (!isDrawn(e) || !isVisible(e) || isParked(e)) host = closestOf(e, (outer) => outer !== e && outer.getClientRects().length > 0);

@@ -31,7 +31,7 @@ function stateOf(element, role, outlining) {
     states.push(`value=${options[element.selectedIndex] || '""'}`,
       `options=${options.slice(0, MAX_OPTIONS).join(',')}${options.length > MAX_OPTIONS ? ',…' : ''}`);
   } else if ((element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) && !/^(button|checkbox|radio)$/.test(role)) {
-    if (element.value) states.push(valueOf(element.value, outlining));
+    if (element.value) states.push(shownValue(element.value, outlining));
   } else if (element instanceof HTMLAnchorElement && role === 'link' && !outlining.lean) {
     states.push(`url=${quoted(element.origin === location.origin ? element.href.slice(element.origin.length) : element.href)}`);
   }
@@ -39,7 +39,7 @@ function stateOf(element, role, outlining) {
 }
 
 /** @param {string} value @param {Outlining} outlining */
-function valueOf(value, outlining) {
+function shownValue(value, outlining) {
   const characters = Array.from(value);
   if (characters.length <= MAX_PARAGRAPH) return `value=${JSON.stringify(value)}`;
   outlining.partial = true;

@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"errors"
+	"reflect"
 	"strconv"
 
 	"github.com/ambitworks/ambit/api"
@@ -22,6 +23,8 @@ type action struct {
 	carded bool
 	// unprompted says that the page made its requests by itself.
 	unprompted bool
+	// mayDownload says that the employee has agreed to the action's download.
+	mayDownload bool
 
 	// Once the agent's own part has run, these tell the cards of the later parts what led to them.
 	cause   *api.CardCause
@@ -47,7 +50,7 @@ func (act *action) answer() api.WorkerAnswer {
 // start begins an action, or goes on with it if its id is known.
 func (a *agent) start(ctx context.Context, id string, intent api.AgentIntent) (api.WorkerAnswer, error) {
 	if known := a.actions[id]; known != nil {
-		if known.intent != intent {
+		if !reflect.DeepEqual(known.intent, intent) {
 			return api.WorkerAnswer{}, api.Conflict.Errorf("this action_id belongs to another action")
 		}
 		return a.resume(ctx, id)
@@ -104,6 +107,9 @@ func (a *agent) adopt(act *action, planned *plan) {
 	gate.Socket, _ = a.Tab.Sockets()
 	gate.Kinds = kindsOf(planned.requests)
 	act.plan = planned
+	if planned.keepsDownload {
+		a.downloading = act
+	}
 	act.question = api.WorkerQuestion{ID: strconv.Itoa(a.asked), ActionFacts: planned.facts, Gate: &gate}
 	act.result.Status = api.AgentPending
 }
@@ -142,22 +148,25 @@ func (a *agent) advance(ctx context.Context, act *action, freshIdentity bool) er
 			act.result.Detail = decision.Detail
 			return nil
 		case api.ActionAllow:
+			act.mayDownload = act.mayDownload || coversDownload(act.plan.facts, decision)
 			if err := a.perform(ctx, act, decision, permit); !errors.Is(err, link.ErrLapsed) {
 				act.conclude(err)
 			}
 		default:
 			a.refuse(ctx, act, decision)
 		}
-		// The dialog that an action opens is its next part, and so are the requests that the gate stopped.
+		// The dialog that an action opens is its next part, and so are the requests that the gate stopped, and its download.
 		if act.plan != nil || act.result.Status != api.AgentDone {
 			continue
 		}
 		freshIdentity = false
-		if dialog := a.Tab.Dialog(); dialog != nil {
+		switch dialog := a.Tab.Dialog(); {
+		case dialog != nil && dialog.Prompt:
+			act.result.Prompt = promptOf(dialog)
+		case dialog != nil:
 			a.adopt(act, a.planDialog(dialog))
-			a.dialog = act
-		} else {
-			a.adoptRequests(act, true)
+		case !a.adoptRequests(act, true):
+			a.followDownload(ctx, act)
 		}
 	}
 	if !act.unprompted {
@@ -192,6 +201,9 @@ func (a *agent) refuse(ctx context.Context, act *action, decision *api.ActionDec
 	detail := decision.Detail
 	if act.plan.dialog != nil {
 		_ = a.Tab.WithConsent(browser.LoadsOnly, func() error { return a.Tab.Answer(ctx, act.plan.dialog, false, nil) })
+	}
+	if act.plan.keepsDownload {
+		a.Tab.DropDownload()
 	}
 	if act.holdsRequests() {
 		a.Tab.Drop(act.plan.requests, errNotApproved)
@@ -288,13 +300,20 @@ func (a *agent) explainDialog(ctx context.Context) error {
 	if dialog == nil {
 		return api.PageFailed.Errorf("the page showed a dialog for a moment; try again")
 	}
-	if a.dialog == nil || a.dialog.plan == nil || a.dialog.plan.dialog != dialog {
-		a.dialog = a.remember("")
-		a.adopt(a.dialog, a.planDialog(dialog))
-		if err := a.advance(ctx, a.dialog, false); err != nil {
+	act := a.answering(dialog)
+	if act == nil && dialog.Prompt {
+		if err := a.mayLook(ctx); err != nil {
+			return err
+		}
+		return api.DialogOpen.Errorf("the page asks for a text; answer with browser_handle_dialog").With("prompt", promptOf(dialog))
+	}
+	if act == nil {
+		act = a.remember("")
+		a.adopt(act, a.planDialog(dialog))
+		if err := a.advance(ctx, act, false); err != nil {
 			return err
 		}
 	}
-	id := a.dialog.result.ActionID
-	return api.DialogOpen.Errorf("the page has opened a confirm dialog, which the employee must answer: await the approval of action_id %q", id).With("action_id", id)
+	id := act.result.ActionID
+	return api.DialogOpen.Errorf("the page has opened a dialog, which the employee must answer: await the approval of action_id %q", id).With("action_id", id)
 }

@@ -35,8 +35,10 @@ type Run struct {
 type agent struct {
 	Run
 	actions map[string]*action
-	// dialog is the action that waits to answer the page's open dialog.
-	dialog *action
+	// downloading is the latest action that has asked to keep a download.
+	downloading *action
+	// valuesRead is how much the agent has read of each long value.
+	valuesRead map[browser.Element]progress
 	// holding are the actions whose requests wait for the employee.
 	holding []*action
 	// notices wait for the agent's next call.
@@ -49,11 +51,14 @@ type agent struct {
 
 // Serve answers commands, one at a time, until Ambit ends the task or the agent falls silent.
 func Serve(ctx context.Context, run Run) error {
-	a := &agent{Run: run, actions: map[string]*action{}}
+	a := &agent{Run: run, actions: map[string]*action{}, valuesRead: map[browser.Element]progress{}}
 	defer a.Inbox.refuseWaiting()
 	a.Tab.AskBeforeWrites(func(write browser.Write) error { return a.allowWrite(ctx, write) })
 	stopped, err := a.Tab.Gate(ctx)
 	if err != nil {
+		return err
+	}
+	if err := a.Tab.SetDownloads(ctx, browser.AcceptDownloads); err != nil {
 		return err
 	}
 	idle := time.NewTimer(a.IdleTimeout)
@@ -84,7 +89,7 @@ func Serve(ctx context.Context, run Run) error {
 
 // takeNotices returns, once, what happened that the page does not show.
 func (a *agent) takeNotices() []string {
-	notices := slices.Concat(a.notices, a.Tab.Notes())
+	notices := slices.Concat(a.notices, a.Tab.Notes(), a.downloadNotice())
 	a.notices = nil
 	return notices
 }
@@ -126,6 +131,19 @@ func (a *agent) carryOut(ctx context.Context, c api.WorkerCommand) (answer api.W
 			answer.Snapshot, err = a.snapshot(ctx)
 			return err
 		})
+	case api.CommandFind:
+		err = a.look(ctx, func() (err error) {
+			answer.Snapshot, err = a.find(ctx, c.Query.Text)
+			return err
+		})
+	case api.CommandRead:
+		answer.Text, err = a.readText(ctx, c.Query)
+	case api.CommandWait:
+		answer.Result, err = a.waitFor(ctx, c.Query)
+	case api.CommandTabs:
+		answer.Result, err = a.listTabs(ctx, c.Query.Tab)
+	case api.CommandDismiss:
+		answer.Result, err = a.dismissPrompt(ctx)
 	case api.CommandScreenshot:
 		err = a.look(ctx, func() (err error) {
 			if answer.Screenshot, err = a.Tab.Screenshot(ctx); len(answer.Screenshot) > api.MaxScreenshotBytes {

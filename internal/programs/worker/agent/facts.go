@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/ambitworks/ambit/api"
@@ -25,16 +25,22 @@ const (
 // errTooMuch refuses an element that could be judged only in part.
 var errTooMuch = errors.New("the element has too much text or too long an address to be judged; act on a smaller part of it")
 
+type runner func(context.Context, browser.Permit) error
+
 // plan is an action as read from the live page: what is judged, and what then runs.
 // Of the agent's words, only its own text, option, key and address get into the facts.
 type plan struct {
 	facts api.ActionFacts
 	gate  api.GateFacts
-	run   func(context.Context, browser.Permit) error
+	run   runner
 	// check says why the page would refuse the action, so that it raises no card. It may be nil.
 	check func(context.Context) error
 	// element is the control that a card outlines, if there is one.
 	element *browser.Element
+	// reading is the element as it was judged, for a tool that builds on this plan.
+	reading *browser.Reading
+	// keepsDownload says that the action only keeps a download that has begun.
+	keepsDownload bool
 	// dialog is set if the action answers one, and requests if it sends those.
 	dialog   *browser.Dialog
 	requests []*browser.GatedRequest
@@ -46,6 +52,26 @@ func (a *agent) plan(ctx context.Context, intent api.AgentIntent) (*plan, error)
 		return a.planNavigation(ctx, intent.URL)
 	case api.ActionScroll:
 		return a.planScroll(ctx, intent)
+	case api.ActionHover:
+		return a.planHover(ctx, intent)
+	case api.ActionDoubleClick:
+		return a.planDoubleClick(ctx, intent)
+	case api.ActionDrag:
+		return a.planDrag(ctx, intent)
+	case api.ActionFillForm:
+		return a.planForm(ctx, intent.Values)
+	case api.ActionEdit:
+		return a.planEdit(ctx, intent)
+	case api.ActionUpload:
+		return a.planUpload(ctx, intent)
+	case api.ActionDownload:
+		return a.planDownload(ctx, intent)
+	case api.ActionAcceptDialog:
+		return a.planAnswer(intent)
+	case api.ActionCloseTab:
+		return a.planCloseTab(ctx, intent)
+	case api.IntentBack:
+		return a.planBack(ctx)
 	default:
 		return a.planInput(ctx, intent)
 	}
@@ -113,6 +139,12 @@ func (a *agent) planInput(ctx context.Context, intent api.AgentIntent) (*plan, e
 	}
 	p := &plan{facts: api.ActionFacts{Action: intent.BrowserAction, Page: pageFacts(reading.Page), Element: element}}
 	p.element = new(reading.Element())
+	p.reading = reading
+	if intent.Kind == api.ActionType || selectsText(intent.Key) {
+		if err := a.checkRead(ctx, reading); err != nil {
+			return nil, err
+		}
+	}
 	p.check = func(ctx context.Context) error {
 		return reading.CanRun(ctx, string(intent.Kind), intent.Text+intent.Option)
 	}
@@ -123,26 +155,33 @@ func (a *agent) planInput(ctx context.Context, intent api.AgentIntent) (*plan, e
 	p.gate = api.GateFacts{DialogProse: cut(prose, api.MaxLabelLength), OpensMenu: reading.OpensMenu}
 	switch intent.Kind {
 	case api.ActionClick:
-		p.run = reading.Click
+		p.run = pointingFirst(reading, reading.Click)
 		if reading.Toggles {
 			p.facts.Action.Kind = api.ActionCheck
 		}
 	case api.ActionType:
-		p.run = func(ctx context.Context, permit browser.Permit) error { return reading.Type(ctx, intent.Text, permit) }
+		p.run = func(ctx context.Context, permit browser.Permit) error {
+			return a.typeInto(ctx, reading, intent.Text, permit)
+		}
 	case api.ActionSelect:
 		p.run = func(ctx context.Context, permit browser.Permit) error {
 			return reading.Select(ctx, intent.Option, permit)
 		}
+	case api.ActionEdit:
+		p.run = func(ctx context.Context, permit browser.Permit) error {
+			return reading.Edit(ctx, intent.OldText, intent.Text, permit)
+		}
 	case api.ActionPress:
-		p.run = reading.Press
+		modifiers, _, _ := api.SplitKey(intent.Key)
+		p.run = func(ctx context.Context, permit browser.Permit) error {
+			return reading.PressWith(ctx, modifiers, permit)
+		}
 	default:
 		return nil, fmt.Errorf("the employee's worker is too old for a %q action", intent.Kind)
 	}
 	// The employee is not asked about what the browser would refuse anyway.
-	if intent.Kind == api.ActionClick || intent.Key == "Enter" {
-		if _, notWeb := weburl.Origin(reading.TargetURL); reading.Download {
-			return nil, browser.ErrDownload
-		} else if notWeb == nil {
+	if intent.Kind == api.ActionClick || strings.HasSuffix(intent.Key, "Enter") {
+		if _, notWeb := weburl.Origin(reading.TargetURL); notWeb == nil {
 			return p, a.Tab.Allows(reading.TargetURL)
 		}
 	}
@@ -151,26 +190,26 @@ func (a *agent) planInput(ctx context.Context, intent api.AgentIntent) (*plan, e
 
 func (a *agent) read(ctx context.Context, intent api.AgentIntent) (*browser.Reading, error) {
 	if intent.Kind == api.ActionPress {
-		return a.Tab.Look(ctx, browser.Query{}, intent.Key)
+		_, key, _ := api.SplitKey(intent.Key)
+		return a.Tab.Look(ctx, browser.Query{}, key)
 	}
 	element, err := a.Tab.ByRef(ctx, intent.Ref)
 	if err != nil {
+		return nil, err
+	}
+	if err := a.bringUp(ctx, element); err != nil {
 		return nil, err
 	}
 	return element.Read(ctx, "")
 }
 
 func (a *agent) planDialog(dialog *browser.Dialog) *plan {
-	question := dialog.Message
-	if dialog.Prompt {
-		question += " " + strconv.Quote(dialog.Text) // OK sends this, so the employee must see it.
-	}
 	return &plan{
 		dialog: dialog,
 		facts: api.ActionFacts{
 			Action:  api.BrowserAction{Kind: api.ActionAcceptDialog},
 			Page:    pageFacts(browser.Page{URL: dialog.URL}),
-			Element: &api.BrowserElement{Role: "button", Labels: []string{"OK"}, Dialog: cut(question, api.MaxLabelLength)},
+			Element: &api.BrowserElement{Role: "button", Labels: []string{"OK"}, Dialog: cut(dialog.Message, api.MaxLabelLength)},
 		},
 		run: func(ctx context.Context, permit browser.Permit) error { return a.Tab.Answer(ctx, dialog, true, permit) },
 	}

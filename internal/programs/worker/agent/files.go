@@ -17,10 +17,12 @@ import (
 // storeTimeout is how long a download may take to reach Ambit. It does not count against the page's time.
 const storeTimeout = 2 * time.Minute
 
-func (a *agent) files() link.Files { return link.Files{Link: a.Link, Lease: a.Lease, TaskID: a.Task.ID} }
+func (a *agent) files() link.Files {
+	return link.Files{Link: a.Link, Lease: a.Lease, TaskID: a.Task.ID}
+}
 
 func (a *agent) planUpload(ctx context.Context, intent api.AgentIntent) (*plan, error) {
-	p, err := a.planOn(ctx, api.ActionClick, intent.Ref)
+	p, err := a.planClick(ctx, intent.Ref)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +56,7 @@ func (a *agent) planDownload(ctx context.Context, intent api.AgentIntent) (*plan
 	case intent.Ref == "":
 		return a.planKeeping(name), nil
 	}
-	p, err := a.planOn(ctx, api.ActionClick, intent.Ref)
+	p, err := a.planClick(ctx, intent.Ref)
 	if err != nil {
 		return nil, err
 	}

@@ -44,16 +44,12 @@ func (a *agent) planEdit(ctx context.Context, intent api.AgentIntent) (*plan, er
 	if intent.OldText == intent.Text {
 		return nil, errors.New("new_text is the same as old_text")
 	}
-	p, err := a.planOn(ctx, api.ActionType, intent.Ref)
+	p, err := a.planInput(ctx, intent)
 	if err != nil {
 		return nil, err
 	}
-	p.facts.Action = intent.BrowserAction
 	p.check = func(ctx context.Context) error {
 		return errors.Join(p.reading.CanRun(ctx, string(api.ActionType), ""), p.reading.CanEdit(ctx, intent.OldText))
-	}
-	p.run = func(ctx context.Context, permit browser.Permit) error {
-		return p.reading.Edit(ctx, intent.OldText, intent.Text, permit)
 	}
 	return p, nil
 }
@@ -122,22 +118,10 @@ func (f *form) add(ctx context.Context, value api.FormValue) error {
 	return nil
 }
 
-// check looks only at the first field and at unread values, since each field may enable the next, or give it its options.
+// check looks only at the first field, since each field may enable the next, or give it its options.
 func (f *form) check(ctx context.Context) error {
 	if err := f.plans[0].check(ctx); err != nil {
 		return aboutField(0, err)
-	}
-	return f.checkAllRead(ctx)
-}
-
-func (f *form) checkAllRead(ctx context.Context) error {
-	for i, own := range f.plans {
-		if f.fields[i].Kind != api.ActionType {
-			continue
-		}
-		if err := f.checkRead(ctx, own.reading); err != nil {
-			return aboutField(i, err)
-		}
 	}
 	return nil
 }
@@ -169,7 +153,7 @@ func (f *form) checkUnchanged(ctx context.Context) error {
 			return browser.ErrChanged
 		}
 	}
-	return f.checkAllRead(ctx)
+	return nil
 }
 
 // fillNext reads its field anew, since those before it may have changed its row. What was judged must still hold.

@@ -14,9 +14,9 @@ import (
 // maxHoverLabel is how much of a row's text names it on a card for a hover, whose words decide nothing.
 const maxHoverLabel = 200
 
-// planOn reads an element as an action of a plain kind would, for a tool that then does more with it.
-func (a *agent) planOn(ctx context.Context, kind api.ActionKind, ref string) (*plan, error) {
-	return a.planInput(ctx, api.AgentIntent{BrowserAction: api.BrowserAction{Kind: kind}, Ref: ref})
+// planClick plans a click, for a tool that then does more with the element.
+func (a *agent) planClick(ctx context.Context, ref string) (*plan, error) {
+	return a.planInput(ctx, api.AgentIntent{BrowserAction: api.BrowserAction{Kind: api.ActionClick}, Ref: ref})
 }
 
 // bringUp makes an element that shows only under the pointer ready to be read. It moves the pointer, and presses nothing.
@@ -57,7 +57,7 @@ func (a *agent) planHover(ctx context.Context, intent api.AgentIntent) (*plan, e
 }
 
 func (a *agent) planDoubleClick(ctx context.Context, intent api.AgentIntent) (*plan, error) {
-	p, err := a.planOn(ctx, api.ActionClick, intent.Ref)
+	p, err := a.planClick(ctx, intent.Ref)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func (a *agent) planDrag(ctx context.Context, intent api.AgentIntent) (*plan, er
 	if err != nil {
 		return nil, err
 	}
-	p, err := a.planOn(ctx, api.ActionClick, intent.Ref)
+	p, err := a.planClick(ctx, intent.Ref)
 	if err != nil {
 		return nil, err
 	}

@@ -26,7 +26,10 @@ func Start(env *service.Env, taskService *tasks.Service) {
 		return in.AgentAction, api.AgentIntent{BrowserAction: api.BrowserAction{Kind: api.ActionNavigate, URL: in.URL}}
 	})
 	handleAction(s, api.ClickElement, func(in *api.ClickRequest) (api.AgentAction, api.AgentIntent) {
-		return in.AgentAction, api.AgentIntent{BrowserAction: api.BrowserAction{Kind: api.ActionClick}, Ref: in.Ref}
+		if in.DoubleClick {
+			return in.AgentAction, intentOn(api.ActionDoubleClick, in.Ref)
+		}
+		return in.AgentAction, intentOn(api.ActionClick, in.Ref)
 	})
 	handleAction(s, api.TypeText, func(in *api.TypeRequest) (api.AgentAction, api.AgentIntent) {
 		return in.AgentAction, api.AgentIntent{BrowserAction: api.BrowserAction{Kind: api.ActionType, Text: in.Text}, Ref: in.Ref}
@@ -34,10 +37,8 @@ func Start(env *service.Env, taskService *tasks.Service) {
 	handleAction(s, api.SelectOption, func(in *api.SelectRequest) (api.AgentAction, api.AgentIntent) {
 		return in.AgentAction, api.AgentIntent{BrowserAction: api.BrowserAction{Kind: api.ActionSelect, Option: in.Option}, Ref: in.Ref}
 	})
-	handleAction(s, api.PressKey, func(in *api.PressRequest) (api.AgentAction, api.AgentIntent) {
-		return in.AgentAction, api.AgentIntent{BrowserAction: api.BrowserAction{Kind: api.ActionPress, Key: in.Key}}
-	})
 	handleAction(s, api.ScrollPage, scrollIntent)
+	s.handleTools()
 	bus.Handle(s.Server, api.AwaitApproval, func(ctx context.Context, caller *auth.Caller, in *api.AwaitRequest) (*api.AgentResult, error) {
 		return s.act(ctx, caller, api.WorkerCommand{Kind: api.CommandResume, TaskID: in.TaskID, ActionID: in.ActionID}, in.WaitSeconds)
 	})
@@ -46,9 +47,13 @@ func Start(env *service.Env, taskService *tasks.Service) {
 func handleAction[In any](s *server, op api.Op[In, api.AgentResult], read func(*In) (api.AgentAction, api.AgentIntent)) {
 	bus.Handle(s.Server, op, func(ctx context.Context, caller *auth.Caller, in *In) (*api.AgentResult, error) {
 		action, intent := read(in)
-		command := api.WorkerCommand{Kind: api.CommandAct, TaskID: action.TaskID, ActionID: action.ActionID, Intent: intent}
-		return s.act(ctx, caller, command, action.WaitSeconds)
+		return s.start(ctx, caller, action, intent)
 	})
+}
+
+func (s *server) start(ctx context.Context, caller *auth.Caller, action api.AgentAction, intent api.AgentIntent) (*api.AgentResult, error) {
+	command := api.WorkerCommand{Kind: api.CommandAct, TaskID: action.TaskID, ActionID: action.ActionID, Intent: intent}
+	return s.act(ctx, caller, command, action.WaitSeconds)
 }
 
 func scrollIntent(in *api.ScrollRequest) (api.AgentAction, api.AgentIntent) {

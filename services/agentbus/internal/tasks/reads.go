@@ -166,7 +166,7 @@ func (s *Service) view(row store.Task) (*api.Task, error) {
 		Output: t.report.Output, Error: t.report.Error, FailedStep: t.report.FailedStep, FailedItem: t.report.FailedItem,
 		ResumeFrom: t.history.ResumeFrom, HasScreenshot: row.HasScreenshot,
 		Receipt: t.report.Receipt, EarlierReceipts: t.report.EarlierReceipts,
-		Uploads: asked.Uploads, Files: t.report.downloadedFiles(), Tables: t.report.Tables.Rows, TableColumns: t.report.Tables.Columns,
+		Uploads: slices.Concat(asked.Uploads, t.report.Uploads), Files: t.report.downloadedFiles(), Tables: t.report.Tables.Rows, TableColumns: t.report.Tables.Columns,
 		Note: t.report.Note, LateResults: t.report.LateResults, Unresolved: row.Unresolved,
 		BatchID: row.BatchID, ConsentID: row.ConsentID,
 		Archived: row.Archived, Deleted: row.Deleted, CreatedAt: row.CreatedAt.UTC(), UpdatedAt: row.UpdatedAt.UTC(),

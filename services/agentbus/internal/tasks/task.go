@@ -44,6 +44,9 @@ type plan struct {
 
 // report is what came of the task.
 type report struct {
+	// Uploads are the files that an agent has added while the task ran.
+	Uploads []api.TaskFile `json:"uploads,omitempty"`
+
 	Output          map[string]string    `json:"output,omitempty"`
 	Error           string               `json:"error,omitempty"`
 	FailedStep      *int                 `json:"failed_step,omitzero"`
@@ -65,7 +68,7 @@ func (r report) forNextRun(attempt int) report {
 	if len(r.Receipt) > 0 {
 		earlier = append(earlier, api.EarlierReceipt{Attempt: attempt, Receipt: app.CutReceipt(r.Receipt, olderReceiptBytes)})
 	}
-	return report{Downloads: r.Downloads, LateResults: r.LateResults, EarlierReceipts: earlier[max(0, len(earlier)-api.MaxEarlierReceipts):]}
+	return report{Uploads: r.Uploads, Downloads: r.Downloads, LateResults: r.LateResults, EarlierReceipts: earlier[max(0, len(earlier)-api.MaxEarlierReceipts):]}
 }
 
 // history is what has happened since the task was created. It holds no content.

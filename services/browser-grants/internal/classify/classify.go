@@ -36,6 +36,13 @@ func Judge(facts api.ActionFacts) Verdict { return JudgeIn(Setting{}, facts) }
 
 // JudgeIn is Judge for an action of a task.
 func JudgeIn(setting Setting, facts api.ActionFacts) Verdict {
+	if parts, least := split(facts); parts != nil {
+		return judgeParts(setting, parts, least)
+	}
+	return judgePlain(setting, facts)
+}
+
+func judgePlain(setting Setting, facts api.ActionFacts) Verdict {
 	a := action{ActionFacts: facts, Setting: setting}
 	if facts.Element != nil {
 		a.element = *facts.Element

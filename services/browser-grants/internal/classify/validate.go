@@ -34,6 +34,8 @@ func Validate(facts api.ActionFacts) error {
 		}
 	}
 	switch {
+	case a.OldText != "" || a.Onto != nil || a.Files != nil || a.Fields != nil:
+		return fmt.Errorf("action.old_text, onto, files and fields do not belong to a %s", a.Kind)
 	case a.Kind == api.ActionNavigate && a.URL == "":
 		return errors.New("a navigate needs action.url")
 	case a.Kind == api.ActionPress && !slices.Contains(api.PressKeys, a.Key):

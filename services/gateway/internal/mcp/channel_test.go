@@ -23,7 +23,9 @@ func TestAChannelHasTheTaskAndBrowserTools(t *testing.T) {
 	channel, token := f.openChannel(sampleerp.PublicOrigin)
 	s := connect(t, f.URL, token)
 	wantTools(t, s, "list_routes", "submit_task", "get_task", "finish_task", "browser_snapshot", "browser_screenshot", "browser_navigate",
-		"browser_click", "browser_type", "browser_select_option", "browser_press_key", "browser_scroll", "await_approval")
+		"browser_click", "browser_type", "browser_select_option", "browser_press_key", "browser_scroll", "await_approval",
+		"browser_fill_form", "browser_hover", "browser_drag", "browser_wait_for", "browser_find", "browser_file_upload", "browser_download",
+		"browser_navigate_back", "browser_tabs", "browser_read", "browser_edit", "browser_handle_dialog")
 
 	if routes := call[api.List[api.Route]](s, "list_routes", nil).Items; len(routes) != 1 {
 		t.Errorf("list_routes: %+v", routes)

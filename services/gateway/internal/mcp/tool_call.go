@@ -32,7 +32,7 @@ func handlerOf(spec *api.Spec) sdk.ToolHandler {
 			return toolError(reply.Err())
 		case strings.HasPrefix(spec.Media, "image/"):
 			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.ImageContent{MIMEType: spec.Media, Data: reply.Body}}}, nil
-		case spec == api.SnapshotPage.Spec:
+		case spec == api.SnapshotPage.Spec || spec == api.FindInPage.Spec:
 			return snapshot(reply.Body)
 		}
 		return answer(reply.Body), nil
