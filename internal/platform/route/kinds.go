@@ -9,6 +9,7 @@ import (
 // kind is all that Ambit knows of one kind of step, apart from how a worker plays it.
 type kind struct {
 	name    api.StepKind
+	purpose Purpose
 	element elementRule
 	// required and optional are the kind's own fields, by their names in JSON. The
 	// fields of the element and of the write rule follow from those.
@@ -23,6 +24,20 @@ type kind struct {
 	// each language. A name in braces stands for that part of the step.
 	phrase func(s api.Step) string
 }
+
+// Purpose is what a kind of step does with the page. It decides how the worker reads values back, and what it takes for evidence.
+type Purpose int
+
+const (
+	// Operates is an action to which the page may answer in any way, such as by taking a form's values.
+	Operates Purpose = iota + 1
+	// Enters puts a value into a field, which must leave the other fields as they are.
+	Enters
+	// Looks changes nothing, and may show that the write before it went through.
+	Looks
+	// Steers shapes the run, and has no function in the worker.
+	Steers
+)
 
 type elementRule int
 
@@ -44,30 +59,35 @@ const (
 var kinds = []kind{
 	{
 		name:     api.StepNavigate,
+		purpose:  Operates,
 		required: []string{"url"},
 		write:    writeIfMarked,
 		phrase:   always("Open {url}"),
 	},
 	{
 		name:    api.StepClick,
+		purpose: Operates,
 		element: requiredElement,
 		write:   writeUnlessRepeatable,
 		phrase:  always("Click {element}"),
 	},
 	{
 		name:    api.StepDoubleClick,
+		purpose: Operates,
 		element: requiredElement,
 		write:   writeUnlessRepeatable,
 		phrase:  always("Double-click {element}"),
 	},
 	{
 		name:    api.StepHover,
+		purpose: Operates,
 		element: requiredElement,
 		write:   neverWrite,
 		phrase:  always("Point at {element}"),
 	},
 	{
 		name:       api.StepType,
+		purpose:    Enters,
 		element:    requiredElement,
 		optional:   []string{"text"},
 		mayBeBlank: "text",
@@ -81,6 +101,7 @@ var kinds = []kind{
 	},
 	{
 		name:     api.StepSelect,
+		purpose:  Enters,
 		element:  requiredElement,
 		required: []string{"option"},
 		write:    writeUnlessRepeatable,
@@ -88,6 +109,7 @@ var kinds = []kind{
 	},
 	{
 		name:     api.StepChoose,
+		purpose:  Enters,
 		element:  requiredElement,
 		required: []string{"option"},
 		write:    writeUnlessRepeatable,
@@ -95,6 +117,7 @@ var kinds = []kind{
 	},
 	{
 		name:     api.StepCheck,
+		purpose:  Enters,
 		element:  requiredElement,
 		optional: []string{"checked"},
 		write:    writeUnlessRepeatable,
@@ -107,6 +130,7 @@ var kinds = []kind{
 	},
 	{
 		name:     api.StepPress,
+		purpose:  Operates,
 		element:  optionalElement,
 		required: []string{"key"},
 		write:    writeUnlessRepeatable,
@@ -119,6 +143,7 @@ var kinds = []kind{
 	},
 	{
 		name:     api.StepExpect,
+		purpose:  Looks,
 		element:  optionalElement,
 		optional: []string{"text", "exact", "absent"},
 		write:    neverWrite,
@@ -132,6 +157,7 @@ var kinds = []kind{
 	},
 	{
 		name:     api.StepRead,
+		purpose:  Looks,
 		element:  requiredElement,
 		required: []string{"as"},
 		optional: []string{"optional", "table"},
@@ -148,6 +174,7 @@ var kinds = []kind{
 	},
 	{
 		name:     api.StepIf,
+		purpose:  Looks,
 		element:  optionalElement,
 		required: []string{"then"},
 		optional: []string{"text", "exact", "absent", "param", "else"},
@@ -157,12 +184,14 @@ var kinds = []kind{
 	},
 	{
 		name:     api.StepEach,
+		purpose:  Steers,
 		required: []string{"in", "steps"},
 		write:    neverWrite,
 		phrase:   always("For each item in {in}"),
 	},
 	{
 		name:       api.StepStop,
+		purpose:    Steers,
 		required:   []string{"note"},
 		optional:   []string{"outcome"},
 		mayBeBlank: "note",
@@ -177,6 +206,7 @@ var kinds = []kind{
 	},
 	{
 		name:     api.StepUpload,
+		purpose:  Operates,
 		element:  requiredElement,
 		required: []string{"file"},
 		write:    writeUnlessRepeatable,
@@ -185,6 +215,7 @@ var kinds = []kind{
 	},
 	{
 		name:     api.StepDownload,
+		purpose:  Operates,
 		element:  requiredElement,
 		required: []string{"as"},
 		write:    writeUnlessRepeatable,
@@ -232,6 +263,14 @@ func Kinds() []api.StepKind {
 		names[i] = k.name
 	}
 	return names
+}
+
+// PurposeOf returns the step's purpose, or zero if its kind is unknown.
+func PurposeOf(s api.Step) Purpose {
+	if k := kindOf(s); k != nil {
+		return k.purpose
+	}
+	return 0
 }
 
 // IsWrite reports whether the step may change a record, and so must never be repeated.

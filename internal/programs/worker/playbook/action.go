@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ambitworks/ambit/api"
+	"github.com/ambitworks/ambit/internal/platform/route"
 	"github.com/ambitworks/ambit/internal/programs/browser"
 	"github.com/ambitworks/ambit/internal/programs/worker/playbook/meaning"
 )
@@ -61,7 +62,7 @@ func (a *action) isInList() bool { return a.target != nil && a.target.InList }
 
 // operates reports whether the action is a click or a key, to which a page may answer in any way.
 func (a *action) operates() bool {
-	return a.step.Do != api.StepSelect && a.step.Do != api.StepChoose && a.step.Do != api.StepCheck
+	return route.PurposeOf(a.step) == route.Operates
 }
 
 // entersValue reports whether the action chooses or ticks something.

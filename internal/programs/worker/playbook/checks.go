@@ -15,7 +15,7 @@ import (
 
 // isCheck reports whether a step only looks at the page.
 func isCheck(step route.Planned) bool {
-	return step.Do == api.StepExpect || step.Do == api.StepRead || step.Do == api.StepIf
+	return route.PurposeOf(step.Step) == route.Looks
 }
 
 // finding is what a check sees at one moment.

@@ -1,7 +1,6 @@
 package playbook
 
 import (
-	"maps"
 	"slices"
 	"testing"
 
@@ -9,11 +8,19 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/route"
 )
 
-func TestEveryKindOfStepHasItsFunction(t *testing.T) {
-	// The other two shape the run, and never have a turn.
-	played := append(slices.Collect(maps.Keys(stepFunctions)), api.StepEach, api.StepStop)
-	slices.Sort(played)
-	if known := slices.Sorted(slices.Values(route.Kinds())); !slices.Equal(played, known) {
-		t.Errorf("the worker plays %v, and routes may hold %v", played, known)
+func TestEveryKindOfStepHasItsPurposeAndItsFunction(t *testing.T) {
+	for _, kind := range route.Kinds() {
+		purpose := route.PurposeOf(api.Step{Do: kind})
+		if purpose == 0 {
+			t.Errorf("%s has no purpose, so the worker would not know how to read its values back", kind)
+		}
+		if _, played := stepFunctions[kind]; played == (purpose == route.Steers) {
+			t.Errorf("%s must have a function unless it only steers the run", kind)
+		}
+	}
+	for kind := range stepFunctions {
+		if !slices.Contains(route.Kinds(), kind) {
+			t.Errorf("the worker plays %s, which no route may hold", kind)
+		}
 	}
 }

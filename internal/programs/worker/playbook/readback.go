@@ -20,7 +20,7 @@ func (t *turn) readBack(ctx context.Context, target *browser.Reading) error {
 		return nil
 	}
 	f.action = nil
-	enters := t.step.Do == api.StepType || t.step.Do == api.StepSelect || t.step.Do == api.StepChoose || t.step.Do == api.StepCheck
+	enters := route.PurposeOf(t.step.Step) == route.Enters
 	if t.step.Do == api.StepType && !t.isWrite {
 		return nil
 	}
