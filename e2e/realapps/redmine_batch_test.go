@@ -18,7 +18,9 @@ import (
 
 // testRedmineBatch sends a file as a German Excel saves it. Redmine's own table must gain exactly its good rows, in order, once.
 func (o *office) testRedmineBatch(t *testing.T) {
-	soon, later, past := daysFromNow(3), daysFromNow(40), daysFromNow(-7)
+	soon := daysFromNow(3)
+	later := daysFromNow(40)
+	past := daysFromNow(-7)
 	lines := []string{
 		"\ufeffWalk-round of the east wing;;;;",
 		";;;;",

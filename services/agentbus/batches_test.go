@@ -87,7 +87,8 @@ func (o *office) changeRestock(change func(*api.RouteChange)) {
 
 func TestABatchFromPreviewToResults(t *testing.T) {
 	o := newOffice(t)
-	mia, w := o.mia, o.mia.start()
+	mia := o.mia
+	w := mia.start()
 	ambittest.Call(t, o.Admin.Client, api.UpdateSettings, api.SettingsChange{Locale: new("de-DE")})
 	o.changeRestock(func(r *api.RouteChange) { r.Params[0] = api.Param{Name: "count", Type: api.ParamNumber} })
 	const file = "Stock\n\nItem;Shelf;COUNT\nbolts;A;1,125\nnuts;B;many\n=SUM(A1);C;2\n;D;3\n"
@@ -126,7 +127,8 @@ func TestABatchFromPreviewToResults(t *testing.T) {
 
 func TestRowsThatWereSentBeforeAreNoticed(t *testing.T) {
 	o := newOffice(t)
-	mia, w := o.mia, o.mia.start()
+	mia := o.mia
+	w := mia.start()
 	file := stockList("bolts", 2)
 	first := mia.sendFile(file)
 	repeat := mia.sendFile(file)
@@ -152,7 +154,8 @@ func TestRowsThatWereSentBeforeAreNoticed(t *testing.T) {
 
 func TestABatchPausesAndGoesOn(t *testing.T) {
 	o := newOffice(t)
-	mia, w := o.mia, o.mia.start()
+	mia := o.mia
+	w := mia.start()
 	id := mia.startBatch(stockList("bolts", 4))
 	failed := w.work(api.TaskFailed)
 	w.work(api.TaskOutcomeUnknown)
@@ -195,7 +198,8 @@ func TestABatchPausesAndGoesOn(t *testing.T) {
 
 func TestOnlyABatchThatStandsStillMeetsTheWaitLimit(t *testing.T) {
 	o := newOffice(t)
-	mia, w := o.mia, o.mia.start()
+	mia := o.mia
+	w := mia.start()
 	moving := mia.startBatch(stockList("bolts", 3))
 	unconfirmed := mia.sendFile(stockList("nuts", 1)).ID
 	o.Exec("update agentbus.batches set created_at = now() - interval '3 days', updated_at = now() - interval '3 days'")
@@ -233,7 +237,8 @@ func TestABatchTakesTenThousandRowsAndNoMore(t *testing.T) {
 func TestEveryRowOfABatchRunsOnce(t *testing.T) {
 	o := newOffice(t)
 	o.AddReplica(api.AgentBus)
-	mia, w := o.mia, o.mia.start()
+	mia := o.mia
+	w := mia.start()
 	random := rand.New(rand.NewPCG(16, 3))
 	const rows = 30
 	id := mia.startBatch(stockList("bolts", rows))

@@ -37,7 +37,8 @@ func (e *employee) sendBy(chat *client.Client, text string) *api.Task {
 
 func TestStandingConsentCoversOnlyWhatItNames(t *testing.T) {
 	o := newOffice(t)
-	mia, w := o.mia, o.mia.start()
+	mia := o.mia
+	w := mia.start()
 	channel, chat := mia.channel()
 	_, otherChat := mia.channel()
 	strangers, _ := o.hire("noor").channel()

@@ -64,7 +64,8 @@ func (e *ERP) listStock(v visit) {
 			list.Warehouse != "" && item.Warehouse != list.Warehouse || list.LowOnly && !item.Low()
 	})
 	page, _ := strconv.Atoi(query.Get("page"))
-	list.Total, list.Pages = len(items), max(1, (len(items)+itemsPerPage-1)/itemsPerPage)
+	list.Total = len(items)
+	list.Pages = max(1, (len(items)+itemsPerPage-1)/itemsPerPage)
 	list.Page = min(max(page, 1), list.Pages)
 	list.Items = items[(list.Page-1)*itemsPerPage : min(list.Page*itemsPerPage, len(items))]
 	if list.Page > 1 {

@@ -91,6 +91,7 @@ func TestRouteTry(t *testing.T) {
 	wantText(t, try(order, 1), "quantity")
 	wantText(t, try(order, 1, "hello"), "matches none")
 
-	order.Steps[3].Name, order.Steps[3].TimeoutSeconds = "Create", 1
+	order.Steps[3].Name = "Create"
+	order.Steps[3].TimeoutSeconds = 1
 	wantText(t, try(order, 1, "--param", "quantity=1", "--param", "customer=A, B"), `no button named "Create", only "Create order", "Sign out"`)
 }

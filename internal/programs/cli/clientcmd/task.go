@@ -189,7 +189,7 @@ func (a *app) taskWait(ctx context.Context, task *api.Task, _ []string) (err err
 	const pollSeconds = 30
 	shown := ""
 	for !task.Status.Finished() && task.Status != api.TaskBlocked && task.Status != api.TaskOutcomeUnknown {
-		if now := standing(task); now != shown && !a.JSON {
+		if now := statusLine(task); now != shown && !a.JSON {
 			a.Note("%s", now)
 			shown = now
 		}

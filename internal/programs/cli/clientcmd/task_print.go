@@ -19,11 +19,11 @@ func (a *app) printStatus(task *api.Task) {
 	case task.Archived:
 		a.Say("Task %d is archived.", task.Number)
 	default:
-		a.Say("%s", standing(task))
+		a.Say("%s", statusLine(task))
 	}
 }
 
-func standing(task *api.Task) string {
+func statusLine(task *api.Task) string {
 	return strings.TrimSpace(fmt.Sprintf("Task %d is %s. %s", task.Number, task.Status, nextMove(task)))
 }
 

@@ -163,17 +163,17 @@ func (t *turn) observe(ctx context.Context) (finding, error) {
 			}
 		}
 	}
-	glimpse, glimpsed := t.glimpses[t.step.Index]
-	if found.count > 0 || !glimpsed {
+	earlier, wasSeen := t.seenEarlier[t.step.Index]
+	if found.count > 0 || !wasSeen {
 		return found, err
 	}
 	// An element that now says something else has taken its words back.
-	for _, match := range glimpse.matches {
+	for _, match := range earlier.matches {
 		if now, _ := match.Element.Sight(ctx, " "); now != nil && strings.TrimSpace(now.Text) != "" && !match.Message {
 			return found, err
 		}
 	}
-	return glimpse, nil
+	return earlier, nil
 }
 
 // alerts returns the texts of the alerts since the last action.
@@ -203,13 +203,13 @@ func (t *turn) glance(ctx context.Context) bool {
 		}
 		if found, _ := t.look(ctx, step.Step); found.count > 0 && t.isNews(step, found) {
 			found.fleeting = true
-			t.glimpses[step.Index] = found
+			t.seenEarlier[step.Index] = found
 		}
 	}
 	return false
 }
 
-// isNews reports whether a glimpse is of the action's making, and not of the page that it replaces.
+// isNews reports whether what was seen is of the action's making, and not of the page that it replaces.
 func (t *turn) isNews(step route.Planned, found finding) bool {
 	if t.isWrite && t.written.before.has(step) {
 		return t.written.changedBy(step, found)

@@ -104,13 +104,13 @@ type player struct {
 	call    string
 
 	// These are about the time since the last action.
-	notes    []string
-	glimpses map[int]finding
-	reads    []route.Planned
+	notes       []string
+	seenEarlier map[int]finding
+	reads       []route.Planned
 }
 
 func newPlayer(tab *browser.Tab, announce Announce, store Store) *player {
-	return &player{tab: tab, announce: announce, store: store, form: form{tab: tab}, output: map[string]string{}, glimpses: map[int]finding{}}
+	return &player{tab: tab, announce: announce, store: store, form: form{tab: tab}, output: map[string]string{}, seenEarlier: map[int]finding{}}
 }
 
 func (p *player) play(ctx context.Context, job Job, done func(route.Numbered)) (Result, error) {

@@ -174,7 +174,7 @@ func (t *turn) noteAction(before *baseline, target *browser.Reading) {
 	t.notes = nil
 	t.tab.Notes() // Those are about earlier actions too.
 	t.reads = nil
-	clear(t.glimpses)
+	clear(t.seenEarlier)
 	t.tab.Meanwhile(t.glance)
 }
 

@@ -20,7 +20,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/service"
 	"github.com/ambitworks/ambit/services/agentbus/internal/reports/internal/calendar"
 	"github.com/ambitworks/ambit/services/agentbus/internal/reports/internal/store"
-	"github.com/ambitworks/ambit/services/agentbus/internal/reports/internal/wording"
+	"github.com/ambitworks/ambit/services/agentbus/internal/reports/internal/summary"
 	"github.com/ambitworks/ambit/services/agentbus/internal/routes"
 )
 
@@ -80,7 +80,7 @@ func (s *server) resolve(ctx context.Context, filter api.DashboardFilter) (*sele
 		sel.routes = sel.set.KeysNamed(filter.Route)
 	}
 	for _, status := range api.TaskStatuses {
-		if string(wording.Status(status)) == filter.Status {
+		if string(summary.Status(status)) == filter.Status {
 			sel.statuses = append(sel.statuses, string(status))
 		}
 	}
@@ -111,7 +111,7 @@ func (s *server) getDashboard(ctx context.Context, _ *auth.Caller, in *api.Dashb
 
 func add(counts *api.DashboardCounts, status string, tasks int64) {
 	counts.Total += tasks
-	switch wording.Status(api.TaskStatus(status)) {
+	switch summary.Status(api.TaskStatus(status)) {
 	case api.DashboardSucceeded:
 		counts.Succeeded += tasks
 	case api.DashboardFailed:

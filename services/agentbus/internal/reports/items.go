@@ -9,7 +9,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/auth"
 	"github.com/ambitworks/ambit/internal/platform/internalapi"
 	"github.com/ambitworks/ambit/services/agentbus/internal/reports/internal/store"
-	"github.com/ambitworks/ambit/services/agentbus/internal/reports/internal/wording"
+	"github.com/ambitworks/ambit/services/agentbus/internal/reports/internal/summary"
 	"github.com/ambitworks/ambit/services/agentbus/internal/tasks"
 )
 
@@ -81,15 +81,15 @@ func (s *server) inBusinessWords(ctx context.Context, sel *selection, rows []sto
 		}
 		switch {
 		case row.Deleted:
-			text = wording.Erased.In(sel.language)
-		case wording.MachineShaped(text):
-			text = wording.SentBySystem.In(sel.language)
+			text = summary.Erased.In(sel.language)
+		case summary.MachineShaped(text):
+			text = summary.SentBySystem.In(sel.language)
 		}
 		status := api.TaskStatus(row.Status)
 		items[i] = api.DashboardItem{
 			Number: row.Number, Employee: people[row.AssigneeID].Name(), TaskType: sel.taskType(row.Route),
-			Request: tasks.Shorten(text, api.MaxDashboardRequest), Status: wording.Status(status), CreatedAt: row.CreatedAt.In(sel.Zone),
-			Explanation: wording.Explain(status, api.TaskCause(row.Cause), row.Unresolved).In(sel.language),
+			Request: tasks.Shorten(text, api.MaxDashboardRequest), Status: summary.Status(status), CreatedAt: row.CreatedAt.In(sel.Zone),
+			Explanation: summary.Explain(status, api.TaskCause(row.Cause), row.Unresolved).In(sel.language),
 		}
 	}
 	return items, nil

@@ -57,7 +57,8 @@ func TestValuesAreWithinBoundsExactlyWhenEachIs(t *testing.T) {
 	tenths := func(n int) string { return fmt.Sprintf("%.1f", float64(n)/10) }
 	day := func(n int) string { return time.Date(2027, 1, n, 0, 0, 0, 0, time.UTC).Format(time.DateOnly) }
 	for range 2000 {
-		least, most := -random.IntN(10), random.IntN(10)
+		least := -random.IntN(10)
+		most := random.IntN(10)
 		draw := func() int { return least - 1 + random.IntN(most-least+3) }
 		limits, err := bounds.Compile(map[string]api.Bound{
 			"total": {Min: float64(least) / 10, Max: float64(most) / 10}, "due": {Min: day(least), Max: day(most)},

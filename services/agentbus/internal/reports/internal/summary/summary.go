@@ -1,5 +1,5 @@
-// Package wording says what a task is, and how it went, in a team lead's words.
-package wording
+// Package summary says what a task is, and how it went, in a team lead's words.
+package summary
 
 import (
 	"regexp"
