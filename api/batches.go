@@ -98,6 +98,7 @@ type BatchRow struct {
 
 	TaskID     *uuid.UUID        `json:"task_id,omitzero" format:"uuid"`
 	TaskNumber int64             `json:"task_number,omitzero"`
+	Note       string            `json:"note,omitzero" doc:"That of the stop step which ended its task, or what the employee said when reconciling."`
 	Output     map[string]string `json:"output,omitzero"`
 }
 

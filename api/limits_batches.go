@@ -22,8 +22,8 @@ const (
 	MaxOpenBatches = 20
 	// MaxStoredBatchBytes is how much the rows of all of an employee's batches may take.
 	MaxStoredBatchBytes = 256 << 20
-	// BatchRetention is how long a batch is kept after it has ended. Its tasks are kept as any others are.
-	BatchRetention = 90 * 24 * time.Hour
+	// MaxBatchPause is how long a batch may stay paused before it is cancelled.
+	MaxBatchPause = 90 * 24 * time.Hour
 )
 
 // Limits on standing consent.

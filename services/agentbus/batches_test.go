@@ -112,7 +112,7 @@ func TestABatchFromPreviewToResults(t *testing.T) {
 	mia.stands(b.ID, "finished: succeeded invalid succeeded invalid")
 
 	results := string(ambittest.Call(t, mia.Client, api.ExportBatch, api.BatchExport{ID: b.ID}).Body)
-	for _, line := range []string{"count,item,Read: receipt", `4,succeeded,1,,"1,125",bolts,R-77`, "5,invalid,,", "'=SUM(A1)"} {
+	for _, line := range []string{"count,item,Read: receipt", `4,succeeded,1,,,"1,125",bolts,R-77`, "5,invalid,,", "'=SUM(A1)"} {
 		if !strings.Contains(results, line) {
 			t.Errorf("the results lack %q:\n%s", line, results)
 		}

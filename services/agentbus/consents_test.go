@@ -227,3 +227,21 @@ func TestAScheduleMakesOneTaskForEachOccurrence(t *testing.T) {
 	after = mia.consent(late)
 	equal(t, fmt.Sprint(after.Status, " ", after.UsedTasks, " ", after.MissedCount), "expired 0 2")
 }
+
+func TestEndedBatchesAndConsentsAreKeptAsLongAsTasks(t *testing.T) {
+	o := newOffice(t)
+	o.changeRestock(unattended)
+	mia := o.mia
+	channel, _ := mia.channel()
+	ambittest.Call(t, mia.Client, api.RevokeConsent, api.ByID{ID: ambittest.Call(t, mia.Client, api.GiveConsent, termsFor(channel.ID, 1)).ID})
+	ambittest.Call(t, mia.Client, api.CancelBatch, api.ByID{ID: mia.sendFile(stockList("nuts", 2)).ID})
+	consent := ambittest.Call(t, mia.Client, api.GiveConsent, termsFor(channel.ID, 2)).ID
+	batch := mia.sendFile(stockList("bolts", 3)).ID
+
+	ambittest.Call(t, o.Admin.Client, api.SetRetention, api.RetentionChange{Kind: api.KeptTasks, Days: new(0)})
+	ambittest.Eventually(t, "only those that have not ended are left", func() bool {
+		return ambittest.Value[bool](o.Stack, "select (select count(*) from agentbus.batch_rows) = 3 and (select count(*) from agentbus.standing_consents) = 1")
+	})
+	equal(t, mia.consent(consent).Status, api.ConsentActive)
+	equal(t, mia.batch(batch).Total, 3)
+}

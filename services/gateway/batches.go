@@ -40,7 +40,7 @@ func (g *Gateway) sendBatchResults(ctx context.Context, from bus.From, input api
 		return err
 	}
 	outputs := slices.Sorted(maps.Keys(read))
-	headings := []string{"Batch row", "Batch outcome", "Batch task", "Batch error"}
+	headings := []string{"Batch row", "Batch outcome", "Batch task", "Batch error", "Batch note"}
 	for _, p := range batch.Parameters {
 		headings = append(headings, p.Name)
 	}
@@ -54,7 +54,7 @@ func (g *Gateway) sendBatchResults(ctx context.Context, from bus.From, input api
 		if row.TaskNumber != 0 {
 			task = strconv.FormatInt(row.TaskNumber, 10)
 		}
-		cells := []string{strconv.Itoa(row.Row), string(row.Status), task, row.Error}
+		cells := []string{strconv.Itoa(row.Row), string(row.Status), task, row.Error, row.Note}
 		for _, p := range batch.Parameters {
 			text := row.Params.Text(p.Name)
 			if _, isNumber := row.Params.Number(p.Name); isNumber {

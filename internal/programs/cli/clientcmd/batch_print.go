@@ -2,6 +2,7 @@ package clientcmd
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -75,7 +76,9 @@ func describeResult(row api.BatchRow) string {
 	if row.Repeats {
 		parts = append(parts, "(repeated)")
 	}
-	return strings.TrimSpace(strings.Join(append(append(parts, command.Labelled("", row.Output)...), row.Error), " "))
+	parts = append(parts, command.Labelled("", row.Output)...)
+	parts = append(parts, row.Note, row.Error)
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 }
 
 func nextBatchMove(b *api.TaskBatch) string {

@@ -46,6 +46,7 @@ func Start(env *service.Env, routeCatalog *routes.Catalog, taskService *tasks.Se
 	bus.Handle(env.Server, api.PauseBatch, s.pause)
 	bus.Handle(env.Server, api.CancelBatch, s.cancel)
 	bus.Handle(env.Server, api.DeleteBatch, s.delete)
+	env.Keep(service.Kept{Kind: api.KeptTasks, Measure: measure, Prune: s.prune})
 	env.Every(min(sweepInterval, env.Config.WorkerStaleAfter), "keep batches going", s.sweep)
 }
 

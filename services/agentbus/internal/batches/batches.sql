@@ -45,12 +45,25 @@ delete from batches where id = @id and owner_id = @owner_id;
 select b.id, b.owner_id from batches b where b.status = 'running'
     and not exists (select from tasks t where t.batch_id = b.id and t.batch_row is not null and t.status in ('queued', 'running'));
 
--- name: OldBatches :many
+-- name: ExpiredBatches :many
 select id, owner_id, version from batches
 where status = 'awaiting_confirmation' and updated_at < now() - make_interval(secs => @wait_seconds::float8)
-    or status in ('paused', 'finished', 'cancelled') and updated_at < now() - make_interval(secs => @retention_seconds::float8)
+    or status = 'paused' and updated_at < now() - make_interval(secs => @pause_seconds::float8)
 limit 200;
 
 -- name: CancelRestoredBatches :many
 update batches set status = 'cancelled', reason = 'backup_restored', version = version + 1, updated_at = now()
 where status in ('awaiting_confirmation', 'running', 'paused') returning *;
+
+-- name: OneEndedBatch :many
+select id, owner_id from batches
+where status in ('finished', 'cancelled') and updated_at < now() - make_interval(secs => @age_seconds::float8) limit 1;
+
+-- name: LockEndedBatch :many
+-- Its failed rows may have been tried again since it was found.
+select * from batches
+where id = @id and owner_id = @owner_id and status in ('finished', 'cancelled') and updated_at < now() - make_interval(secs => @age_seconds::float8)
+for update skip locked;
+
+-- name: MeasureBatches :one
+select coalesce(sum(stored_bytes), 0)::bigint from batches where status in ('finished', 'cancelled');

@@ -161,7 +161,7 @@ func (s *server) addRows(ctx context.Context, shown *api.TaskBatch, b store.Batc
 		if row.TaskID != nil {
 			one.TaskID = row.TaskID
 			one.TaskNumber = *row.TaskNumber
-			if one.Output, one.Error, err = s.tasks.Outcome(*row.TaskID, row.SealedReport); err != nil {
+			if err := s.tasks.AddOutcome(&one, row.SealedReport); err != nil {
 				return err
 			}
 		}

@@ -29,7 +29,7 @@ func rowField(number int32) string { return "row " + strconv.Itoa(int(number)) }
 func columnsOf(r routes.Preparer) []spreadsheet.Column {
 	var columns []spreadsheet.Column
 	for _, p := range r.Parameters() {
-		columns = append(columns, spreadsheet.Column{Name: p.Name, Alias: p.Description, Required: p.Default == nil})
+		columns = append(columns, spreadsheet.Column{Name: p.Name, Aliases: []string{p.Label, p.Description}, Required: p.Default == nil})
 	}
 	return columns
 }

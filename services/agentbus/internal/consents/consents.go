@@ -47,6 +47,7 @@ func Start(env *service.Env, routeCatalog *routes.Catalog, appCatalog *apps.Cata
 	bus.Handle(env.Server, api.GetConsent, s.get)
 	bus.Handle(env.Server, api.ListConsentTasks, s.listTasks)
 	bus.Handle(env.Server, api.RevokeConsent, s.revoke)
+	env.Keep(service.Kept{Kind: api.KeptTasks, Measure: measure, Prune: prune})
 	env.Every(min(scheduleInterval, env.Config.WorkerStaleAfter/10), "run schedules", s.runSchedules)
 	env.Every(lapseInterval, "end the standing consents that no longer hold", s.sweep, apps.ChangedTopic, bus.DeactivationsTopic)
 }

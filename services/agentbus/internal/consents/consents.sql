@@ -51,3 +51,13 @@ select id, name, binding from channels where id = any(@ids::uuid[]) and account_
 
 -- name: Now :one
 select clock_timestamp()::timestamptz;
+
+-- name: OldConsents :many
+select id, owner_id from standing_consents
+where status <> 'active' and ended_at < now() - make_interval(secs => @age_seconds::float8) limit @row_limit;
+
+-- name: DeleteConsents :execrows
+delete from standing_consents where id = any(@ids::uuid[]) and owner_id = any(@owners::uuid[]);
+
+-- name: MeasureConsents :one
+select coalesce(sum(octet_length(sealed_terms)), 0)::bigint from standing_consents where status <> 'active';

@@ -187,6 +187,9 @@ func (s *server) revoke(ctx context.Context, caller *auth.Caller, in *api.ByID) 
 // Check implements tasks.Consents.
 func (s *server) Check(ctx context.Context, owner, id uuid.UUID) error {
 	_, err := s.read(ctx, owner, id)
+	if errors.Is(err, api.NotFound) {
+		return nil // It has ended and been pruned since the task was looked at, so the task has left the queue.
+	}
 	return err
 }
 

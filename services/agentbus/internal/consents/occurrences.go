@@ -18,6 +18,9 @@ import (
 // runSchedules makes the tasks that are due. Every replica runs it. An occurrence makes one task all the same,
 // because the task is stored in the transaction that moves next_at past it, under the consent's lock.
 func (s *server) runSchedules(ctx context.Context) error {
+	if s.Disk.Low() {
+		return nil // A schedule adds work, so it counts this as downtime.
+	}
 	for {
 		rows, err := s.queries(pg.For("sweep")).DueConsents(ctx, sweepRows)
 		if err != nil {

@@ -50,8 +50,10 @@ func readHeadings(l line, columns []Column) headings {
 	}
 	for _, column := range columns {
 		places := byKey[headingKey(column.Name)]
-		if len(places) == 0 {
-			places = byKey[headingKey(column.Alias)]
+		for _, alias := range column.Aliases {
+			if len(places) == 0 {
+				places = byKey[headingKey(alias)]
+			}
 		}
 		if len(places) == 0 {
 			h.places = append(h.places, absent)

@@ -14,8 +14,8 @@ import (
 // Column is a column that the caller looks for.
 type Column struct {
 	Name string
-	// Alias is another heading that means this column, if no heading is its Name.
-	Alias    string
+	// Aliases are other headings that mean this column, if no heading is its Name.
+	Aliases  []string
 	Required bool
 }
 

@@ -18,7 +18,7 @@ import (
 	"github.com/ambitworks/ambit/services/agentbus/internal/spreadsheet"
 )
 
-var columns = []spreadsheet.Column{{Name: "item", Required: true}, {Name: "unit_price", Alias: "Preis"}, {Name: "note"}}
+var columns = []spreadsheet.Column{{Name: "item", Required: true}, {Name: "unit_price", Aliases: []string{"", "Preis"}}, {Name: "note"}}
 
 func rowsOf(content []byte, wanted []spreadsheet.Column, options spreadsheet.Options) ([]spreadsheet.Row, error) {
 	table, err := spreadsheet.Open(content, wanted, options)

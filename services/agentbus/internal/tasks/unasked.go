@@ -187,9 +187,12 @@ func (s *Service) OfConsent(ctx context.Context, caller *auth.Caller, in *api.Co
 	return s.page(ctx, caller, in.Page, rows)
 }
 
-// Outcome unseals what a task read, and why it failed.
-func (s *Service) Outcome(id uuid.UUID, sealedReport []byte) (output map[string]string, failure string, _ error) {
+// AddOutcome unseals into a batch's row what its task read, and why it failed or stopped.
+func (s *Service) AddOutcome(row *api.BatchRow, sealedReport []byte) error {
 	var opened report
-	err := s.Vault.OpenJSON(id, reportField, sealedReport, &opened)
-	return opened.Output, opened.Error, err
+	err := s.Vault.OpenJSON(*row.TaskID, reportField, sealedReport, &opened)
+	row.Output = opened.Output
+	row.Error = opened.Error
+	row.Note = opened.Note
+	return err
 }

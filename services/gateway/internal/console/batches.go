@@ -40,8 +40,10 @@ func (b batchView) Tally() (tally []rowCount) {
 // Count is how many rows have a status.
 func (b batchView) Count(status api.RowStatus) int { return b.Counts[status] }
 
-// Valid is how many rows may become tasks, and Done how many of those have ended.
+// Valid is how many rows may become tasks.
 func (b batchView) Valid() int { return b.Total - b.Counts[api.RowInvalid] - b.Counts[api.RowSkipped] }
+
+// Done is how many of those have run.
 func (b batchView) Done() int {
 	return b.Valid() - b.ToRun() - b.Count(api.RowStatus(api.TaskCancelled))
 }

@@ -17,7 +17,7 @@ import (
 func (o *office) addReminders(extra string) {
 	ambittest.Call(o.t, o.Admin.Client, api.SaveRoute, api.RouteChange{Key: "remind", RouteDefinition: api.RouteDefinition{
 		Title: "Send a reminder" + extra, Kind: api.RoutePlaybook, Unattended: true, Origins: []string{erp},
-		Params: []api.Param{{Name: "customer", Description: "Customer" + extra}, {Name: "amount", Type: api.ParamNumber}, {Name: "note", Default: new("")}},
+		Params: []api.Param{{Name: "customer", Label: "Customer" + extra}, {Name: "amount", Type: api.ParamNumber}, {Name: "note", Default: new("")}},
 		Steps: []api.Step{
 			{Do: api.StepNavigate, URL: erp + "/reminders/{{customer}}"},
 			{Do: api.StepType, Role: "textbox", Name: "Amount", Text: "{{amount}}", Repeatable: true},

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/route"
+	"github.com/ambitworks/ambit/internal/platform/wording"
 )
 
 func showConsents(v *visit) error {
@@ -37,10 +37,10 @@ type boundField struct {
 
 func boundFields(params []api.Param) (fields []boundField) {
 	for _, p := range params {
-		label := cmp.Or(p.Description, p.Name)
+		label := wording.Label(p)
 		fields = append(fields, boundField{p.Name, label, p.Type})
 		for _, field := range p.Fields {
-			fields = append(fields, boundField{p.Name + "." + field.Name, label + " · " + cmp.Or(field.Description, field.Name), field.Type})
+			fields = append(fields, boundField{p.Name + "." + field.Name, label + " · " + wording.Label(field), field.Type})
 		}
 	}
 	return slices.DeleteFunc(fields, func(field boundField) bool { return field.Type == api.ParamFile })

@@ -224,6 +224,44 @@ func (q *Queries) DeleteBatch(ctx context.Context, arg DeleteBatchParams) error 
 	return err
 }
 
+const expiredBatches = `-- name: ExpiredBatches :many
+select id, owner_id, version from batches
+where status = 'awaiting_confirmation' and updated_at < now() - make_interval(secs => $1::float8)
+    or status = 'paused' and updated_at < now() - make_interval(secs => $2::float8)
+limit 200
+`
+
+type ExpiredBatchesParams struct {
+	WaitSeconds  float64
+	PauseSeconds float64
+}
+
+type ExpiredBatchesRow struct {
+	ID      uuid.UUID
+	OwnerID uuid.UUID
+	Version int64
+}
+
+func (q *Queries) ExpiredBatches(ctx context.Context, arg ExpiredBatchesParams) ([]ExpiredBatchesRow, error) {
+	rows, err := q.db.Query(ctx, expiredBatches, arg.WaitSeconds, arg.PauseSeconds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ExpiredBatchesRow
+	for rows.Next() {
+		var i ExpiredBatchesRow
+		if err := rows.Scan(&i.ID, &i.OwnerID, &i.Version); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const getBatch = `-- name: GetBatch :one
 select id, organization_id, owner_id, status, reason, version, route, route_title, route_revision, generation, credential_endings, file_digest, values_digest, again, skip_repeats, row_count, invalid_count, repeat_count, stored_bytes, current_row, failures, sealed_details, created_at, confirmed_at, updated_at from batches where id = $1 and owner_id = $2
 `
@@ -371,6 +409,65 @@ func (q *Queries) LockBatch(ctx context.Context, arg LockBatchParams) (Batch, er
 	return i, err
 }
 
+const lockEndedBatch = `-- name: LockEndedBatch :many
+select id, organization_id, owner_id, status, reason, version, route, route_title, route_revision, generation, credential_endings, file_digest, values_digest, again, skip_repeats, row_count, invalid_count, repeat_count, stored_bytes, current_row, failures, sealed_details, created_at, confirmed_at, updated_at from batches
+where id = $1 and owner_id = $2 and status in ('finished', 'cancelled') and updated_at < now() - make_interval(secs => $3::float8)
+for update skip locked
+`
+
+type LockEndedBatchParams struct {
+	ID         uuid.UUID
+	OwnerID    uuid.UUID
+	AgeSeconds float64
+}
+
+// Its failed rows may have been tried again since it was found.
+func (q *Queries) LockEndedBatch(ctx context.Context, arg LockEndedBatchParams) ([]Batch, error) {
+	rows, err := q.db.Query(ctx, lockEndedBatch, arg.ID, arg.OwnerID, arg.AgeSeconds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Batch
+	for rows.Next() {
+		var i Batch
+		if err := rows.Scan(
+			&i.ID,
+			&i.OrganizationID,
+			&i.OwnerID,
+			&i.Status,
+			&i.Reason,
+			&i.Version,
+			&i.Route,
+			&i.RouteTitle,
+			&i.RouteRevision,
+			&i.Generation,
+			&i.CredentialEndings,
+			&i.FileDigest,
+			&i.ValuesDigest,
+			&i.Again,
+			&i.SkipRepeats,
+			&i.RowCount,
+			&i.InvalidCount,
+			&i.RepeatCount,
+			&i.StoredBytes,
+			&i.CurrentRow,
+			&i.Failures,
+			&i.SealedDetails,
+			&i.CreatedAt,
+			&i.ConfirmedAt,
+			&i.UpdatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const lockOwner = `-- name: LockOwner :exec
 select pg_advisory_xact_lock('batches'::regclass::oid::int, hashtext(cast($1::uuid as text)))
 `
@@ -379,6 +476,17 @@ select pg_advisory_xact_lock('batches'::regclass::oid::int, hashtext(cast($1::uu
 func (q *Queries) LockOwner(ctx context.Context, ownerID uuid.UUID) error {
 	_, err := q.db.Exec(ctx, lockOwner, ownerID)
 	return err
+}
+
+const measureBatches = `-- name: MeasureBatches :one
+select coalesce(sum(stored_bytes), 0)::bigint from batches where status in ('finished', 'cancelled')
+`
+
+func (q *Queries) MeasureBatches(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, measureBatches)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const moveBatch = `-- name: MoveBatch :one
@@ -443,34 +551,26 @@ func (q *Queries) MoveBatch(ctx context.Context, arg MoveBatchParams) (Batch, er
 	return i, err
 }
 
-const oldBatches = `-- name: OldBatches :many
-select id, owner_id, version from batches
-where status = 'awaiting_confirmation' and updated_at < now() - make_interval(secs => $1::float8)
-    or status in ('paused', 'finished', 'cancelled') and updated_at < now() - make_interval(secs => $2::float8)
-limit 200
+const oneEndedBatch = `-- name: OneEndedBatch :many
+select id, owner_id from batches
+where status in ('finished', 'cancelled') and updated_at < now() - make_interval(secs => $1::float8) limit 1
 `
 
-type OldBatchesParams struct {
-	WaitSeconds      float64
-	RetentionSeconds float64
-}
-
-type OldBatchesRow struct {
+type OneEndedBatchRow struct {
 	ID      uuid.UUID
 	OwnerID uuid.UUID
-	Version int64
 }
 
-func (q *Queries) OldBatches(ctx context.Context, arg OldBatchesParams) ([]OldBatchesRow, error) {
-	rows, err := q.db.Query(ctx, oldBatches, arg.WaitSeconds, arg.RetentionSeconds)
+func (q *Queries) OneEndedBatch(ctx context.Context, ageSeconds float64) ([]OneEndedBatchRow, error) {
+	rows, err := q.db.Query(ctx, oneEndedBatch, ageSeconds)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []OldBatchesRow
+	var items []OneEndedBatchRow
 	for rows.Next() {
-		var i OldBatchesRow
-		if err := rows.Scan(&i.ID, &i.OwnerID, &i.Version); err != nil {
+		var i OneEndedBatchRow
+		if err := rows.Scan(&i.ID, &i.OwnerID); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -207,6 +207,23 @@ func (q *Queries) CreateConsent(ctx context.Context, arg CreateConsentParams) (S
 	return i, err
 }
 
+const deleteConsents = `-- name: DeleteConsents :execrows
+delete from standing_consents where id = any($1::uuid[]) and owner_id = any($2::uuid[])
+`
+
+type DeleteConsentsParams struct {
+	Ids    []uuid.UUID
+	Owners []uuid.UUID
+}
+
+func (q *Queries) DeleteConsents(ctx context.Context, arg DeleteConsentsParams) (int64, error) {
+	result, err := q.db.Exec(ctx, deleteConsents, arg.Ids, arg.Owners)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const dueConsents = `-- name: DueConsents :many
 select id, organization_id, owner_id, status, route, route_title, channel_id, channel_name, basis, sealed_terms, digest, max_tasks, used_tasks, last_used_at, next_at, missed_count, missed, created_at, expires_at, ended_at from standing_consents where status = 'active' and next_at <= now() order by next_at limit $1
 `
@@ -470,6 +487,17 @@ func (q *Queries) LockOwner(ctx context.Context, ownerID uuid.UUID) error {
 	return err
 }
 
+const measureConsents = `-- name: MeasureConsents :one
+select coalesce(sum(octet_length(sealed_terms)), 0)::bigint from standing_consents where status <> 'active'
+`
+
+func (q *Queries) MeasureConsents(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, measureConsents)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const now = `-- name: Now :one
 select clock_timestamp()::timestamptz
 `
@@ -479,6 +507,41 @@ func (q *Queries) Now(ctx context.Context) (time.Time, error) {
 	var column_1 time.Time
 	err := row.Scan(&column_1)
 	return column_1, err
+}
+
+const oldConsents = `-- name: OldConsents :many
+select id, owner_id from standing_consents
+where status <> 'active' and ended_at < now() - make_interval(secs => $1::float8) limit $2
+`
+
+type OldConsentsParams struct {
+	AgeSeconds float64
+	RowLimit   int32
+}
+
+type OldConsentsRow struct {
+	ID      uuid.UUID
+	OwnerID uuid.UUID
+}
+
+func (q *Queries) OldConsents(ctx context.Context, arg OldConsentsParams) ([]OldConsentsRow, error) {
+	rows, err := q.db.Query(ctx, oldConsents, arg.AgeSeconds, arg.RowLimit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OldConsentsRow
+	for rows.Next() {
+		var i OldConsentsRow
+		if err := rows.Scan(&i.ID, &i.OwnerID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const readChannels = `-- name: ReadChannels :many
