@@ -87,11 +87,15 @@ func (s *server) storeRows(ctx context.Context, tx *pg.Tx, b *store.CreateBatchP
 		return err
 	}
 	parameters := r.Parameters()
+	written := &habits{table: table, parameters: parameters, locale: r.Locale}
 	scope := slices.Concat(b.OwnerID[:], []byte(b.Route))
 	allValues := sha256.New()
 	for row, err := range table.Rows() {
 		if err != nil {
 			return badFile(err)
+		}
+		for column := range row.Cells {
+			written.settle(column, &row.Cells[column])
 		}
 		values := readRow(row, parameters, r)
 		plain, err := api.Marshal(values)

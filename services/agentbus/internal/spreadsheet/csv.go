@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -89,13 +90,23 @@ func csvLines(text []byte, separator rune) iter.Seq2[line, error] {
 			}
 			l.cells = l.cells[:0]
 			for _, field := range record {
-				l.cells = append(l.cells, Cell{Text: field, Date: dayOfSerial(field, false)})
+				l.cells = append(l.cells, csvCell(field))
 			}
 			if !allBlank(l.cells) && !yield(l, nil) {
 				return
 			}
 		}
 	}
+}
+
+// roundedNumber is how Excel saves a number of twelve digits or more, such as a bar code: 4.00638E+12.
+var roundedNumber = regexp.MustCompile(`^\d(?:[.,]\d{1,5})?E\+(?:1[1-9]|[2-9]\d)$`)
+
+func csvCell(field string) Cell {
+	if strings.Contains(field, "E+") && roundedNumber.MatchString(field) {
+		return Cell{Text: field, Problem: "is a long number that a spreadsheet has rounded; send the XLSX file, or format the column as text"}
+	}
+	return Cell{Text: field, Date: dayOfSerial(field, false)}
 }
 
 // checkWidth keeps a line of nothing but separators from taking a hundred times its size in memory.

@@ -69,6 +69,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		"item,unit_price,note\nTotal,1,x\nTotal,1,\n":                  "2:Total|1|x 3:looks like a row of totals",
 		"item,note\n\"Nut,x\nBolt,y\n":                                 "row 2 has a double quote that is not closed",
 		"item,note\n5\" pipe,\"x\ny\"\n":                               "row 2 has a double quote that is not closed",
+		"item\n4.00638E+12\n":                                          "2:4.00638E+12 is a long number that a spreadsheet has rounded",
 		"item,Item\nNut,Bolt\n":                                        "row 1 has more than one heading that means item",
 		"Stock\nthing,note\nNut,x\n":                                   `no column is headed "item"; row 2 has "thing", "note"`,
 		"Nut;2\n":                                                      `no row has the headings "item", "unit_price", "note"; row 1 has "Nut", "2"`,
