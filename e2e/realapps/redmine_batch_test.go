@@ -75,7 +75,7 @@ func (o *office) testRedmineBatch(t *testing.T) {
 			"priority": "Normal", "hours": "1.00", "user": employee,
 		}
 	}
-	want := append(before,
+	want := append(slices.Clone(before),
 		issue("4", "Türschließer nachstellen", colleagueName, soon, "Bug"),
 		issue("5", `Sign says "Exit; no return", replace it`, employeeName, later, "Support"),
 		issue("9", "=茶水间的灯不亮", colleagueName, later, "Feature"))

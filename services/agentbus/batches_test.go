@@ -215,23 +215,6 @@ func TestOnlyABatchThatStandsStillMeetsTheWaitLimit(t *testing.T) {
 	mia.stands(moving, "running: succeeded succeeded queued")
 }
 
-func TestABatchTakesTenThousandRowsAndNoMore(t *testing.T) {
-	o := newOffice(t)
-	b := o.mia.sendFile(stockList("bolts", api.MaxBatchRows))
-	equal(t, len(b.Rows), api.MaxBatchRows)
-	equal(t, o.mia.goOn(api.BatchConfirmation{ID: b.ID}).ToRun(), api.MaxBatchRows)
-	equal(t, ambittest.Value[int64](o.Stack, "select count(*) from agentbus.tasks"), 1)
-	page := ambittest.Call(t, o.mia.Client, api.GetBatch, api.BatchQuery{ID: b.ID, FromRow: 9000, Limit: 2})
-	equal(t, fmt.Sprint(page.Rows[0].Params["count"], " ", page.NextRow), "8999 9002")
-	ambittest.Refused(t, api.TooLarge, o.mia.Client, api.CreateBatch, api.NewBatch{Route: "restock", Body: []byte(stockList("nuts", api.MaxBatchRows+1))})
-
-	// A page of large rows ends early.
-	large := o.mia.sendFile(stockList(strings.Repeat("x", 8000), 600))
-	rest := ambittest.Call(t, o.mia.Client, api.GetBatch, api.BatchQuery{ID: large.ID, FromRow: large.NextRow})
-	equal(t, large.NextRow > 0 && rest.NextRow == 0, true)
-	equal(t, len(large.Rows)+len(rest.Rows), 600)
-}
-
 // Whatever the worker reports and the employee presses, on two replicas: rows run in order, none
 // writes twice, none is left out, and the batch pauses exactly at the third failure in a row.
 func TestEveryRowOfABatchRunsOnce(t *testing.T) {

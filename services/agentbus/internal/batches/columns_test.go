@@ -18,7 +18,10 @@ func readColumn(t *testing.T, locale string, kind api.ParamType, cells []string)
 		t.Fatal(err)
 	}
 	h := &habits{table: table, parameters: []api.Param{{Type: kind}}, locale: localeNamed(locale)}
-	for row := range table.Rows() {
+	for row, err := range table.Rows() {
+		if err != nil {
+			t.Fatal(err)
+		}
 		cell := &row.Cells[0]
 		h.settle(0, cell)
 		value := cmp.Or(cell.Number, cell.Date, readAs(h.locale, kind, cell.Text))

@@ -119,6 +119,6 @@ func refuseDuplicate(twins []store.Batch, again bool) error {
 	if i < 0 || again {
 		return nil
 	}
-	return api.DuplicateBatch.Errorf("the same rows were sent on %s as batch %s, which is %s; to run them once more, send the file with `again`",
+	return api.DuplicateBatch.Errorf("the same rows were sent on %s as batch %s, which is %s; `again` runs them once more",
 		twins[i].CreatedAt.UTC().Format(time.DateOnly), twins[i].ID, twins[i].Status).With("batch_id", twins[i].ID)
 }

@@ -24,7 +24,7 @@ type Schedule struct {
 var ErrZone = errors.New("must be an IANA name, such as Europe/Berlin")
 
 // The fields are those of crontab(5), in which a day of the month and a day of the week are alternatives.
-var parser = cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor |
+var parser = cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor |
 	cron.DowOrDom | cron.StepWildcard | cron.StrictDays | cron.LenientSteps | cron.Extended)
 
 // Parse reads five cron fields, or a name such as @daily.
