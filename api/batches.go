@@ -74,7 +74,7 @@ type TaskBatch struct {
 	Origins        []string `json:"origins,omitzero" doc:"With steps, while the batch can be confirmed."`
 	Steps          []Step   `json:"steps,omitzero" doc:"What a confirmation agrees to: the route's steps as they are now."`
 
-	Rows       []BatchRow `json:"rows,omitzero" doc:"One page of the rows. A list of batches has none."`
+	Rows       []BatchRow `json:"rows,omitzero" doc:"Those that were asked for. A list of batches has none, nor has the answer to a change."`
 	NextRow    int        `json:"next_row,omitzero" doc:"Pass it as from_row for the next page. The last has none."`
 	SentBefore bool       `json:"sent_before,omitzero" doc:"The same file was already waiting as this batch, so no other was made."`
 
@@ -112,7 +112,7 @@ type NewBatch struct {
 	Sheet    string `json:"-" query:"sheet" maxLength:"100" doc:"The sheet to read, if several of an XLSX file have the headings."`
 	Encoding string `json:"-" query:"encoding" maxLength:"40" doc:"That of a CSV file which is not Unicode, such as windows-1252."`
 	Again    bool   `json:"-" query:"again" doc:"Make a batch although the same rows were confirmed before."`
-	Limit    int    `json:"-" query:"limit" minimum:"1" maximum:"10000" doc:"How many rows to return; all that fit one answer unless given."`
+	Limit    int    `json:"-" query:"limit" minimum:"1" maximum:"10000" doc:"The most rows to return; all unless given."`
 	Body     []byte `json:"-" body:"raw"`
 }
 
@@ -121,7 +121,7 @@ var CreateBatch = define[NewBatch, TaskBatch](Spec{
 	Name: "batch.create", Service: AgentBus, Method: "POST", Path: "/v1/batches", Status: 201,
 	Summary:     "Turn a CSV or XLSX file into a batch, to be confirmed",
 	Description: "The body is the file's bytes, with a column for each of the route's parameters.",
-	Callers:     People, Permission: TaskWrite, MaxBody: MaxBatchFileBytes, Weight: 8,
+	Callers:     People, Permission: TaskWrite, MaxBody: MaxBatchFileBytes, Weight: 8, Waits: MaxBatchReadTime,
 	Errors: []Code{RouteUnknown, RouteDenied, DuplicateBatch, TooLarge, Conflict},
 })
 
@@ -129,7 +129,7 @@ var CreateBatch = define[NewBatch, TaskBatch](Spec{
 type BatchQuery struct {
 	ID          uuid.UUID `json:"-" path:"id" format:"uuid"`
 	FromRow     int       `json:"-" query:"from_row" minimum:"0" maximum:"100000000" doc:"The next_row of the page before."`
-	Limit       int       `json:"-" query:"limit" minimum:"1" maximum:"10000" doc:"How many rows to return; all that fit one answer unless given."`
+	Limit       int       `json:"-" query:"limit" minimum:"1" maximum:"10000" doc:"The most rows to return; all unless given."`
 	Status      string    `json:"-" query:"status" maxLength:"200" doc:"Only the rows of this status, or of several with commas between."`
 	WaitSeconds int       `json:"-" query:"wait_seconds" minimum:"0" maximum:"60" doc:"Wait this long for a running batch to get on."`
 }

@@ -12,6 +12,8 @@ const (
 	MaxBatchSheetBytes = 48 << 20
 	// MaxBatchTextBytes is the most text in an XLSX file, and in all the values of a batch.
 	MaxBatchTextBytes = 16 << 20
+	// MaxBatchReadTime is how much longer than any other call the reading of a batch's file may take.
+	MaxBatchReadTime = 30 * time.Second
 	// MaxLinesAboveHeadings is how many lines that are not blank may stand above a table's headings.
 	MaxLinesAboveHeadings = 50
 	// MaxBatchPageBytes is the size at which a page of a batch's rows ends early, so that it fits one reply.

@@ -72,24 +72,3 @@ func (g *Gateway) sendBatchResults(ctx context.Context, from bus.From, input api
 	}
 	return rows.Close()
 }
-
-// eachBatchRow visits rows a page at a time. Every page checks the credential again.
-func (g *Gateway) eachBatchRow(ctx context.Context, from bus.From, query api.BatchQuery, visit func(api.BatchRow) error) error {
-	const pageRows = 1000
-	query.Limit = pageRows
-	for {
-		batch, err := bus.Call(ctx, g.bus, api.GetBatch, from, query)
-		if err != nil {
-			return err
-		}
-		for _, row := range batch.Rows {
-			if err := visit(row); err != nil {
-				return err
-			}
-		}
-		if batch.NextRow == 0 {
-			return nil
-		}
-		query.FromRow = batch.NextRow
-	}
-}

@@ -62,7 +62,9 @@ func New(settings config.Config, options bus.Options, log *slog.Logger) (*Gatewa
 
 func (g *Gateway) mountRoutes() error {
 	for _, spec := range api.Catalog() {
-		if spec.Path != "" && spec.Service != api.Gateway {
+		if spec == api.CreateBatch.Spec || spec == api.GetBatch.Spec {
+			g.mount(spec, g.forwardWithAllRows(spec))
+		} else if spec.Path != "" && spec.Service != api.Gateway {
 			g.mount(spec, g.forward(spec))
 		}
 	}

@@ -67,6 +67,8 @@ func WriteReply(w http.ResponseWriter, media string, reply bus.Reply) {
 type Stream struct {
 	// FileName makes a browser save the response.
 	FileName string
+	// Status is 200 unless it is set.
+	Status int
 
 	w     http.ResponseWriter
 	media string
@@ -110,6 +112,9 @@ func (s *Stream) Write(piece []byte) (int, error) {
 			header.Set("Content-Disposition", attachment(s.FileName))
 			// Should a browser show the file all the same, it runs nothing, and is no page of Ambit's.
 			header.Set("Content-Security-Policy", "sandbox; default-src 'none'")
+		}
+		if s.Status != 0 {
+			s.w.WriteHeader(s.Status)
 		}
 	}
 	control := http.NewResponseController(s.w)
