@@ -93,12 +93,12 @@ type StepRequest struct {
 	Write  *int       `json:"write,omitzero" minimum:"0" doc:"How many writes this run has announced before this one. Without it, steps must rise."`
 	Origin string     `json:"origin,omitzero" maxLength:"500" doc:"The origin of the page that the step acts on. It must be one whose identity is checked, or that has no sign-in."`
 
-	EarlierProof []byte `json:"earlier_proof,omitzero" doc:"The last proof that this worker got for the task, in any run. It stops a database that was put back from having the task done twice."`
+	EarlierProofs [][]byte `json:"earlier_proofs,omitzero" maxItems:"2" doc:"With a run's first write: the last proof that this worker got for the task, and its last for any. They stop a database that was put back from having work done twice."`
 }
 
 // StepReply allows a write.
 type StepReply struct {
-	Proof []byte `json:"proof,omitzero" doc:"For a request with write: shows that it was allowed. Keep it on disk, and send it as earlier_proof."`
+	Proof []byte `json:"proof,omitzero" doc:"For a request with write: shows that it was allowed. Keep it on disk, and send it in earlier_proofs."`
 }
 
 // WorkerStep stores that a write is about to happen. Its answer is good for WriteAcknowledgementLife.

@@ -18,7 +18,7 @@ var (
 var BackupRestored = defineEvent(api.Authz, "backup.restored", "A backup was restored: work is paused, and this many `sessions` were ended.")
 
 // RollbackNoticed records that the database went back in time without a restore.
-var RollbackNoticed = defineEvent(api.Authz, "backup.noticed", "A worker proved a write in this task that the database has forgotten, so work was paused.")
+var RollbackNoticed = defineEvent(api.Authz, "backup.noticed", "A worker proved a write that the database has forgotten, so this task was stopped and work was paused.")
 
 // The events of sign-ins and personal tokens.
 var (

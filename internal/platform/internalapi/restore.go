@@ -7,7 +7,7 @@ import (
 	"github.com/ambitworks/ambit/internal/platform/auth"
 )
 
-// ForgottenWrite names a task in which a worker has proved a write that the database does not know of.
+// ForgottenWrite names the task that was stopped because its worker proved a write that the database does not know of.
 type ForgottenWrite struct {
 	TaskID uuid.UUID `json:"task_id"`
 }

@@ -8,7 +8,12 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
 	"github.com/ambitworks/ambit/internal/platform/audit"
+	"github.com/ambitworks/ambit/internal/platform/pg"
+	"github.com/ambitworks/ambit/internal/platform/restore"
+	"github.com/ambitworks/ambit/internal/platform/service"
+	"github.com/ambitworks/ambit/internal/programs/server"
 	"github.com/ambitworks/ambit/internal/programs/worker"
+	"github.com/ambitworks/ambit/services/agentbus"
 )
 
 func TestADatabaseThatWasPutBackRepeatsNoWrite(t *testing.T) {
@@ -43,4 +48,37 @@ func TestADatabaseThatWasPutBackRepeatsNoWrite(t *testing.T) {
 	ambittest.Call(t, o.mia.Client, api.ConfirmTask, api.ByID{ID: id})
 	o.await(id, api.TaskSucceeded)
 	o.wantOrders(2)
+}
+
+// A batch or a schedule in a database that was put back makes its tasks again, under ids that no worker has seen.
+func TestAForgottenTaskStopsOthersUntilARestore(t *testing.T) {
+	o := newOffice(t)
+	dir := t.TempDir()
+	remembering := func(options *worker.Options) { options.ProofsDir = dir }
+	stop := o.startWorker(remembering)
+	deleted := o.await(o.queue("order 1 for Acme"), api.TaskSucceeded).ID
+	ambittest.Call(t, o.mia.Client, api.DeleteTask, api.ByID{ID: deleted})
+	forgotten := o.await(o.queue("order 2 for Acme"), api.TaskSucceeded).ID
+	o.Exec(`delete from agentbus.task_screenshots where task_id = $1`, forgotten)
+	o.Exec(`delete from agentbus.tasks where id = $1`, forgotten)
+	for range 2 {
+		o.await(o.queue("order 2 for Acme"), api.TaskOutcomeUnknown)
+		ambittest.Call(t, o.Admin.Client, api.UpdateSettings, api.SettingsChange{Paused: new(false)})
+	}
+	o.wantOrders(2)
+
+	stop()
+	err := server.EachStore(t.Context(), o.Config, func(name api.Service, env *service.Env) error {
+		return env.DB.Tx(t.Context(), pg.Access{}, func(tx *pg.Tx) error {
+			if err := tx.RunAsLogin(t.Context()); err != nil || name != api.AgentBus {
+				return err
+			}
+			return agentbus.AfterRestore(t.Context(), env, tx, &restore.Report{})
+		})
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	o.startWorker(remembering)
+	o.await(o.queue("order 3 for Acme"), api.TaskSucceeded)
 }

@@ -145,13 +145,15 @@ func (r *run) announce(ctx context.Context, write playbook.Write) (browser.Permi
 		number = len(r.writes)
 	}
 	request := api.StepRequest{Lease: r.lease, TaskID: r.task.ID, Step: write.Step, Item: write.Item, Made: write.Made, Write: &number, Origin: origin}
+	if number == 0 {
+		request.EarlierProofs = r.proofs.Recall(r.task)
+	}
 	var permit link.WritePermit
 	err = r.asEmployee(ctx, []string{origin}, true, func() error {
 		permit = link.StartPermit()
-		request.EarlierProof = r.proofs.Recall(r.task.ID)
 		reply, err := link.Call(ctx, r.link, api.WorkerStep, request)
 		if err == nil {
-			r.proofs.Keep(r.task.ID, reply.Proof)
+			r.proofs.Keep(r.task, reply.Proof)
 		}
 		// An answer that was lost may have been a yes.
 		if number == len(r.writes) && !link.TakenAway(err) && !errors.Is(err, api.ERPMismatch) {

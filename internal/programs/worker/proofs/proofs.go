@@ -1,13 +1,16 @@
-// Package proofs is a worker's memory of its writes: for each task, the proof that Ambit gave with the last one.
+// Package proofs is a worker's memory of its writes: the proofs that Ambit gave with the last one of each task and of each employee.
 package proofs
 
 import (
+	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/ambitworks/ambit/api"
 )
 
 const (
@@ -28,7 +31,7 @@ func DefaultDir() string {
 	return filepath.Join(cache, "ambit", "writes")
 }
 
-// Folder holds a file for each task. It is for one goroutine at a time.
+// Folder holds a file under the id of each task and of each employee. It is for one goroutine at a time.
 type Folder struct {
 	dir      string
 	log      *slog.Logger
@@ -38,27 +41,32 @@ type Folder struct {
 // Open returns the memory that is kept in dir. With an empty dir, nothing is remembered.
 func Open(dir string, log *slog.Logger) *Folder { return &Folder{dir: dir, log: log} }
 
-// Recall returns the task's last proof, or nil.
-func (f *Folder) Recall(task uuid.UUID) []byte {
+func (f *Folder) filesOf(task *api.Task) []string {
 	if f.dir == "" {
 		return nil
 	}
-	proof, _ := os.ReadFile(filepath.Join(f.dir, task.String()))
-	if len(proof) == 0 || len(proof) > maxProofBytes {
-		return nil
-	}
-	return proof
+	return []string{filepath.Join(f.dir, task.ID.String()), filepath.Join(f.dir, task.AssigneeID.String())}
 }
 
-// Keep replaces the task's proof. A failure does not stop the write, which Ambit has recorded.
-// For the same reason the file is not synced, which would slow every write.
-func (f *Folder) Keep(task uuid.UUID, proof []byte) {
+// Recall returns the last proofs of the task and of its employee, as far as there are any.
+func (f *Folder) Recall(task *api.Task) (proofs [][]byte) {
+	for _, file := range f.filesOf(task) {
+		if proof, _ := os.ReadFile(filepath.Clean(file)); len(proof) > 0 && len(proof) <= maxProofBytes {
+			proofs = append(proofs, proof)
+		}
+	}
+	return proofs
+}
+
+// Keep replaces those proofs. A failure does not stop the write, which Ambit has recorded.
+// For the same reason the files are not synced, which would slow every write.
+func (f *Folder) Keep(task *api.Task, proof []byte) {
 	if f.dir == "" || len(proof) == 0 {
 		return
 	}
 	err := os.MkdirAll(f.dir, 0o700)
-	if err == nil {
-		err = os.WriteFile(filepath.Join(f.dir, task.String()), proof, 0o600)
+	for _, file := range f.filesOf(task) {
+		err = errors.Join(err, os.WriteFile(file, proof, 0o600))
 	}
 	if err != nil {
 		f.log.Warn("could not remember a write", "error", err)

@@ -129,7 +129,11 @@ func (s *Service) step(ctx context.Context, caller *auth.Caller, in *api.StepReq
 		if err := at.checkWriteAt(in.Origin); err != nil {
 			return err
 		}
-		if s.hasForgotten(t, in.EarlierProof) {
+		forgotten, err := s.hasForgotten(ctx, tx, t, in.EarlierProofs)
+		if err != nil {
+			return err
+		}
+		if forgotten {
 			return s.stopForReview(ctx, tx, t)
 		}
 		t.noteMade(in.Made)
@@ -137,9 +141,9 @@ func (s *Service) step(ctx context.Context, caller *auth.Caller, in *api.StepReq
 			return err
 		}
 		if in.Write != nil {
-			reply.Proof = s.proofOfWrite(t)
+			reply.Proof, err = s.proveWrite(t)
 		}
-		return nil
+		return err
 	})
 }
 

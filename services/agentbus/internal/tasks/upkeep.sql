@@ -26,3 +26,7 @@ select (select count(*) from worker_leases where credential_id is not null and f
     (select count(*) from tasks where status = 'queued') as queued,
     (select count(*) from tasks where status = 'running') as running,
     (select count(*) from tasks where status = 'blocked') as blocked;
+
+-- name: ReadHistory :many
+-- A deleted task keeps its history.
+select history from tasks where id = @id and assignee_id = @assignee_id;

@@ -137,3 +137,33 @@ func (q *Queries) ListLiveTokens(ctx context.Context) ([]ListLiveTokensRow, erro
 	}
 	return items, nil
 }
+
+const readHistory = `-- name: ReadHistory :many
+select history from tasks where id = $1 and assignee_id = $2
+`
+
+type ReadHistoryParams struct {
+	ID         uuid.UUID
+	AssigneeID uuid.UUID
+}
+
+// A deleted task keeps its history.
+func (q *Queries) ReadHistory(ctx context.Context, arg ReadHistoryParams) ([][]byte, error) {
+	rows, err := q.db.Query(ctx, readHistory, arg.ID, arg.AssigneeID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items [][]byte
+	for rows.Next() {
+		var history []byte
+		if err := rows.Scan(&history); err != nil {
+			return nil, err
+		}
+		items = append(items, history)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
