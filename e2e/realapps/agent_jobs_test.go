@@ -81,6 +81,11 @@ func wordPressMoves(round int) []move {
 		choose(`combobox "Select bulk action`, "Move to Trash"),
 		writing(clickOn(`button "Apply`)),
 		writing(clickOn(`link "Undo`)),
+		goTo("/wp-admin/edit.php?post_status=draft"),
+		clickOn(`link "(?:“)?Yard report`),
+		pressKey("Escape"), // The first time, this closes the editor's guide.
+		typeIn(`"Add title`, nth(round, "Yard report, checked", "Yard report, final")),
+		writing(clickOn(`button "Save draft`)),
 	}
 }
 

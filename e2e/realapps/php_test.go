@@ -194,10 +194,12 @@ func startWordPress(t *testing.T) *agentSite {
 			page.await(`document.querySelector("#wpadminbar")`)
 		}},
 		records: func(t *testing.T) []string {
-			// Opening the dashboard or an editor makes an empty draft or takes a lock, with a GET. Neither is a record.
-			const query = `select * from wp_posts where post_status <> 'auto-draft';
+			// Opening the dashboard or an editor makes an empty draft or takes a lock, with a GET. The first editor
+			// also makes an empty row of styles for the theme. None of these is a record.
+			const query = `select * from wp_posts where post_status <> 'auto-draft' and post_type <> 'wp_global_styles';
 				select * from wp_postmeta where meta_key <> '_edit_lock';
-				select * from wp_comments; select * from wp_terms; select * from wp_term_relationships; select * from wp_users;
+				select * from wp_comments; select * from wp_users;
+				select * from wp_terms natural join wp_term_taxonomy natural left join wp_term_relationships where taxonomy <> 'wp_theme';
 				select * from wp_options where option_name in ('blogname', 'blogdescription', 'sticky_posts', 'default_category')`
 			return strings.Split(string(run(t, exec.Command("mariadb", "--no-defaults", "--socket="+socket, "--execute", query, "blog"))), "\n")
 		},
