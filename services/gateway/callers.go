@@ -3,8 +3,8 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
+	"hash/maphash"
 	"net/http"
 	"net/netip"
 	"strings"
@@ -40,7 +40,12 @@ type holders struct {
 	begun         time.Time
 }
 
-type tokenHash = [sha256.Size]byte
+// tokenHash stands for a token. Its seed is secret, so nobody can make one up that counts against another's share.
+type tokenHash uint64
+
+var tokenSeed = maphash.MakeSeed()
+
+func hashOf(token string) tokenHash { return tokenHash(maphash.String(tokenSeed, token)) }
 
 // find returns the zero Caller for a token that it does not know. fresh is false for one that is due to be looked up again.
 func (h *holders) find(token tokenHash) (caller share.Caller, fresh bool) {
@@ -77,17 +82,19 @@ func (g *Gateway) callerOf(r *http.Request) share.Caller {
 	if token == "" {
 		token = web.SessionToken(r)
 	}
-	identify, named := internalapi.IdentifierOf(api.KindOf(token))
-	if !named {
+	if token == "" {
 		return g.strangerAt(r)
 	}
-	hash := sha256.Sum256([]byte(token))
-	known, fresh := g.holders.find(hash)
+	known, fresh := g.holders.find(hashOf(token))
 	if fresh {
 		return known
 	}
 	stranger := g.strangerAt(r)
-	caller, err := g.identify(identify, token, hash, stranger)
+	identify, named := internalapi.IdentifierOf(api.KindOf(token))
+	if !named {
+		return stranger
+	}
+	caller, err := g.identify(identify, token, stranger)
 	switch {
 	case err == nil:
 		return caller
@@ -99,8 +106,8 @@ func (g *Gateway) callerOf(r *http.Request) share.Caller {
 }
 
 // identify asks a token's service whose it is. The question is counted against the address, since anyone can make up tokens.
-func (g *Gateway) identify(op api.Op[api.Empty, internalapi.Holder], token string, hash tokenHash, stranger share.Caller) (share.Caller, error) {
-	found, err, _ := g.holders.lookups.Do(string(hash[:]), func() (any, error) {
+func (g *Gateway) identify(op api.Op[api.Empty, internalapi.Holder], token string, stranger share.Caller) (share.Caller, error) {
+	found, err, _ := g.holders.lookups.Do(token, func() (any, error) {
 		ctx, cancel := context.WithTimeout(context.Background(), identifyTimeout)
 		defer cancel()
 		// A target of its own lets it pass the calls that wait in its address's line.
@@ -112,7 +119,7 @@ func (g *Gateway) identify(op api.Op[api.Empty, internalapi.Holder], token strin
 			return nil, err
 		}
 		caller := share.Caller{Kind: holder.Kind, Credential: holder.Credential, Owner: holder.Owner}
-		g.holders.remember(hash, caller)
+		g.holders.remember(hashOf(token), caller)
 		return caller, nil
 	})
 	caller, _ := found.(share.Caller)
@@ -142,7 +149,7 @@ func (g *Gateway) admit(ctx context.Context, spec *api.Spec, from bus.From, inpu
 	reply := send()
 	if reply.Status == http.StatusUnauthorized && from.Token != "" {
 		// Whoever holds a revoked token must not go on using its owner's share.
-		g.holders.forget(sha256.Sum256([]byte(from.Token)))
+		g.holders.forget(hashOf(from.Token))
 	}
 	return reply
 }

@@ -67,14 +67,15 @@ func (b *meteredBody) note(err error) error {
 	t := b.ticket
 	t.lock()
 	defer t.unlock()
-	b.noted = b.read
-	t.movedAt = time.Now()
 	if t.cut {
 		return t.refuse(bodyBytes)
 	}
-	if err != nil {
-		t.endTransfer()
+	if err == nil {
+		b.noted = b.read
+		t.movedAt = time.Now()
+		return nil
 	}
+	t.endTransfer()
 	if err == io.EOF { //nolint:errorlint // A Reader returns io.EOF itself.
 		b.unfinished = false
 		t.take(bodyBytes, min(0, b.read-t.held[bodyBytes]))
@@ -102,20 +103,20 @@ func (b *meteredBody) reserve() error {
 	if b.reserved == 0 {
 		t.beginTransfer(bodyBytes)
 	}
-	for since := time.Now(); !t.cut; {
-		t.movedAt = time.Now() // It waits for the gateway, and not for its client.
+	for waited := time.Duration(0); !t.cut; waited += roomInterval {
 		if b.reserved+amount <= smallBody || t.ledger.makeRoom(m, amount) {
 			t.take(bodyBytes, amount)
 			b.reserved += amount
 			b.allowTime()
 			return nil
 		}
-		if time.Since(since) > roomWait {
+		if waited >= roomWait {
 			break
 		}
 		t.unlock()
 		time.Sleep(roomInterval)
 		t.lock()
+		t.movedAt = time.Now() // It has waited for the gateway, and not for its client.
 	}
 	t.endTransfer()
 	t.giveBack(bodyBytes)
