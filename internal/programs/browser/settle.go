@@ -84,6 +84,13 @@ func (t *Tab) pending() pending {
 
 func (p pending) idle() bool { return p.remaining <= 0 && !p.write }
 
+// OpenQuestion says whether the last action has asked the site something that is not answered yet.
+func (t *Tab) OpenQuestion() ledger.Question {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.ledger.OpenQuestion()
+}
+
 // Restless reports whether the last action returned before its page was ready, because that took long.
 func (t *Tab) Restless() bool { return t.restless }
 

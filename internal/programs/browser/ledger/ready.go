@@ -161,6 +161,33 @@ func (l *Ledger) Unanswered() bool {
 	return false
 }
 
+// Question says what started a call of the present action that has no answer yet.
+type Question int
+
+// The kinds of open question.
+const (
+	NoQuestion Question = iota
+	AskedByLoading
+	AskedByInput
+)
+
+// OpenQuestion is for a step that depends on the site's answers. What an input has asked
+// is then no longer remembered as a poll, so that the next task waits for it too.
+func (l *Ledger) OpenQuestion() Question {
+	open := NoQuestion
+	for _, r := range l.open {
+		switch {
+		case !r.isCall() || !r.ended.IsZero() || !r.inside || r.background || r.known || r.action != l.action:
+		case r.whileLoading:
+			open = max(open, AskedByLoading)
+		default:
+			open = AskedByInput
+			l.polls.remove(r.pollKey())
+		}
+	}
+	return open
+}
+
 // Trouble returns the status of the present action's latest request that the site failed to serve,
 // or -1 if it got no answer. It returns 0 if there was no such request.
 func (l *Ledger) Trouble() int {

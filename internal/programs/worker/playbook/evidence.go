@@ -100,9 +100,10 @@ func isCertainWrite(step route.Planned) bool {
 
 // write is the evidence about one write step.
 type write struct {
-	tab    *browser.Tab
-	place  api.StepPlace
-	before *baseline
+	tab     *browser.Tab
+	place   api.StepPlace
+	purpose route.Purpose
+	before  *baseline
 	// made says that it has been shown to have gone through: see noteIfMade.
 	made bool
 	// entered are the values that were in the form. A page repeats those whether it saves or not.
@@ -123,7 +124,7 @@ type write struct {
 }
 
 func (t *turn) newWrite(before *baseline, target *browser.Reading) *write {
-	w := &write{tab: t.tab, place: t.step.Place, before: before, entered: t.form.values()}
+	w := &write{tab: t.tab, place: t.step.Place, purpose: route.PurposeOf(t.step.Step), before: before, entered: t.form.values()}
 	if target != nil {
 		w.submits = target.Submits
 		w.commits = target.Submits || t.step.Key == "Enter" || t.step.Do == api.StepClick && target.Role == "button"
@@ -231,6 +232,9 @@ func (t *turn) checkRequests(ctx context.Context) error {
 
 // judgeEarlierWrite keeps the run from going on, to the next record perhaps, from a write that was turned down.
 func (t *turn) judgeEarlierWrite(ctx context.Context) error {
+	if err := t.compareWithOtherItems(ctx); err != nil {
+		return err
+	}
 	w := t.written
 	if w == nil || w.movedOn || !w.commits || t.tab.Dialog() != nil {
 		return nil

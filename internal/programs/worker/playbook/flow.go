@@ -28,6 +28,9 @@ func (t *turn) branch(ctx context.Context) error {
 		t.takeBranch(t.wasRead(t.step.Param))
 		return nil
 	}
+	if err := t.awaitAnswers(ctx); err != nil {
+		return err
+	}
 	found, err := t.observe(ctx)
 	if err == nil {
 		t.takeBranch(found.count > 0 != t.step.Absent)

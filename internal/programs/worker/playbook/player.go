@@ -102,6 +102,8 @@ type player struct {
 	// queried is a write request that the site answered with a question. It must be accepted later.
 	queried error
 	call    string
+	// itemWrites are by the step's number in the route.
+	itemWrites map[int]itemWrites
 
 	// These are about the time since the last action.
 	notes       []string
@@ -110,7 +112,10 @@ type player struct {
 }
 
 func newPlayer(tab *browser.Tab, announce Announce, store Store) *player {
-	return &player{tab: tab, announce: announce, store: store, form: form{tab: tab}, output: map[string]string{}, seenEarlier: map[int]finding{}}
+	return &player{
+		tab: tab, announce: announce, store: store, form: form{tab: tab},
+		output: map[string]string{}, itemWrites: map[int]itemWrites{}, seenEarlier: map[int]finding{},
+	}
 }
 
 func (p *player) play(ctx context.Context, job Job, done func(route.Numbered)) (Result, error) {
@@ -181,6 +186,9 @@ func (p *player) finish(ctx context.Context, last route.Planned) error {
 			return err
 		}
 		if err := p.form.fault(); err != nil {
+			return err
+		}
+		if err := p.compareWithOtherItems(ctx); err != nil {
 			return err
 		}
 		return p.judgeLastWrite(ctx)
