@@ -8,9 +8,12 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/go-chi/chi/v5"
 
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/ambittest"
+	"github.com/ambitworks/ambit/internal/platform/config"
+	"github.com/ambitworks/ambit/services/gateway/internal/console"
 )
 
 // stop is one page, as one person sees it.
@@ -87,6 +90,35 @@ func (o *office) furnish(extra string) []stop {
 	}...)
 }
 
+// notPages are the addresses that answer a GET with something other than a whole page.
+var notPages = map[string]string{
+	"/":                        "a redirect",
+	"/frame":                   "a part of every page",
+	"/assets/{version}/{name}": "a script, a style sheet or a picture",
+	"/channels/employees":      "suggestions for a field",
+	"/audit/checkpoint":        "a download",
+}
+
+// expectEveryPage fails if the console serves a page at which the tour does not stop.
+func expectEveryPage(t *testing.T, stops []stop) {
+	router := chi.NewRouter()
+	console.Mount(router, config.Config{}, nil, nil)
+	visited := map[string]bool{}
+	for _, page := range stops {
+		path, _, _ := strings.Cut(page.path, "?")
+		visited[router.Find(chi.NewRouteContext(), http.MethodGet, path)] = true
+	}
+	err := chi.Walk(router, func(method, pattern string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+		if method == http.MethodGet && !visited[pattern] && notPages[pattern] == "" {
+			t.Errorf("%s: add it to furnish, or say in notPages what it is", pattern)
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestEveryPageFitsAPhoneAndKeepsOutsideTextAsText(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
@@ -113,7 +145,9 @@ func TestEveryPageIsForItsRoleAndInBothLanguages(t *testing.T) {
 	o := newOffice(t)
 	unfilled := regexp.MustCompile(`\{[1-9]\}|no value|ZgotmplZ|%!|0xc[0-9a-f]{6}`)
 	stranger := o.Employee("noah")
-	for _, page := range o.furnish("") {
+	pages := o.furnish("")
+	expectEveryPage(t, pages)
+	for _, page := range pages {
 		for language, sample := range map[string]string{"en": "Go back", "zh-CN": "返回"} {
 			got := o.fetch(page.person.Client.Token, page.path, nil, "Cookie", "ambit_language="+language)
 			equal(t, got.status, http.StatusOK)
