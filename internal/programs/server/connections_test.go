@@ -2,6 +2,7 @@ package server
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"io"
 	"net"
@@ -14,10 +15,11 @@ import (
 
 func TestAtTheLimitAnIdleConnectionGivesWayAndABusyOneDoesNot(t *testing.T) {
 	serving := make(chan struct{})
+	slow, finish := context.WithCancel(t.Context())
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/slow" {
 			close(serving)
-			<-r.Context().Done()
+			<-slow.Done()
 		}
 	}))
 	limitConnections(server.Config, 1, gateway.RefuseConnection)
@@ -30,6 +32,7 @@ func TestAtTheLimitAnIdleConnectionGivesWayAndABusyOneDoesNot(t *testing.T) {
 	}
 	server.Start()
 	defer server.Close()
+	defer finish()
 	dial := func() net.Conn {
 		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", server.Listener.Addr().String())
 		if err != nil {
@@ -38,9 +41,8 @@ func TestAtTheLimitAnIdleConnectionGivesWayAndABusyOneDoesNot(t *testing.T) {
 		t.Cleanup(func() { _ = conn.Close() })
 		return conn
 	}
-	expect := func(conn net.Conn, status int) {
+	expectAnswer := func(conn net.Conn, status int) {
 		t.Helper()
-		_, _ = io.WriteString(conn, "GET / HTTP/1.1\r\nHost: ambit\r\n\r\n")
 		response, err := http.ReadResponse(bufio.NewReader(conn), nil)
 		if err != nil {
 			t.Fatal(err)
@@ -49,6 +51,11 @@ func TestAtTheLimitAnIdleConnectionGivesWayAndABusyOneDoesNot(t *testing.T) {
 		if response.StatusCode != status {
 			t.Fatalf("got %s, want %d", response.Status, status)
 		}
+	}
+	expect := func(conn net.Conn, status int) {
+		t.Helper()
+		_, _ = io.WriteString(conn, "GET / HTTP/1.1\r\nHost: ambit\r\n\r\n")
+		expectAnswer(conn, status)
 	}
 
 	idle := dial()
@@ -62,6 +69,9 @@ func TestAtTheLimitAnIdleConnectionGivesWayAndABusyOneDoesNot(t *testing.T) {
 	if _, err := dial().Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
 		t.Errorf("a silent connection above the limit: got %v, want it closed", err)
 	}
+	finish()
+	expectAnswer(busy, http.StatusOK)
+	expect(busy, http.StatusOK)
 	_ = busy.Close()
 	for range 4 {
 		<-closed
