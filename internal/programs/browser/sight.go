@@ -75,6 +75,8 @@ type Overview struct {
 	Values []string `json:"values"`
 	// Complaints are the texts that the page marks as errors.
 	Complaints []string `json:"complaints"`
+	// Messages are the texts that it announces, whether they are good news or bad.
+	Messages []string `json:"messages"`
 	// Rows counts the rows of its tables and lists.
 	Rows int `json:"rows"`
 	// Modal says that a dialog of the page's own making is in front.
@@ -101,6 +103,7 @@ func (t *Tab) Overview(ctx context.Context) (all Overview, err error) {
 		texts = append(texts, one.Text)
 		all.Values = append(all.Values, one.Values...)
 		all.Complaints = append(all.Complaints, one.Complaints...)
+		all.Messages = append(all.Messages, one.Messages...)
 		all.Rows += one.Rows
 		all.Modal = all.Modal || one.Modal
 		all.AsksPassword = all.AsksPassword || one.AsksPassword

@@ -72,7 +72,7 @@ function entryOf(words) {
 function entriesFor(field) {
   const lists = [field, focusedElement()].flatMap((e) => [...referencedBy(e, 'aria-controls'), ...referencedBy(e, 'aria-owns')]);
   if (roleOf(field) === 'listbox') lists.push(field);
-  const named = lists.flatMap((list) => Array.from(list.querySelectorAll('[role]'))).filter((e) => ENTRY_ROLES.test(roleOf(e)) && isSeen(e));
+  const named = Array.from(new Set(lists)).flatMap((list) => Array.from(list.querySelectorAll('[role]'))).filter((e) => ENTRY_ROLES.test(roleOf(e)) && isSeen(e));
   if (named.length > 0) return named;
   const fresh = everyElement('*').filter((e) => ownWords(e) !== '' && isDrawn(e) && isNewlyShown(e) && isSeen(e));
   const entries = Array.from(new Set(fresh.map(entryOf))).filter((e) => !isWithin(field, e) && !isBehindModal(e));

@@ -257,6 +257,7 @@ function overview() {
     text: document.documentElement ? seenText(document.documentElement).replace(/\s*\n\s*/g, '\n').trim() : '',
     values: fields.filter((field) => !secrets.includes(field) && field.value !== '' && isVisible(field)).map((field) => field.value),
     complaints: complaints(),
+    messages: everyElement('[role=status], [role=alert], [aria-live]').map((e) => squeeze(seenText(e))).filter(Boolean),
     rows: everyElement('tr, li, [role=row], [role=listitem]').length,
     modal: frontModal() !== null,
     asksPassword: secrets.some((field) => fieldKindOf(field) === 'password' && isSeen(field)),

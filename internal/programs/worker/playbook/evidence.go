@@ -117,6 +117,8 @@ type write struct {
 	movedOn bool
 	// checked says that a check has passed since, and changed that one showed a change.
 	checked, changed bool
+	// checkSkipped says that an if has passed over the steps that would have checked it.
+	checkSkipped bool
 	// onlyOldMessage says that a check passed on a message from before the write.
 	onlyOldMessage bool
 	// confirmations are new texts that an expect step named. They outweigh an error elsewhere on the page.
@@ -242,8 +244,8 @@ func (t *turn) judgeEarlierWrite(ctx context.Context) error {
 	if w.onlyOldMessage && !w.changed && w.sent() == 0 {
 		return errors.New("the write before it sent nothing, and the page shows only an earlier message")
 	}
-	if !w.submits && w.sent() == 0 {
-		return nil
+	if err := t.judgeSilentWrite(ctx); err != nil || !w.submits && w.sent() == 0 {
+		return err
 	}
 	page, err := t.tab.Overview(ctx)
 	if err != nil || page.Modal || len(w.objections(page)) == 0 {
@@ -262,6 +264,8 @@ func (p *player) judgeLastWrite(ctx context.Context) error {
 		return p.queried
 	case w.checked && !w.changed:
 		return errors.New(w.explainNoChange().Error())
+	case w.checkSkipped && !w.checked:
+		return errors.New("the check after the write is in a branch that was not taken, so nothing shows that it went through")
 	case !w.checked && w.sent() == 0:
 		return errors.New("the write sent nothing to the site, and no later expect or read step shows that it went through")
 	}

@@ -49,8 +49,10 @@ func (t *turn) takeBranch(holds bool) {
 		t.steps[i].Depth--
 	}
 	if holds {
+		t.noteSkipped(t.steps[elseAt:end])
 		t.steps = slices.Delete(t.steps, elseAt, end)
 	} else {
+		t.noteSkipped(t.steps[first:elseAt])
 		t.steps = slices.Delete(t.steps, first, elseAt)
 	}
 	t.endAtStop()

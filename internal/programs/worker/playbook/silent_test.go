@@ -17,6 +17,25 @@ func TestAnItemThatSendsNothingIsNoSuccess(t *testing.T) {
 	})
 }
 
+func TestAWriteThatThePageTurnsDownIsNoSuccess(t *testing.T) {
+	page := func(onSave string) string {
+		return `<p id=m role=status></p>` + saveButton(onSave) + `<button onclick="save('mail')">Send</button>`
+	}
+	thenSend := steps{commit("Save"), commit("Send"), expect("Saved")}
+	playAll(t, map[string]scenario{
+		"although the next one would pass": {page: page(`m.textContent = 'Give an amount'`), steps: thenSend, failure: "Give an amount"},
+		"unlike one that adds to the page": {page: page(`m.textContent = 'Line added'; say('Pin')`), steps: thenSend, stored: texts{"mail"}},
+		"with its check in a branch that is not taken": {
+			page:  page(`post('x').then(() => { m.textContent = 'The name is in use' })`),
+			steps: steps{commit("Save"), {Do: api.StepIf, Text: "Saved", Then: steps{read("#m")}}}, stored: texts{"x"}, failure: "branch that was not taken",
+		},
+		"a date that has lost its dashes": {
+			page:  nameForm + `<script>f.onkeypress = (event) => event.key !== '-'</script>`,
+			steps: thenSave(fill("Name", "2032-05-06")), failure: `it shows "20320506"`,
+		},
+	})
+}
+
 func TestAnIfWaitsForASlowSearch(t *testing.T) {
 	find := func(delay string) string {
 		return `<button onclick="later(` + delay + `).then(() => say('Vega'))">Find</button>` + saveButton(`save('x')`)

@@ -70,10 +70,10 @@ func sameCode(confirmed, shown string) bool {
 
 // keepsGroups reports whether shown can be told to have the same parts: 1/11/2030 is not 11/1/2030.
 func keepsGroups(confirmed, shown string) bool {
+	date, isDate := readMoment(confirmed)
 	if shown == withoutSeparators(shown) {
-		return true
+		return len(date.days) == 0 // A date field drops the separators that it does not take, and is left with no date.
 	}
-	_, isDate := readMoment(confirmed)
 	return !isDate
 }
 
