@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -177,12 +179,27 @@ func (b *Browser) onDownloadProgress(progress cdpbrowser.EventDownloadProgress) 
 		t.mu.Lock()
 		if d := t.download; d != nil && d.id == progress.GUID && !d.over {
 			d.file.Bytes = content
-			d.err = err
+			d.err = cmp.Or(err, checkNoPage(d.file))
 			d.over = true
 			t.activity.signal()
 		}
 		t.mu.Unlock()
 	}
+}
+
+var (
+	// mayHoldHTML matches the names under which sites export HTML on purpose. Old ones do so for Excel and Word.
+	mayHoldHTML   = regexp.MustCompile(`(?i)(^[^.]*|\.(x?html?|mht|xls|doc|xml|txt|md|eml))$`)
+	passwordField = regexp.MustCompile(`(?i)<input[^>]+type=["']?password`)
+)
+
+// checkNoPage refuses the sign-in or error page that a site has sent in a file's place. A link saves that under the file's name.
+func checkNoPage(file File) error {
+	isPage := strings.HasPrefix(http.DetectContentType(file.Bytes), "text/html")
+	if isPage && (!mayHoldHTML.MatchString(file.Name) || passwordField.Match(file.Bytes)) {
+		return fmt.Errorf("the site sent a web page in place of %q; the sign-in may have ended", file.Name)
+	}
+	return nil
 }
 
 // awaitDownloadStart ends a navigation that has turned out to be a download.

@@ -94,3 +94,23 @@ func TestALongPageIsOutlinedWhereItIsScrolledTo(t *testing.T) {
 		t.Errorf("got %d bytes, want at most 500", len(small.Outline))
 	}
 }
+
+func TestAListsSnapshotLeavesOutWhatIsHiddenOrRepeated(t *testing.T) {
+	var rows strings.Builder
+	for i := range 25 {
+		fmt.Fprintf(&rows, `<tr><td><a href="/notes/%d">Note %[1]d</a><div class=more><a href="/notes/%[1]d/edit">Edit</a> | <a href="/notes/%[1]d/trash">Trash</a></div>
+			<td><a href="/people/7">Jo Doe</a><td>Draft`, i)
+	}
+	v := open(t, `<style>.more {position: relative; left: -9999em} tr:hover .more {left: 0}</style><table>`+rows.String()+`</table>`)
+	outline := v.outline()
+	for text, want := range map[string]int{`link "Note `: 25, `"Jo Doe"`: 25, `link "Jo Doe"`: 1, `"Trash"`: 1, "url=": 0} {
+		if got := strings.Count(outline, text); got != want {
+			t.Errorf("%s is there %d times, want %d, in\n%s", text, got, want, outline)
+		}
+	}
+	found, err := v.Search(v.ctx, "note 24", api.MaxFoundBytes)
+	must(t, err)
+	if !strings.Contains(found.Outline, `url="/notes/24/trash"`) || strings.Contains(found.Outline, "Note 23") {
+		t.Errorf("the search gave\n%s", found.Outline)
+	}
+}

@@ -90,12 +90,12 @@ func (f *frame) give(ctx context.Context, field int) error {
 	return f.finish(ctx, err)
 }
 
-// HoldsUpload reports whether the field of the latest upload is in the page, and still has a file.
-func (t *Tab) HoldsUpload(ctx context.Context) bool {
-	if t.uploadedTo == nil {
-		return false
-	}
-	holds, _ := invoke[bool](ctx, t.uploadedTo.frame, "holdsFiles", t.uploadedTo.id)
+// UploadedTo returns the field of the latest upload, or nil.
+func (t *Tab) UploadedTo() *Element { return t.uploadedTo }
+
+// HoldsFile reports whether the element is in the page, and is a field that has a file of this name.
+func (e *Element) HoldsFile(ctx context.Context, name string) bool {
+	holds, _ := invoke[bool](ctx, e.frame, "holdsFile", e.id, name)
 	return holds
 }
 

@@ -6,7 +6,7 @@
    optionIndex, outlinePage, overview, pageFacts, pick, prepareKey, quiet, rankOf, recall, remember, scrollAround, selectOption,
    selectValue, sight, sightings, squeeze, succeeds, summarise, textOf, typingResult, usable */
 /* global onlyTicks, refuseIfHosts, watchText */
-/* global fileFieldOf, giveFiles, holdsFiles, readTable, stageBytes, stageFile */
+/* global fileFieldOf, giveFiles, holdsFile, readTable, stageBytes, stageFile */
 /* global canRun, frameBox, reveal, scene, surroundings */
 /* global anySpot, dropDownOf, finishFading, hidingPlace, inScope, isDrawnFor, isInScope, offerOf, replacedLists, startSweep, sweepOn */
 /* global canEdit, hoverHostOf, selectPart, wholeText */
@@ -51,7 +51,7 @@ const commands = {
   storage: () => ({ ...localStorage }),
   /** Tells the probe that one action is over, so that its timers are not held against the next. */
   forget: () => performance.dispatchEvent(new Event('ambit-ready')),
-  fileFieldOf, giveFiles, holdsFiles, readTable, stageBytes, stageFile,
+  fileFieldOf, giveFiles, holdsFile, readTable, stageBytes, stageFile,
   canEdit, selectPart, wholeText,
   /** @param {number} id */
   hoverHost: (id) => {

@@ -1,7 +1,7 @@
 // @ts-check
 // Giving files to a file field. Until then they wait here, where the page cannot reach them.
 /* global announceInput, isBehindModal, recall, remember, usable */
-/* exported fileFieldOf, giveFiles, holdsFiles, isFileField, stageBytes, stageFile */
+/* exported fileFieldOf, giveFiles, holdsFile, isFileField, stageBytes, stageFile */
 
 /** @type {{name: string, type: string, pieces: Blob[]}[]} */
 let stagedFiles = [];
@@ -46,9 +46,9 @@ function checkTakes(field) {
   if (stagedFiles.length > 1 && !field.multiple) throw new Error('it takes only one file');
 }
 
-/** @param {number} id */
-function holdsFiles(id) {
-  return /** @type {HTMLInputElement} */ (recall(id)).value !== '';
+/** @param {number} id @param {string} name */
+function holdsFile(id, name) {
+  return Array.from(/** @type {HTMLInputElement} */ (recall(id)).files || []).some((file) => file.name === name);
 }
 
 /** @param {number} id is a file field, which a script may have made without adding it to the page */

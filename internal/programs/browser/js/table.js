@@ -46,6 +46,21 @@ function cellText(element) {
   return /^(inline|contents)$/.test(style.display) && element.localName !== 'br' ? text : ` ${text} `;
 }
 
+/**
+ * Returns an element's words or, if it has none, the names of its icons, which may be all that tells yes from no.
+ * @param {Element} element
+ */
+function wordsOf(element) {
+  const words = squeeze(cellText(element));
+  if (words) return words;
+  const icons = [element, ...Array.from(element.querySelectorAll('*'))].filter((part) => isDrawn(part) && !part.matches('input, select, textarea'));
+  const names = icons.map((icon) => {
+    const title = icon.localName === 'svg' && icon.querySelector(':scope > title');
+    return squeeze(attributeOf(icon, 'aria-label') || attributeOf(icon, 'alt') || attributeOf(icon, 'title') || (title && title.textContent) || '');
+  });
+  return Array.from(new Set(names.filter(Boolean))).join(' ');
+}
+
 /** @param {Element} cell @param {string} attribute */
 function spanOf(cell, attribute) {
   return Math.min(MAX_SPAN, Math.max(1, parseInt(attributeOf(cell, attribute) || attributeOf(cell, `aria-${attribute}`), 10) || 1));
@@ -62,7 +77,7 @@ function layOut(elements, limit) {
   rows.forEach((row, top) => {
     let column = 0;
     for (const element of partsOf(row.element, CELL_ROLES)) {
-      const text = squeeze(cellText(element));
+      const text = wordsOf(element);
       const width = spanOf(element, 'colspan');
       while (row.cells[column]) column++;
       for (const covered of rows.slice(top, top + spanOf(element, 'rowspan'))) {
@@ -130,7 +145,7 @@ function headingOf(headings, column) {
 function holdsOnlyControls(rows, column, headed) {
   const cells = rows.map((row) => row.cells[column]).filter((cell) => cell && cell.first && !/^(true|false)?$/.test(cell.text));
   return cells.every(({ element, text }) =>
-    headed && text === cells[0].text && squeeze(partsOf(element, /^(link|button)$/).map(cellText).join(' ')) === text);
+    headed && text === cells[0].text && squeeze(partsOf(element, /^(link|button)$/).map(wordsOf).join(' ')) === text);
 }
 
 /** @param {number} id @param {number} limit is the most characters to read */

@@ -34,7 +34,7 @@ func (a *app) batchCommand() *cobra.Command {
 		a.batchAction("cancel ID", "Cancel the rows that have not run", api.CancelBatch),
 		commandOnID("results ID FILE", "Save each row with its outcome, as XLSX if FILE ends so and else as CSV; FILE - prints it",
 			func(ctx context.Context, id uuid.UUID, rest []string) error {
-				return save(ctx, a, api.ExportBatch, api.BatchExport{ID: id, Format: string(formatOf(rest[0]))}, rest[0])
+				return save(ctx, a, api.ExportBatch, api.BatchExport{ID: id, Format: formatOf(rest[0])}, rest[0])
 			}),
 		commandOnID("delete ID", "Erase a batch that has ended; its tasks stay", func(ctx context.Context, id uuid.UUID, _ []string) error {
 			return perform(ctx, a, api.DeleteBatch, api.ByID{ID: id}, says[api.Empty](a, "Erased the batch."))

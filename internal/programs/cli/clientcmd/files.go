@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ambitworks/ambit/api"
-	"github.com/ambitworks/ambit/internal/platform/sheet"
 	"github.com/ambitworks/ambit/internal/programs/cli/command"
 )
 
@@ -87,15 +86,15 @@ func (a *app) taskFile() *cobra.Command {
 func (a *app) taskTable() *cobra.Command {
 	return a.onTask("table TASK NAME FILE", "Save a table that a task has read, as XLSX if FILE ends so and else as CSV; FILE - prints it",
 		func(ctx context.Context, task *api.Task, args []string) error {
-			return save(ctx, a, api.ExportTaskTable, api.TaskTableRef{ID: task.ID, Table: args[1], Format: string(formatOf(args[2]))}, args[2])
+			return save(ctx, a, api.ExportTaskTable, api.TaskTableRef{ID: task.ID, Table: args[1], Format: formatOf(args[2])}, args[2])
 		})
 }
 
-func formatOf(path string) sheet.Format {
+func formatOf(path string) string {
 	if strings.EqualFold(filepath.Ext(path), ".xlsx") {
-		return sheet.XLSX
+		return "xlsx"
 	}
-	return sheet.CSV
+	return "csv"
 }
 
 // save writes the file only once all of it has arrived, so that a failure leaves an older one as it was.

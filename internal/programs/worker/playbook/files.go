@@ -10,6 +10,7 @@ import (
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/programs/browser"
 	"github.com/ambitworks/ambit/internal/programs/browser/ledger"
+	"github.com/ambitworks/ambit/internal/programs/worker/playbook/meaning"
 )
 
 // Store is where a run's files come from, and where its downloads and tables go.
@@ -79,12 +80,47 @@ func (t *turn) checkTaken(ctx context.Context, before browser.Overview) error {
 		return nil
 	case len(complaints)+len(t.alerts()) > 0:
 		return errors.New("the page turned the file down")
-	case t.tab.HoldsUpload(ctx) || traces(after, t.file.Name) > traces(before, t.file.Name):
+	case t.tab.UploadedTo().HoldsFile(ctx, t.file.Name):
+		t.unsent = append(t.unsent, unsentFile{field: t.tab.UploadedTo(), name: t.file.Name, shownBefore: meaning.Mentions(before.Text, t.file.Name)})
+		return nil
+	case traces(after, t.file.Name) > traces(before, t.file.Name):
 		return nil
 	case after.Text != before.Text || after.Modal != before.Modal:
 		return nil // It may have read the file, and shows what is in it.
 	}
 	return browser.PageError("the page did not take the file")
+}
+
+// unsentFile is a file that waits in its field until the form is sent.
+type unsentFile struct {
+	field *browser.Element
+	name  string
+	// shownBefore is how often the page showed the name before the upload.
+	shownBefore int
+}
+
+// readBackFiles keeps a form from being sent after the page has cleared or redrawn a file's field. The target may be nil.
+func (t *turn) readBackFiles(ctx context.Context, target *browser.Reading) error {
+	if w := t.written; w != nil && w.commits && !w.movedOn && w.sent() > 0 {
+		t.unsent = nil // A script has sent the form.
+	}
+	if len(t.unsent) == 0 || t.tab.Dialog() != nil || !t.isWrite && (target == nil || !target.Submits) {
+		return nil
+	}
+	for _, file := range t.unsent {
+		if file.field.HoldsFile(ctx, file.name) {
+			continue
+		}
+		// Some pages move a file from the field into a list of their own.
+		page, err := t.tab.Overview(ctx)
+		if err != nil {
+			return err
+		}
+		if meaning.Mentions(page.Text, file.name) <= file.shownBefore {
+			return fmt.Errorf("the page has dropped the file %q since it was uploaded; upload it after the step that resets its field", file.name)
+		}
+	}
+	return nil
 }
 
 func (t *turn) download(ctx context.Context) error {

@@ -70,6 +70,14 @@ func TestUploads(t *testing.T) {
 			page:  `<label>Offer <input id=f type=file onchange="post('file', 'status=413')"></label>` + saveButton,
 			steps: thenSave(attach("Offer", "offer.pdf")), stored: texts{"file"}, failure: "413",
 		},
+		"a later choice that clears the field": {
+			page:  `<label>Offer <input id=f type=file></label><select aria-label=Kind onchange="f.value = ''"><option><option>Bid</select>` + saveButton,
+			steps: thenSave(attach("Offer", "offer.pdf"), choose("Kind", "Bid")), failure: "dropped the file",
+		},
+		"a form that is cleared once it is saved": {
+			page:  `<label>Offer <input id=f type=file></label><button onclick="send(f); f.value = ''">Add</button><button onclick="save('done')">Close</button>` + script,
+			steps: steps{attach("Offer", "offer.pdf"), commit("Add"), commit("Close")}, stored: texts{offer, "done"},
+		},
 		"a button that asks for no file": {
 			page: `<button>Attach</button>` + saveButton, steps: thenSave(attach("Attach", "offer.pdf")), failure: "opened none",
 		},
@@ -99,7 +107,7 @@ func TestDownloads(t *testing.T) {
 		<iframe srcdoc="<a href=/export>Framed</a>"></iframe>
 		<button onclick="later(50).then(() => { const a = Object.assign(document.createElement('a'), {download: 'made.csv', href: window.URL.createObjectURL(new Blob(['a;b']))});
 			a.click(); window.URL.revokeObjectURL(a.href) })">Script</button>
-		<a href=/endless>Endless</a> <a href=/cut>Cut</a> <button>Nothing</button>`)
+		<a href=/endless>Endless</a> <a href=/cut>Cut</a> <a href=/ download=list.csv>Page</a> <button>Nothing</button>`)
 	serve := func(pattern, body string, headers ...string) {
 		s.HandleFunc(pattern, func(w http.ResponseWriter, _ *http.Request) {
 			for i := 0; i < len(headers); i += 2 {
@@ -128,7 +136,8 @@ func TestDownloads(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	for failure, step := range map[string]api.Step{
-		"above the limit": fetch("Endless"), "broke off": fetch("Cut"), "no download began": inVain(fetch("Nothing")), "only a download step": touch("Attachment"),
+		"above the limit": fetch("Endless"), "broke off": fetch("Cut"), "a web page in place of": fetch("Page"),
+		"no download began": inVain(fetch("Nothing")), "only a download step": touch("Attachment"),
 	} {
 		r := s.play(t, step)
 		if r.wantFailure(t, failure); len(r.store.downloads) > 0 {
@@ -149,6 +158,7 @@ func TestTables(t *testing.T) {
 			<div><div role=row><span role=gridcell>1</span><span role=gridcell><input type=password value=hunter2></span></div></div></div>`, `["A" "B"] [["1" ""]]`},
 		{`<table><tr><th>A<th>B</table><table><tr><td>1<td><table><tr><td>x<td>y</table></table>`, `["A" "B"] [["1" "x y"]]`},
 		{`<table><tr><td><b>A</b><td><b>B</b><tr><td>1<td>2</table>`, `["A" "B"] [["1" "2"]]`},
+		{`<table><tr><th>Paid<th>Sent<tr><td><img alt=Yes><td><span aria-label=No></span></table>`, `["Paid" "Sent"] [["Yes" "No"]]`},
 		{`<table><tr><td>1<td>2</table>`, `["Column 1" "Column 2"] [["1" "2"]]`},
 		{`<table><tr><th>A<th>B<tr><td colspan=2>No records</table>`, `["A" "B"] []`},
 	}

@@ -95,7 +95,8 @@ type player struct {
 	stop    *route.Planned
 	output  map[string]string
 
-	form form
+	form   form
+	unsent []unsentFile
 	// written is the latest write, or nil, and beforeDialog how the page looked before a dialog blocked it.
 	written      *write
 	beforeDialog *baseline

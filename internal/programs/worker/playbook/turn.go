@@ -142,6 +142,9 @@ func (t *turn) prepare(ctx context.Context, address string, target *browser.Read
 	if err := t.readBack(ctx, target); err != nil {
 		return nil, err
 	}
+	if err := t.readBackFiles(ctx, target); err != nil {
+		return nil, err
+	}
 	var before *baseline
 	var err error
 	if t.isWrite && t.hasPermit(address) || t.opensDialog() {
@@ -169,6 +172,9 @@ func (t *turn) noteAction(before *baseline, target *browser.Reading) {
 	}
 	if !answersDialog {
 		t.beforeDialog = before
+	}
+	if target != nil && target.Submits {
+		t.unsent = nil
 	}
 	t.acted = true
 	t.notes = nil
