@@ -152,6 +152,20 @@ func TestRowsThatWereSentBeforeAreNoticed(t *testing.T) {
 	equal(t, mia.goOn(api.BatchConfirmation{ID: again.ID}).Status, api.BatchRunning)
 }
 
+func TestRowsThatAnotherBatchTookOnSinceThePreviewAreNoticed(t *testing.T) {
+	o := newOffice(t)
+	o.changeRestock(func(r *api.RouteChange) { r.Params[0] = api.Param{Name: "count", Type: api.ParamNumber} })
+	mia := o.mia
+	shorter := mia.sendFile(stockList("nuts", 2))
+	longer := mia.sendFile(stockList("nuts", 3))
+	equal(t, longer.Repeated, 0)
+	mia.goOn(api.BatchConfirmation{ID: shorter.ID})
+	ambittest.Refused(t, api.Conflict, mia.Client, api.ConfirmBatch, api.BatchConfirmation{ID: longer.ID})
+	mia.goOn(api.BatchConfirmation{ID: longer.ID, SkipRepeats: true})
+	mia.stands(longer.ID, "running: skipped skipped queued")
+	equal(t, mia.sendFile("item,count\nnuts 0,1.00\n").Repeated, 1)
+}
+
 func TestABatchPausesAndGoesOn(t *testing.T) {
 	o := newOffice(t)
 	mia := o.mia

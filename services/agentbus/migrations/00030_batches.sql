@@ -52,7 +52,7 @@ create table batch_rows (
     primary key (batch_id, number, organization_id)
 );
 create index batch_rows_by_digest on batch_rows (digest) where not invalid;
-call isolate('batch_rows', 'owner_id', 'select, insert, update (sealed_values)');
+call isolate('batch_rows', 'owner_id', 'select, insert, update (sealed_values, repeats)');
 
 -- A task keeps its batch_id and loses its batch_row when the row is to be tried again as another task.
 alter table tasks add column batch_id uuid, add column batch_row integer;

@@ -49,6 +49,9 @@ func (s *server) confirm(ctx context.Context, caller *auth.Caller, in *api.Batch
 				return err
 			}
 			b.SkipRepeats = in.SkipRepeats
+			if err := checkLateRepeats(ctx, tx, b); err != nil {
+				return err
+			}
 		} else if err := s.tasks.ReleaseRows(ctx, tx, owner, b.ID, in.RetryFailed); err != nil {
 			return err
 		}
@@ -141,4 +144,17 @@ func (s *server) erase(ctx context.Context, tx *pg.Tx, b *store.Batch, actor uui
 		return err
 	}
 	return s.record(ctx, tx, b, audit.BatchDeleted, actor, audit.Data{})
+}
+
+// checkLateRepeats finds the rows that another batch has taken on since this one's preview, which did not warn of them.
+func checkLateRepeats(ctx context.Context, tx *pg.Tx, b *store.Batch) error {
+	late, err := markRepeats(ctx, tx, b.ID, b.OwnerID)
+	if err != nil {
+		return err
+	}
+	if late > 0 && !b.SkipRepeats {
+		return api.Conflict.Errorf("since this file was sent, another batch has taken on %d of its rows; cancel it, and send the file again to see which", late)
+	}
+	b.RepeatCount += late
+	return nil
 }

@@ -82,7 +82,8 @@ func statusOf(b *store.Batch) api.BatchStatus { return api.BatchStatus(b.Status)
 func (s *server) move(ctx context.Context, tx *pg.Tx, b *store.Batch, to api.BatchStatus, reason api.BatchReason, actor uuid.UUID) (err error) {
 	*b, err = store.New(tx).MoveBatch(ctx, store.MoveBatchParams{
 		ID: b.ID, OwnerID: b.OwnerID, Status: string(to), Reason: string(reason), RouteRevision: b.RouteRevision,
-		CredentialEndings: b.CredentialEndings, SkipRepeats: b.SkipRepeats, CurrentRow: b.CurrentRow, Failures: b.Failures,
+		CredentialEndings: b.CredentialEndings, SkipRepeats: b.SkipRepeats, RepeatCount: b.RepeatCount,
+		CurrentRow: b.CurrentRow, Failures: b.Failures,
 	})
 	if err != nil {
 		return err

@@ -31,7 +31,8 @@ order by id desc limit @row_limit;
 
 -- name: MoveBatch :one
 update batches set status = @status, reason = @reason, version = version + 1, updated_at = now(), route_revision = @route_revision,
-    credential_endings = @credential_endings, skip_repeats = @skip_repeats, current_row = @current_row, failures = @failures,
+    credential_endings = @credential_endings, skip_repeats = @skip_repeats, repeat_count = @repeat_count,
+    current_row = @current_row, failures = @failures,
     confirmed_at = coalesce(confirmed_at, case when @status = 'running' then now() end)
 where id = @id and owner_id = @owner_id returning *;
 

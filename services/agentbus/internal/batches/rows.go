@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/uuid"
+
 	"github.com/ambitworks/ambit/api"
 	"github.com/ambitworks/ambit/internal/platform/pg"
 	"github.com/ambitworks/ambit/services/agentbus/internal/batches/internal/store"
@@ -80,8 +83,7 @@ func (s *server) storeRows(ctx context.Context, tx *pg.Tx, b *store.CreateBatchP
 	group := store.InsertRowsParams{BatchID: b.ID, OwnerID: b.OwnerID}
 	var textBytes, storedTextBytes int
 	flush := func() error {
-		repeats, err := store.New(tx).InsertRows(ctx, group)
-		b.RepeatCount += repeats
+		err := store.New(tx).InsertRows(ctx, group)
 		group = store.InsertRowsParams{BatchID: b.ID, OwnerID: b.OwnerID}
 		storedTextBytes = textBytes
 		return err
@@ -110,7 +112,12 @@ func (s *server) storeRows(ctx context.Context, tx *pg.Tx, b *store.CreateBatchP
 		case textBytes > api.MaxBatchTextBytes:
 			return api.TooLarge.Errorf("the file's values take more than %d MiB; split it", api.MaxBatchTextBytes>>20)
 		}
-		digest := s.Vault.Digest(slices.Concat(scope, plain))
+		// A sheet and its CSV may spell a number differently, as 1 and 1.00.
+		canonical := jsontext.Value(slices.Clone(plain))
+		if err := canonical.Canonicalize(jsontext.CanonicalizeRawInts(false)); err != nil {
+			return err
+		}
+		digest := s.Vault.Digest(slices.Concat(scope, canonical))
 		allValues.Write(digest)
 		if values.Error != "" {
 			b.InvalidCount++
@@ -131,5 +138,16 @@ func (s *server) storeRows(ctx context.Context, tx *pg.Tx, b *store.CreateBatchP
 	}
 	b.ValuesDigest = allValues.Sum(nil)
 	b.StoredBytes = int64(textBytes) + int64(b.RowCount)*rowOverhead + int64(len(b.SealedDetails))
-	return flush()
+	if err := flush(); err != nil {
+		return err
+	}
+	var err error
+	b.RepeatCount, err = markRepeats(ctx, tx, b.ID, b.OwnerID)
+	return err
+}
+
+// markRepeats marks the rows that another batch has run or is to run, and returns how many were not marked yet.
+func markRepeats(ctx context.Context, tx *pg.Tx, batch, owner uuid.UUID) (int32, error) {
+	marked, err := store.New(tx).MarkRepeats(ctx, store.MarkRepeatsParams{BatchID: batch, OwnerID: owner})
+	return int32(marked), err //nolint:gosec // A batch has at most api.MaxBatchRows.
 }

@@ -1,23 +1,27 @@
--- name: InsertRows :one
--- A row repeats one of an earlier batch unless that one is known to have changed nothing, and never will.
+-- name: InsertRows :exec
 with given as (
     select unnest(@numbers::int[]) as number, unnest(@digests::bytea[]) as digest, unnest(@sealed_values::bytea[]) as sealed_values
-), repeated as (
-    select d.digest from (select distinct digest from given) d cross join lateral (
-        select from batch_rows r
+)
+insert into batch_rows (batch_id, owner_id, number, invalid, repeats, digest, sealed_values)
+select @batch_id, @owner_id, number, digest = '', false, digest, sealed_values from given;
+
+-- name: MarkRepeats :execrows
+-- A row repeats one of another batch unless that one is known to have changed nothing, and never will.
+-- "offset 0" makes each digest one look-up in its index: new rows have no statistics, and any other plan reads them all each time.
+update batch_rows own set repeats = true
+where own.batch_id = @batch_id and own.owner_id = @owner_id and not own.repeats and own.number = any(array(
+    select unnest(d.numbers) from (
+        select g.digest, array_agg(g.number) as numbers from batch_rows g where g.batch_id = @batch_id and not g.invalid group by g.digest
+    ) d cross join lateral (
+        select from (select o.batch_id, o.number, o.owner_id from batch_rows o where o.digest = d.digest and not o.invalid offset 0) r
         join batches b on b.id = r.batch_id
         left join tasks t on t.batch_id = r.batch_id and t.batch_row = r.number
-        where r.digest = d.digest and not r.invalid and r.owner_id = @owner_id and r.batch_id <> @batch_id and case
+        where r.owner_id = @owner_id and r.batch_id <> @batch_id and case
             when t.id is not null then t.ever_wrote or t.status not in ('failed', 'cancelled')
             else b.status in ('running', 'paused') or b.reason = 'backup_restored' end
         limit 1
     ) earlier
-), stored as (
-    insert into batch_rows (batch_id, owner_id, number, invalid, repeats, digest, sealed_values)
-    select @batch_id, @owner_id, number, digest = '', digest in (select digest from repeated), digest, sealed_values from given
-    returning repeats
-)
-select count(*) filter (where repeats)::int from stored;
+));
 
 -- name: ReadRows :many
 -- The rows are cut off here, one past the page's size, so that large ones are never all read.

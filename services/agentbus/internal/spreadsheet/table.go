@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Column is a column that the caller looks for.
@@ -123,6 +125,9 @@ func (t *Table) row(l line) Row {
 		if place != absent && place < len(l.cells) {
 			row.Cells[i] = l.cells[place]
 		}
+		if text := strings.TrimSpace(row.Cells[i].Text); row.Cells[i].Problem == "" && errorValue.MatchString(text) {
+			row.Cells[i].Problem = "holds the error " + text
+		}
 	}
 	isCSV := t.grid.sheet == ""
 	width := len(t.headings.texts)
@@ -142,13 +147,20 @@ func (t *Table) row(l line) Row {
 	return row
 }
 
-var totalLabels = []string{"total", "totals", "subtotal", "grandtotal", "sum", "合计", "总计", "小计"}
+var (
+	// totalLabel matches a heading key. Subtotals often name their group as well.
+	totalLabel = regexp.MustCompile(`^(?:totals?|totale|sum|summe|gesamt|somme|suma|totaal|итого|合计|总计|合計|總計)$|` +
+		`^(?:subtotal|grandtotal|zwischensumme|gesamtsumme|soustotal|小计|小計)`)
+	// errorValue is what a spreadsheet saves to CSV for a formula that failed.
+	errorValue = regexp.MustCompile(`^#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL)!)$`)
+)
 
-// isTotal asks for a gap in the row too, since Total is also the name of a company.
+// isTotal asks for a gap in the row too, or for nothing but figures, since Total is also the name of a company.
 func isTotal(l line, width int) bool {
 	first := slices.IndexFunc(l.cells, func(c Cell) bool { return !c.blank() })
 	hasGap := len(l.cells) < width || slices.ContainsFunc(l.cells[:width], Cell.blank)
-	return hasGap && slices.Contains(totalLabels, headingKey(l.cells[first].Text))
+	hasWords := slices.ContainsFunc(l.cells[first+1:], func(c Cell) bool { return strings.ContainsFunc(c.Text, unicode.IsLetter) })
+	return (hasGap || !hasWords) && totalLabel.MatchString(headingKey(l.cells[first].Text))
 }
 
 func allBlank(cells []Cell) bool {

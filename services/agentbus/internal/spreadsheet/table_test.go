@@ -66,6 +66,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		"item,note\nNut,x\nitem,note\nBolt,y\n":                        "2:Nut||x 4:Bolt||y",
 		"item,note\nNut,x\nAcme, Inc,\n":                               "2:Nut||x 3:has 3 cells under 2 headings",
 		"item,note\nNut,x\nExported on Monday\n":                       "2:Nut||x 3:has no separator",
+		"item,unit_price,note\nSumme,3,7\nSubtotal East,3,7\n":         "2:looks like a row of totals 3:looks like a row of totals",
 		"item,unit_price,note\nTotal,1,x\nTotal,1,\n":                  "2:Total|1|x 3:looks like a row of totals",
 		"item,note\n\"Nut,x\nBolt,y\n":                                 "row 2 has a double quote that is not closed",
 		"item,note\n5\" pipe,\"x\ny\"\n":                               "row 2 has a double quote that is not closed",

@@ -491,9 +491,10 @@ func (q *Queries) MeasureBatches(ctx context.Context) (int64, error) {
 
 const moveBatch = `-- name: MoveBatch :one
 update batches set status = $1, reason = $2, version = version + 1, updated_at = now(), route_revision = $3,
-    credential_endings = $4, skip_repeats = $5, current_row = $6, failures = $7,
+    credential_endings = $4, skip_repeats = $5, repeat_count = $6,
+    current_row = $7, failures = $8,
     confirmed_at = coalesce(confirmed_at, case when $1 = 'running' then now() end)
-where id = $8 and owner_id = $9 returning id, organization_id, owner_id, status, reason, version, route, route_title, route_revision, generation, credential_endings, file_digest, values_digest, again, skip_repeats, row_count, invalid_count, repeat_count, stored_bytes, current_row, failures, sealed_details, created_at, confirmed_at, updated_at
+where id = $9 and owner_id = $10 returning id, organization_id, owner_id, status, reason, version, route, route_title, route_revision, generation, credential_endings, file_digest, values_digest, again, skip_repeats, row_count, invalid_count, repeat_count, stored_bytes, current_row, failures, sealed_details, created_at, confirmed_at, updated_at
 `
 
 type MoveBatchParams struct {
@@ -502,6 +503,7 @@ type MoveBatchParams struct {
 	RouteRevision     int64
 	CredentialEndings int64
 	SkipRepeats       bool
+	RepeatCount       int32
 	CurrentRow        int32
 	Failures          int32
 	ID                uuid.UUID
@@ -515,6 +517,7 @@ func (q *Queries) MoveBatch(ctx context.Context, arg MoveBatchParams) (Batch, er
 		arg.RouteRevision,
 		arg.CredentialEndings,
 		arg.SkipRepeats,
+		arg.RepeatCount,
 		arg.CurrentRow,
 		arg.Failures,
 		arg.ID,

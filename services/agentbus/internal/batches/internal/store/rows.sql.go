@@ -47,47 +47,31 @@ func (q *Queries) CountTasks(ctx context.Context, arg CountTasksParams) ([]Count
 	return items, nil
 }
 
-const insertRows = `-- name: InsertRows :one
+const insertRows = `-- name: InsertRows :exec
 with given as (
-    select unnest($1::int[]) as number, unnest($2::bytea[]) as digest, unnest($3::bytea[]) as sealed_values
-), repeated as (
-    select d.digest from (select distinct digest from given) d cross join lateral (
-        select from batch_rows r
-        join batches b on b.id = r.batch_id
-        left join tasks t on t.batch_id = r.batch_id and t.batch_row = r.number
-        where r.digest = d.digest and not r.invalid and r.owner_id = $4 and r.batch_id <> $5 and case
-            when t.id is not null then t.ever_wrote or t.status not in ('failed', 'cancelled')
-            else b.status in ('running', 'paused') or b.reason = 'backup_restored' end
-        limit 1
-    ) earlier
-), stored as (
-    insert into batch_rows (batch_id, owner_id, number, invalid, repeats, digest, sealed_values)
-    select $5, $4, number, digest = '', digest in (select digest from repeated), digest, sealed_values from given
-    returning repeats
+    select unnest($3::int[]) as number, unnest($4::bytea[]) as digest, unnest($5::bytea[]) as sealed_values
 )
-select count(*) filter (where repeats)::int from stored
+insert into batch_rows (batch_id, owner_id, number, invalid, repeats, digest, sealed_values)
+select $1, $2, number, digest = '', false, digest, sealed_values from given
 `
 
 type InsertRowsParams struct {
+	BatchID      uuid.UUID
+	OwnerID      uuid.UUID
 	Numbers      []int32
 	Digests      [][]byte
 	SealedValues [][]byte
-	OwnerID      uuid.UUID
-	BatchID      uuid.UUID
 }
 
-// A row repeats one of an earlier batch unless that one is known to have changed nothing, and never will.
-func (q *Queries) InsertRows(ctx context.Context, arg InsertRowsParams) (int32, error) {
-	row := q.db.QueryRow(ctx, insertRows,
+func (q *Queries) InsertRows(ctx context.Context, arg InsertRowsParams) error {
+	_, err := q.db.Exec(ctx, insertRows,
+		arg.BatchID,
+		arg.OwnerID,
 		arg.Numbers,
 		arg.Digests,
 		arg.SealedValues,
-		arg.OwnerID,
-		arg.BatchID,
 	)
-	var column_1 int32
-	err := row.Scan(&column_1)
-	return column_1, err
+	return err
 }
 
 const latestTasks = `-- name: LatestTasks :many
@@ -127,6 +111,38 @@ func (q *Queries) LatestTasks(ctx context.Context, arg LatestTasksParams) ([]Lat
 		return nil, err
 	}
 	return items, nil
+}
+
+const markRepeats = `-- name: MarkRepeats :execrows
+update batch_rows own set repeats = true
+where own.batch_id = $1 and own.owner_id = $2 and not own.repeats and own.number = any(array(
+    select unnest(d.numbers) from (
+        select g.digest, array_agg(g.number) as numbers from batch_rows g where g.batch_id = $1 and not g.invalid group by g.digest
+    ) d cross join lateral (
+        select from (select o.batch_id, o.number, o.owner_id from batch_rows o where o.digest = d.digest and not o.invalid offset 0) r
+        join batches b on b.id = r.batch_id
+        left join tasks t on t.batch_id = r.batch_id and t.batch_row = r.number
+        where r.owner_id = $2 and r.batch_id <> $1 and case
+            when t.id is not null then t.ever_wrote or t.status not in ('failed', 'cancelled')
+            else b.status in ('running', 'paused') or b.reason = 'backup_restored' end
+        limit 1
+    ) earlier
+))
+`
+
+type MarkRepeatsParams struct {
+	BatchID uuid.UUID
+	OwnerID uuid.UUID
+}
+
+// A row repeats one of another batch unless that one is known to have changed nothing, and never will.
+// "offset 0" makes each digest one look-up in its index: new rows have no statistics, and any other plan reads them all each time.
+func (q *Queries) MarkRepeats(ctx context.Context, arg MarkRepeatsParams) (int64, error) {
+	result, err := q.db.Exec(ctx, markRepeats, arg.BatchID, arg.OwnerID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const nextRow = `-- name: NextRow :many
