@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -69,6 +70,20 @@ func (m *matches) add(f *frame, more matches) {
 // can see wins over its twins that they cannot, and over those behind a modal dialog.
 // With none or several, the error is a PageError, since the page may still be changing.
 func (t *Tab) Find(ctx context.Context, query Query) (*Element, error) {
+	return t.find(ctx, query, true)
+}
+
+// FindAgain is Find for an element that was found before and may well have gone. It spares
+// the slow question to the browser, unless only the browser's own names have found the element.
+func (t *Tab) FindAgain(ctx context.Context, query Query) (*Reading, error) {
+	element, err := t.find(ctx, query, slices.Contains(t.namedByChrome, query))
+	if err != nil {
+		return nil, err
+	}
+	return element.Read(ctx, "")
+}
+
+func (t *Tab) find(ctx context.Context, query Query, mayAskChrome bool) (*Element, error) {
 	frames, err := t.visibleFrames(ctx)
 	if err != nil {
 		return nil, err
@@ -82,7 +97,7 @@ func (t *Tab) Find(ctx context.Context, query Query) (*Element, error) {
 		found.add(f, more)
 	}
 	hopeless := found.Count == 0 || found.Rank >= rankBehindModal
-	if hopeless && query.Name != "" && (query != t.namesAskedFor || time.Since(t.namesAskedAt) > chromeNamesInterval) {
+	if hopeless && mayAskChrome && query.Name != "" && (query != t.namesAskedFor || time.Since(t.namesAskedAt) > chromeNamesInterval) {
 		t.findAsChromeNames(ctx, frames, query, &found)
 	}
 	switch {

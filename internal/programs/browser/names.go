@@ -27,6 +27,7 @@ func (t *Tab) findAsChromeNames(ctx context.Context, frames []*frame, query Quer
 	}
 	if named.Count > 0 && (found.Count == 0 || named.Rank < found.Rank) {
 		*found = named
+		t.namedByChrome = append(t.namedByChrome, query)
 		return
 	}
 	t.namesAskedFor = query

@@ -48,6 +48,8 @@ type Tab struct {
 	// The browser's own names last failed to find namesAskedFor at namesAskedAt.
 	namesAskedFor Query
 	namesAskedAt  time.Time
+	// namedByChrome are the queries that only the browser could answer.
+	namedByChrome []Query
 
 	// typedIn is the field that last took text, or nil.
 	typedIn *Element

@@ -86,7 +86,7 @@ func (f *form) refresh(ctx context.Context, e *entry) (bool, error) {
 // update is refresh for a field that has just been read. Its state is nil if it has gone.
 func (f *form) update(ctx context.Context, e *entry, state *browser.FieldState) (bool, error) {
 	if state == nil && e.query != (browser.Query{}) {
-		redrawn, err := f.tab.Look(ctx, e.query, "")
+		redrawn, err := f.tab.FindAgain(ctx, e.query)
 		if _, missing := errors.AsType[browser.PageError](err); missing || err == nil && (redrawn.Dialog != "") != e.inDialog {
 			return false, nil
 		}
