@@ -51,6 +51,18 @@ func (p *param) bindList(given api.Params, locale notation.Locale) ([]api.Item, 
 // joiners is what may stand between two items: punctuation, and a word for "and".
 var joiners = regexp.MustCompile(`(?i)^(?:[^\pL\pN]|\b(?:and|also|plus|then|und|sowie|et|y|e|en|og|och|i)\b|и|以及|还有|和|与|及|と)*$`)
 
+var (
+	numberBefore = regexp.MustCompile(`(?:[-−+.]|(?:^|\s),)\p{Sc}?$`)
+	numberAfter  = regexp.MustCompile(`^[-−%]`)
+)
+
+// cutsNumber reports whether a match starts or ends with only part of a number, as 20 is of -20 and 5 of .5.
+func cutsNumber(text string, start, end int) bool {
+	const lookBack = 8
+	isDigit := func(at int) bool { return start < end && text[at] >= '0' && text[at] <= '9' }
+	return isDigit(start) && numberBefore.MatchString(text[max(0, start-lookBack):start]) || isDigit(end-1) && numberAfter.MatchString(text[end:])
+}
+
 // itemsIn finds the items in a text: a JSON array, as a command line or a cell can hold one, or else the matches of each, or else rows.
 func (p *param) itemsIn(text string) ([]api.Params, error) {
 	var items []api.Params
@@ -74,6 +86,9 @@ func (p *param) itemsIn(text string) ([]api.Params, error) {
 	for _, spans := range p.each.FindAllStringSubmatchIndex(spelling, api.MaxListItems+1) {
 		items = append(items, m.groups(p.each, spelling, spans))
 		between = append(between, spelling[from:spans[0]])
+		if cutsNumber(spelling, spans[0], spans[1]) {
+			return nil, fmt.Errorf("item %d has a sign or a point that its pattern would drop; each must match %s", len(items), p.Each)
+		}
 		from = spans[1]
 	}
 	if len(items) > api.MaxListItems {

@@ -73,15 +73,17 @@ func TestValuesAreReadTheSameFromTextAndFromParams(t *testing.T) {
 func TestBindNamesTheWrongValue(t *testing.T) {
 	r := mustCompile(t, order(t, ""))
 	for given, field := range map[string]string{
-		`{"due": "03/04/2027"}`:                         "params.due",
-		`{"due": [{"a": "b"}]}`:                         "params.due",
-		`{"discount": "1,250"}`:                         "params.discount",
-		`{"scan": "scan.pdf"}`:                          "params.scan",
-		`{"lines": []}`:                                 "params.lines",
-		`{"lines": 3}`:                                  "params.lines",
-		`{"lines": "2 x bolts, three nuts, 4 x pins"}`:  "params.lines",
-		`{"lines": [{"count": 1}, {"item": "nuts"}]}`:   "params.lines[1].count",
-		`{"lines": [{"count": 1, "colour": "yellow"}]}`: "params.lines[0].colour",
+		`{"due": "03/04/2027"}`:                                             "params.due",
+		`{"due": [{"a": "b"}]}`:                                             "params.due",
+		`{"discount": "1,250"}`:                                             "params.discount",
+		`{"scan": "scan.pdf"}`:                                              "params.scan",
+		`{"lines": []}`:                                                     "params.lines",
+		`{"lines": "2 x bolts, -20 x nuts"}`:                                "params.lines",
+		`{"lines": "2 x bolts, +20 x nuts"}`:                                "params.lines",
+		`{"lines": 3}`:                                                      "params.lines",
+		`{"lines": "2 x bolts, three nuts, 4 x pins"}`:                      "params.lines",
+		`{"lines": [{"count": 1}, {"item": "nuts"}]}`:                       "params.lines[1].count",
+		`{"lines": [{"count": 1, "colour": "yellow"}]}`:                     "params.lines[0].colour",
 		`{"lines": "` + strings.Repeat("1 x a;", api.MaxListItems+1) + `"}`: "params.lines",
 	} {
 		_, err := r.Bind(NewMessage("order by 2027-03-04: 2 x bolts"), decodeParams(t, given), notation.Locale{})

@@ -192,3 +192,10 @@ func (t *Tab) takeRefusal() error {
 	t.refusal = nil
 	return refusal
 }
+
+// FailedCall returns a request of the last action that the site did not serve, or nil.
+func (t *Tab) FailedCall() error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.ledger.FailedCall()
+}

@@ -28,7 +28,7 @@ func LinesRoute(origin string) api.RouteDefinition {
 	r.Match = []string{`(?i)^order (?P<lines>\d.*?) for (?P<customer>.+)$`}
 	r.Params = []api.Param{{Name: "customer"}, {
 		Name: "lines", Type: api.ParamList, Each: `(?P<quantity>\d+)(?: x (?P<item>[^,]+))?`,
-		Fields: []api.Param{{Name: "quantity", Type: api.ParamNumber}, {Name: "item", Default: new("Steel hex bolt")}},
+		Fields: []api.Param{{Name: "quantity", Type: api.ParamNumber}, {Name: "item", Default: new("Copper flange")}},
 	}}
 	r.Steps[2] = api.Step{Do: api.StepEach, In: "lines", Steps: []api.Step{
 		{Do: api.StepType, Role: "textbox", Name: "Quantity", Within: lastLine, Text: "{{quantity}}", Repeatable: true},

@@ -31,15 +31,17 @@ function hasPart(element, text) {
 /**
  * Reports whether the element shows the text as whole words.
  * @param {Element} element @param {string} text
+ * @param {boolean} first asks that no number comes before them
  */
-function hasWords(element, text) {
+function hasWords(element, text, first) {
   const escaped = text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
-  return new RegExp(`(?<![\\p{L}\\p{N}][-./,]?)${escaped}(?![-./,]?[\\p{L}\\p{N}])`, 'u').test(squeeze(seenText(element)).normalize());
+  return new RegExp(`${first ? '^\\P{N}*' : ''}(?<![\\p{L}\\p{N}][-./,]?)${escaped}(?![-./,]?[\\p{L}\\p{N}])`, 'u').test(squeeze(seenText(element)).normalize());
 }
 
 /**
  * Keeps the holders of a text. A row must have it as a part of its own, since the row of Acme Holdings
- * is not that of Acme. Only a code, or the text of a dialog, may stand among other words.
+ * is not that of Acme. Only a dialog's text may stand among other words, and a code
+ * if it is the row's first: the order that "replaces SO-1001" is not SO-1001.
  * @param {Element[]} holders @param {string} text
  */
 function holdersOf(holders, text) {
@@ -48,7 +50,7 @@ function holdersOf(holders, text) {
   const likely = holders.filter((e) => (e.textContent || '').normalize().includes(first) || e.querySelector('input') || e.shadowRoot);
   const whole = likely.filter((e) => hasPart(e, wanted));
   const isCode = /^\S*\d\S*$|^\D+ \d+$/.test(wanted);
-  const found = whole.length > 0 ? whole : likely.filter((e) => (isCode || /dialog|alert|status/.test(roleOf(e))) && hasWords(e, wanted));
+  const found = whole.length > 0 ? whole : likely.filter((e) => (/dialog|alert|status/.test(roleOf(e)) ? hasWords(e, wanted, false) : isCode && hasWords(e, wanted, true)));
   return found.filter((outer) => !found.some((inner) => inner !== outer && isWithin(inner, outer)));
 }
 

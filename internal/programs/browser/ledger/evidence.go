@@ -163,3 +163,21 @@ func (l *Ledger) Receipt(isSecret func(name, value string) bool) []api.SentReque
 	}
 	return receipt
 }
+
+// FailedCall returns a call of the present action that the site did not serve, even on a second try, or nil.
+// A 403 or a 404 is an answer: many sites say so that there is no such record, or no such feature.
+func (l *Ledger) FailedCall() error {
+	served := map[string]bool{}
+	for _, r := range slices.Backward(l.reads) {
+		switch {
+		case r.action != l.action || !r.inside || r.background || r.cancelled || !r.isCall() || served[r.shape]:
+		case r.failure != "":
+			return &Refusal{Call: r.call(), reason: "a request got no answer"}
+		case isPassing(r.lastStatus) || r.lastStatus == http.StatusUnauthorized || r.lastStatus == statusStaleToken:
+			return &Refusal{Call: r.call(), reason: fmt.Sprintf("a request was answered with %d", r.lastStatus)}
+		default:
+			served[r.shape] = true
+		}
+	}
+	return nil
+}

@@ -76,7 +76,7 @@ func (t *turn) open(ctx context.Context, list *browser.DropDown) error {
 	if err := t.readBack(ctx, list.Field); err != nil {
 		return err
 	}
-	t.form.entries = slices.DeleteFunc(t.form.entries, func(e *entry) bool { return e.element == list.Field.Element() && e.kind != chosen })
+	t.form.entries = slices.DeleteFunc(t.form.entries, func(e *entry) bool { return e.element == list.Field.Element() && e.kind != chosen && e.item == 0 })
 	err := t.beforeChoosing(ctx, list.Field, func(ctx context.Context) error {
 		if list.Kind == browser.OpensByTyping {
 			return list.Field.Type(ctx, t.step.Option, nil)

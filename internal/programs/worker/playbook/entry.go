@@ -47,6 +47,10 @@ type entry struct {
 	// state is what the field held when it was last seen, and right whether that was still the value.
 	state browser.FieldState
 	right bool
+	// item is the one that the value belongs to, until the page has accounted for it, or 0.
+	item int
+	// pageBefore is the page before the first click or key since.
+	pageBefore *browser.Overview
 	// sent says that a write has carried the value, so the page may now put the form to another use.
 	sent bool
 }

@@ -32,10 +32,15 @@ func (t *turn) branch(ctx context.Context) error {
 		return err
 	}
 	found, err := t.observe(ctx)
-	if err == nil {
-		t.takeBranch(found.count > 0 != t.step.Absent)
+	if err != nil {
+		return err
 	}
-	return err
+	// After a search that failed, nothing is found whether it exists or not.
+	if failure := t.tab.FailedCall(); failure != nil && found.count == 0 {
+		return fmt.Errorf("the page cannot answer that, because %w", failure)
+	}
+	t.takeBranch(found.count > 0 != t.step.Absent)
+	return nil
 }
 
 func (p *player) wasRead(name string) bool { return strings.TrimSpace(p.output[name]) != "" }

@@ -85,6 +85,40 @@ func TestLines(t *testing.T) {
 	})
 }
 
+// entryRow has one pair of fields for all lines, which stay filled. Add runs onAdd.
+func entryRow(onAdd string) string {
+	return `<input aria-label=Item id=i><input aria-label=Count id=c><ul id=u></ul><p id=m></p>
+	<script>const add = () => u.insertAdjacentHTML('beforeend', '<li>' + i.value + ' ' + c.value)</script><button onclick="` + onAdd + `">Add</button>` +
+		saveButton(`save([...u.children].map((line) => line.textContent).join('|'))`)
+}
+
+func TestNoLineIsLost(t *testing.T) {
+	const lines = "Bolt;3\nNut;20\nNut;7"
+	addEach := written(t, lines, `[{do: each, in: lines, steps: [{do: type, name: Item, text: '{{item}}', repeatable: true},
+	  {do: type, name: Count, text: '{{count}}', repeatable: true}, {do: click, name: Add, repeatable: true}]}, {do: click, name: Save}]`)
+	const redraw = `g.querySelectorAll('input').forEach((field) => field.setAttribute('value', field.value)); g.innerHTML += '';`
+	const reset = `g.querySelector('[name=count]').value = 1`
+	inGrid := written(t, lines, fillGrid)
+	playAll(t, map[string]scenario{
+		"fields that stay filled": {page: entryRow(`add()`), steps: addEach, stored: texts{"Bolt 3|Nut 20|Nut 7"}},
+		"a line that is refused": {
+			page: entryRow(`c.value > 10 ? m.textContent = 'No more ' + i.value : add()`), steps: addEach, failure: "item 3 was entered over item 2",
+		},
+		"a grid that is full":        {page: grid(`if (g.rows.length > 2) g.deleteRow(-1)`), steps: inGrid, failure: "item 3 was entered over item 2"},
+		"a grid that is drawn anew":  {page: grid(redraw), steps: inGrid, stored: texts{"Bolt|3||Nut|20||Nut|7|"}},
+		"and resets the last line":   {page: grid(redraw + `if (g.rows.length === 2) ` + reset), steps: inGrid, failure: "for item 1"},
+		"and resets an earlier line": {page: grid(redraw + `if (g.rows.length === 3) ` + reset), steps: inGrid, failure: "for item 1"},
+	})
+}
+
+func TestAFailedSearchFindsNothingEitherWay(t *testing.T) {
+	page := `<button onclick="post('find', 'status=503')">Find</button>` + saveButton(`save('x')`)
+	playAll(t, map[string]scenario{"it stops": {
+		page: page, steps: thenSave(touch("Find"), api.Step{Do: api.StepIf, Text: "Vega", Then: steps{{Do: api.StepStop, Note: "It exists"}}}),
+		stored: texts{"find"}, failure: "answered with 503",
+	}})
+}
+
 func TestARunThatStopsHalfwaySaysWhichWritesWereMade(t *testing.T) {
 	s := newSite(t, booking)
 	s.Start()

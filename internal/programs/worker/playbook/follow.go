@@ -154,6 +154,7 @@ func (f *form) explain(a *action, changed []*entry, after browser.Overview) {
 			f.drop(e)
 		case a.moved(e, after):
 			lineAdded = true
+			f.noteRedrawn(e, after)
 			f.drop(e)
 		}
 	}

@@ -17,6 +17,11 @@ type form struct {
 	entries []*entry
 	// action is the one whose effect on the entries has not been looked at yet.
 	action *action
+
+	// item is that of the present step, or 0. The rest is about the items before it: see items.go.
+	item    int
+	redrawn []*entry
+	lost    error
 }
 
 func (f *form) hasText() bool {
@@ -56,6 +61,10 @@ func (f *form) add(ctx context.Context, e *entry) error {
 	case e.right:
 	case e.isCompleted(), e.kind == picked && e.shown() != "" && (e.shown() != e.earlier || resembles(e.shown(), e.want)):
 		e.adopt() // A list may show its entry in other words than it offers it in.
+	}
+	e.item = f.item
+	if err := f.noteOverwritten(ctx, e); err != nil {
+		return err
 	}
 	f.entries = slices.DeleteFunc(slices.Clone(f.entries), func(old *entry) bool { return old.isReplacedBy(e) })
 	f.dropRedrawn(ctx, e.query)
@@ -143,6 +152,7 @@ func (f *form) review(ctx context.Context) error {
 func (f *form) leavePage() error {
 	fault := f.fault()
 	f.entries = nil
+	f.redrawn = nil
 	f.action = nil
 	return fault
 }

@@ -36,11 +36,12 @@ func TestWithin(t *testing.T) {
 	closeIt := func(name string) steps { return steps{inVain(inRow(name, commit("Close"))), expect("Saved")} }
 	dialog := api.StepScope{Role: "dialog", Name: "Line"}
 	playAll(t, map[string]scenario{
-		"the row of exactly that name": {page: rows("Acme Holdings", "Acme", "<b>Acme</b> North"), steps: closeIt("Acme"), stored: texts{"Acme"}},
-		"never a longer name":          {page: rows("Acme Holdings", "<b>Acme</b> North"), steps: closeIt("Acme"), failure: `within a row that holds "Acme"`},
-		"a code among words":           {page: rows("Order A-71 late", "Order A-7 late"), steps: closeIt("A-7"), stored: texts{"Order A-7 late"}},
-		"two such rows":                {page: rows("Acme", "Acme"), steps: closeIt("Acme"), failure: "more than one"},
-		"a row without the button":     {page: rows("Birch") + `<ul><li>Acme</ul>`, steps: closeIt("Acme"), failure: "there is no"},
+		"the row of exactly that name":  {page: rows("Acme Holdings", "Acme", "<b>Acme</b> North"), steps: closeIt("Acme"), stored: texts{"Acme"}},
+		"never a longer name":           {page: rows("Acme Holdings", "<b>Acme</b> North"), steps: closeIt("Acme"), failure: `within a row that holds "Acme"`},
+		"a code among words":            {page: rows("Order A-71 late", "Order A-7 late"), steps: closeIt("A-7"), stored: texts{"Order A-7 late"}},
+		"a code that is only mentioned": {page: rows("A-9 replaces A-7"), steps: closeIt("A-7"), failure: "there is no"},
+		"two such rows":                 {page: rows("Acme", "Acme"), steps: closeIt("Acme"), failure: "more than one"},
+		"a row without the button":      {page: rows("Birch") + `<ul><li>Acme</ul>`, steps: closeIt("Acme"), failure: "there is no"},
 		"a text in another row": {
 			page: rows("Acme") + `<ul><li>Birch</ul>`, steps: steps{inRow("Acme", expect("Open")), inVain(inRow("Birch", expect("Open")))}, failure: "step 3",
 		},

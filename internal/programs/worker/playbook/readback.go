@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -15,7 +16,7 @@ func (t *turn) readBack(ctx context.Context, target *browser.Reading) error {
 	f := &t.form
 	if t.tab.Dialog() != nil {
 		if t.isWrite {
-			return f.fault()
+			return cmp.Or(f.lost, f.fault())
 		}
 		return nil
 	}
@@ -26,6 +27,14 @@ func (t *turn) readBack(ctx context.Context, target *browser.Reading) error {
 	}
 	if err := f.review(ctx); err != nil {
 		return err
+	}
+	if t.isWrite || t.step.Place.Item == 0 {
+		if err := f.reviewRedrawn(ctx); err != nil {
+			return err
+		}
+	}
+	if t.isWrite && f.lost != nil {
+		return f.lost
 	}
 	for _, e := range f.entries {
 		corrects := enters && e.element == target.Element() || e.kind == sought && t.continuesSearch(target)
@@ -41,8 +50,11 @@ func (t *turn) readBack(ctx context.Context, target *browser.Reading) error {
 		return nil
 	}
 	var err error
-	f.action.before, err = t.tab.Overview(ctx)
-	return err
+	if f.action.before, err = t.tab.Overview(ctx); err != nil {
+		return err
+	}
+	f.noteAction(f.action)
+	return nil
 }
 
 // continuesSearch reports whether the step works in a drop-down that is still open.
@@ -61,7 +73,8 @@ func (t *turn) followAction(ctx context.Context, own *entry) error {
 	if own != nil {
 		// Its field's earlier value is not to be held against it.
 		f.entries = slices.DeleteFunc(f.entries, func(e *entry) bool {
-			return e.element == own.element && !e.state.Multiple && e.kind != typed && e.kind != sought
+			ofEarlierItem := e.item != 0 && e.item != f.item // add judges those.
+			return e.element == own.element && !e.state.Multiple && e.kind != typed && e.kind != sought && !ofEarlierItem
 		})
 	}
 	carried := t.written != nil && !t.written.movedOn && t.written.sent() > 0

@@ -70,6 +70,10 @@ func (p *player) playStep(ctx context.Context, step route.Planned) error {
 	if err == nil {
 		err = t.await(ctx, t.checkRequests)
 	}
+	p.form.item = step.Place.Item
+	if t.isWrite && t.tab.Outcome().Contacted {
+		p.form.item = 0 // The field has saved itself.
+	}
 	if err == nil && t.then != nil {
 		err = t.await(ctx, t.then)
 	}
@@ -176,6 +180,7 @@ func (t *turn) noteAction(before *baseline, target *browser.Reading) {
 	if target != nil && target.Submits {
 		t.unsent = nil
 	}
+	t.releaseItems()
 	t.acted = true
 	t.notes = nil
 	t.tab.Notes() // Those are about earlier actions too.
