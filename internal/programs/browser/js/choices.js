@@ -47,8 +47,9 @@ function dropDownOf(id, option) {
   const inner = recall(innerField(remember(named)));
   const field = isSeen(inner) && inner.matches(':read-write') ? inner : named;
   if (field instanceof HTMLSelectElement) return { id: remember(field), kind: 'plain' };
-  if (field instanceof HTMLInputElement && field.list && field.list.options.length > 0) {
-    if (!Array.from(field.list.options).some((o) => squeeze(o.value) === squeeze(option))) throw new Error(`it offers no entry ${JSON.stringify(option)}`);
+  const suggestions = field instanceof HTMLInputElement && field.list ? Array.from(field.list.querySelectorAll('option')) : [];
+  if (suggestions.length > 0) {
+    if (!suggestions.some((o) => squeeze(o.value) === squeeze(option))) throw new Error(`it offers no entry ${JSON.stringify(option)}`);
     return { id: remember(field), kind: 'suggesting' };
   }
   drawnBefore = new WeakMap();
@@ -70,6 +71,7 @@ function entryOf(words) {
  * @param {Element} field
  */
 function entriesFor(field) {
+  /** @type {Element[]} */
   const lists = [field, focusedElement()].flatMap((e) => [...referencedBy(e, 'aria-controls'), ...referencedBy(e, 'aria-owns')]);
   if (roleOf(field) === 'listbox') lists.push(field);
   const named = Array.from(new Set(lists)).flatMap((list) => Array.from(list.querySelectorAll('[role]'))).filter((e) => ENTRY_ROLES.test(roleOf(e)) && isSeen(e));
