@@ -106,7 +106,7 @@ func TestEachNATSUserKeepsToItsSubjects(t *testing.T) {
 
 	worker, refusals := own.dialWorker(t, s.Config.NATSURL)
 	expectViolations(t, worker, refusals,
-		[]string{api.WorkerSubject(other.workerID.String(), "claim"), bus.Subject(api.GetMe.Spec), bus.Subject(internalapi.ReadStandings.Spec), otherInbox + ".x", purge, forged},
+		[]string{api.WorkerSubject(other.workerID.String(), "claim"), bus.Subject(api.GetMe.Spec), bus.Subject(internalapi.ReadAccountStates.Spec), otherInbox + ".x", purge, forged},
 		[]string{">", otherInbox + ".>", "ambit.worker.>", "_INBOX.>", api.AuditSubjects + ">"})
 
 	// An answer is never sent outside the asker's own inbox.
@@ -127,7 +127,7 @@ func TestEachNATSUserKeepsToItsSubjects(t *testing.T) {
 	report := nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { reported <- err })
 	expectViolations(t, s.AuditReader(report), reported, []string{purge, forged, bus.Subject(api.GetMe.Spec)}, []string{">", "ambit.call.>", "_INBOX_gateway.>"})
 	for service, forbidden := range map[api.Service][]string{
-		api.Gateway:       {bus.Subject(internalapi.ReadStandings.Spec), bus.Subject(internalapi.AuthorizeTaskAction.Spec), forged},
+		api.Gateway:       {bus.Subject(internalapi.ReadAccountStates.Spec), bus.Subject(internalapi.AuthorizeTaskAction.Spec), forged},
 		api.Scopes:        {bus.Subject(api.GetMe.Spec), bus.Subject(internalapi.AuthorizeTaskAction.Spec), forged},
 		api.BrowserGrants: {api.WorkerSubject(own.workerID.String(), "claim"), otherInbox + ".x", forged},
 		api.AgentBus:      {bus.Subject(api.VendEndpoint.Spec), "_INBOX_scopes.a.b", forged},

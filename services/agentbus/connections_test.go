@@ -73,7 +73,7 @@ func TestAWorkerReachesOnlyItsOwnSubjects(t *testing.T) {
 			t.Fatal("it was allowed")
 		}
 	}
-	for _, subject := range []string{api.WorkerSubject(other, "goodbye"), bus.Subject(internalapi.ReadStandings.Spec), api.AuditSubjects + "task.created"} {
+	for _, subject := range []string{api.WorkerSubject(other, "goodbye"), bus.Subject(internalapi.ReadAccountStates.Spec), api.AuditSubjects + "task.created"} {
 		denied(w.conn.Publish(subject, nil))
 	}
 	for _, subject := range []string{api.InboxPrefix(other) + ".>", "ambit.>", ">"} {

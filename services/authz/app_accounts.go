@@ -130,14 +130,14 @@ func (s *authz) forgetAppKey(ctx context.Context, _ *auth.Caller, in *internalap
 }
 
 // addAppsAndRoutes fills in AppAccounts and Routes for the queries that asked for them.
-func (s *authz) addAppsAndRoutes(ctx context.Context, queries []internalapi.StandingQuery, standings []internalapi.Standing) error {
+func (s *authz) addAppsAndRoutes(ctx context.Context, queries []internalapi.AccountQuery, states []internalapi.AccountState) error {
 	var wanted store.ReadAppsAndRoutesParams
 	for i, query := range queries {
 		if query.WithAppAccounts {
-			wanted.ForApps = append(wanted.ForApps, standings[i].ID)
+			wanted.ForApps = append(wanted.ForApps, states[i].ID)
 		}
 		if query.WithRoutes {
-			wanted.ForRoutes = append(wanted.ForRoutes, standings[i].ID)
+			wanted.ForRoutes = append(wanted.ForRoutes, states[i].ID)
 		}
 	}
 	if len(wanted.ForApps)+len(wanted.ForRoutes) == 0 {
@@ -159,9 +159,9 @@ func (s *authz) addAppsAndRoutes(ctx context.Context, queries []internalapi.Stan
 			accounts[row.AccountID][row.Key] = row.Name
 		}
 	}
-	for i := range standings {
-		standings[i].AppAccounts = accounts[standings[i].ID]
-		standings[i].Routes = routes[standings[i].ID]
+	for i := range states {
+		states[i].AppAccounts = accounts[states[i].ID]
+		states[i].Routes = routes[states[i].ID]
 	}
 	return nil
 }

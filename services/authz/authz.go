@@ -40,7 +40,7 @@ func start(ctx context.Context, env *service.Env) error {
 		s.passwords.cost = weakHashCost
 	}
 	s.evaluations = coalesce.New(s.evaluateBatch)
-	env.Directory = directory.New(directory.Source{Tokens: s.resolveTokens, Standings: s.readStandings})
+	env.Directory = directory.New(directory.Source{Tokens: s.resolveTokens, AccountStates: s.readAccountStates})
 
 	bus.Handle(env.Server, api.SignIn, s.signIn)
 	bus.Handle(env.Server, api.SignOut, s.signOut)
@@ -75,7 +75,7 @@ func start(ctx context.Context, env *service.Env) error {
 	bus.Handle(env.Server, api.SetRetention, s.setRetention)
 
 	bus.Handle(env.Server, internalapi.ResolveTokens, batchHandler(s.resolveTokens))
-	bus.Handle(env.Server, internalapi.ReadStandings, batchHandler(s.readStandings))
+	bus.Handle(env.Server, internalapi.ReadAccountStates, batchHandler(s.readAccountStates))
 	bus.Handle(env.Server, internalapi.ReadGrantedRoutes, s.readGrantedRoutes)
 	bus.Handle(env.Server, internalapi.RegisterRouteKey, s.registerRouteKey)
 	bus.Handle(env.Server, internalapi.RegisterAppKey, s.registerAppKey)

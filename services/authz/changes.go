@@ -23,12 +23,12 @@ func endCredentials(ctx context.Context, tx *pg.Tx, account uuid.UUID) error {
 	return countChange(ctx, tx, account, internalapi.CredentialsEnded)
 }
 
-// addChanges completes the standings whose queries asked for the counts of changes.
-func (s *authz) addChanges(ctx context.Context, queries []internalapi.StandingQuery, standings []internalapi.Standing) error {
+// addChanges completes the states whose queries asked for the counts of changes.
+func (s *authz) addChanges(ctx context.Context, queries []internalapi.AccountQuery, states []internalapi.AccountState) error {
 	var accounts []uuid.UUID
 	for i, query := range queries {
 		if query.WithChanges {
-			accounts = append(accounts, standings[i].ID)
+			accounts = append(accounts, states[i].ID)
 		}
 	}
 	if len(accounts) == 0 {
@@ -42,8 +42,8 @@ func (s *authz) addChanges(ctx context.Context, queries []internalapi.StandingQu
 		}
 		changes[row.AccountID][row.Subject] = row.Changes
 	}
-	for i := range standings {
-		standings[i].Changes = changes[standings[i].ID]
+	for i := range states {
+		states[i].Changes = changes[states[i].ID]
 	}
 	return err
 }

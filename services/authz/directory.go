@@ -28,15 +28,15 @@ func (s *authz) resolveTokens(ctx context.Context, hashes [][]byte) ([]*auth.Cal
 	return callersOf(ctx, s.DB.With(lookingUp), hashes)
 }
 
-func (s *authz) readStandings(ctx context.Context, queries []internalapi.StandingQuery) ([]internalapi.Standing, error) {
-	standings, err := standingsOf(ctx, s.DB.With(lookingUp), queries)
+func (s *authz) readAccountStates(ctx context.Context, queries []internalapi.AccountQuery) ([]internalapi.AccountState, error) {
+	states, err := statesOf(ctx, s.DB.With(lookingUp), queries)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.addChanges(ctx, queries, standings); err != nil {
+	if err := s.addChanges(ctx, queries, states); err != nil {
 		return nil, err
 	}
-	return standings, s.addAppsAndRoutes(ctx, queries, standings)
+	return states, s.addAppsAndRoutes(ctx, queries, states)
 }
 
 // callersOf returns the caller for each token's hash, in order, or nil where the token is not live.
@@ -74,17 +74,17 @@ func callersOf(ctx context.Context, db pg.Querier, hashes [][]byte) ([]*auth.Cal
 	return callers, err
 }
 
-// standingsOf answers each query, in order. An unknown account gets the zero value, which grants nothing.
-func standingsOf(ctx context.Context, db pg.Querier, queries []internalapi.StandingQuery) ([]internalapi.Standing, error) {
+// statesOf answers each query, in order. An unknown account gets the zero value, which grants nothing.
+func statesOf(ctx context.Context, db pg.Querier, queries []internalapi.AccountQuery) ([]internalapi.AccountState, error) {
 	count := len(queries)
-	batch := store.ReadStandingsParams{Ids: make([]uuid.UUID, count), UsernameKeys: make([]string, count), Routes: make([]string, count)}
+	batch := store.ReadAccountStatesParams{Ids: make([]uuid.UUID, count), UsernameKeys: make([]string, count), Routes: make([]string, count)}
 	for i, query := range queries {
 		batch.Ids[i] = query.AccountID
 		batch.UsernameKeys[i] = names.Fold(query.Username)
 		batch.Routes[i] = query.Route
 	}
-	rows, err := store.New(db).ReadStandings(ctx, batch)
-	standings := make([]internalapi.Standing, count)
+	rows, err := store.New(db).ReadAccountStates(ctx, batch)
+	states := make([]internalapi.AccountState, count)
 	for _, row := range rows {
 		account := auth.Principal{
 			ID:          row.ID,
@@ -95,9 +95,9 @@ func standingsOf(ctx context.Context, db pg.Querier, queries []internalapi.Stand
 			ERPAccount:  row.ErpAccount,
 			Generation:  row.Generation,
 		}
-		standings[row.Place-1] = internalapi.Standing{Principal: account, Granted: row.Granted && account.IsEmployee(), Paused: row.Paused}
+		states[row.Place-1] = internalapi.AccountState{Principal: account, Granted: row.Granted && account.IsEmployee(), Paused: row.Paused}
 	}
-	return standings, err
+	return states, err
 }
 
 func (s *authz) readGrantedRoutes(ctx context.Context, _ *auth.Caller, in *api.ByID) (*api.Batch[string], error) {

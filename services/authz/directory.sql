@@ -9,7 +9,7 @@ cross join lateral (select * from credentials where credentials.hash = q.hash li
 cross join lateral (select * from accounts where accounts.id = c.account_id limit 1) a
 where a.active and c.expires_at > now();
 
--- name: ReadStandings :many
+-- name: ReadAccountStates :many
 select q.place::int as place, a.id, a.username, a.display_name, a.role, a.active, a.erp_account, a.generation,
        (q.route <> '' and (select true from route_grants g where g.account_id = a.id and g.key = q.route) is not null)::boolean as granted,
        (select paused from settings)::boolean as paused

@@ -15,9 +15,9 @@ import (
 
 // queryFor turns an evaluation into a look-up. Ambit decides only whether an account may execute a
 // route; any other question becomes a query that finds nothing, and so is denied (promise 9).
-func queryFor(subject api.Entity, action api.AccessAction, resource api.Entity) internalapi.StandingQuery {
+func queryFor(subject api.Entity, action api.AccessAction, resource api.Entity) internalapi.AccountQuery {
 	if subject.Type != "account" || action.Name != "execute" || resource.Type != "route" {
-		return internalapi.StandingQuery{}
+		return internalapi.AccountQuery{}
 	}
 	query := directory.Named(subject.ID)
 	query.Route = resource.ID
@@ -27,7 +27,7 @@ func queryFor(subject api.Entity, action api.AccessAction, resource api.Entity) 
 // evaluation is a question, and the token of whoever asks it.
 type evaluation struct {
 	token string
-	query internalapi.StandingQuery
+	query internalapi.AccountQuery
 }
 
 // evaluationResult is the answer, and who asked. The caller is nil if the token is not live.
@@ -52,12 +52,12 @@ func (s *authz) evaluateBatch(ctx context.Context, calls []*coalesce.Call[evalua
 		callers, err = callersOf(ctx, db, token.HashAll(tokens))
 		return err
 	})
-	standings, err := standingsOf(ctx, db, coalesce.Inputs(calls, func(e evaluation) internalapi.StandingQuery { return e.query }))
+	states, err := statesOf(ctx, db, coalesce.Inputs(calls, func(e evaluation) internalapi.AccountQuery { return e.query }))
 	if err != nil {
 		return err
 	}
 	for i, call := range calls {
-		call.Out = evaluationResult{callers[places[i]], standings[i].Granted}
+		call.Out = evaluationResult{callers[places[i]], states[i].Granted}
 	}
 	return nil
 }
@@ -83,7 +83,7 @@ func (s *authz) evaluateMany(ctx context.Context, _ *auth.Caller, in *api.Evalua
 	if len(items) == 0 {
 		items = []api.PartialEvaluation{{}}
 	}
-	queries := make([]internalapi.StandingQuery, len(items))
+	queries := make([]internalapi.AccountQuery, len(items))
 	decisions := make([]api.AccessDecision, len(items))
 	for i, item := range items {
 		subject := entityOf(item.Subject, in.Subject)
@@ -98,16 +98,16 @@ func (s *authz) evaluateMany(ctx context.Context, _ *auth.Caller, in *api.Evalua
 			decisions[i].Context = map[string]any{"error": map[string]any{"status": api.InvalidRequest.Info().Status, "message": incompleteEvaluation}}
 		}
 	}
-	standings, err := s.readStandings(coalesce.MarkBatch(ctx), queries)
+	states, err := s.readAccountStates(coalesce.MarkBatch(ctx), queries)
 	if err != nil {
 		return nil, err
 	}
 	if len(in.Evaluations) == 0 {
-		return &api.AccessDecisions{Decision: &standings[0].Granted}, nil
+		return &api.AccessDecisions{Decision: &states[0].Granted}, nil
 	}
-	for i, standing := range standings {
-		decisions[i].Decision = standing.Granted
-		if endsList(in.Options.Semantic, standing.Granted) {
+	for i, state := range states {
+		decisions[i].Decision = state.Granted
+		if endsList(in.Options.Semantic, state.Granted) {
 			decisions = decisions[:i+1]
 			break
 		}

@@ -68,8 +68,8 @@ func (s *server) authorizeAction(ctx context.Context, caller *auth.Caller, in *a
 	if err != nil {
 		return nil, err
 	}
-	return s.decideAndWait(ctx, caller, r, func(caller *auth.Caller) (internalapi.Standing, error) {
-		return internalapi.Standing{Principal: caller.Account, Paused: caller.Paused}, nil
+	return s.decideAndWait(ctx, caller, r, func(caller *auth.Caller) (internalapi.AccountState, error) {
+		return internalapi.AccountState{Principal: caller.Account, Paused: caller.Paused}, nil
 	})
 }
 
@@ -85,8 +85,8 @@ func (s *server) authorizeTaskAction(ctx context.Context, caller *auth.Caller, i
 			return nil, err
 		}
 	}
-	return s.decideAndWait(ctx, caller, r, func(*auth.Caller) (internalapi.Standing, error) {
-		return s.Directory.Standing(ctx, in.OwnerID, "")
+	return s.decideAndWait(ctx, caller, r, func(*auth.Caller) (internalapi.AccountState, error) {
+		return s.Directory.AccountState(ctx, in.OwnerID, "")
 	})
 }
 
@@ -130,25 +130,25 @@ func (s *server) prepare(in *api.ActionRequest, owner uuid.UUID, who requester, 
 
 // decideAndWait decides the request. While the decision is to ask and the caller is willing to wait,
 // it decides again on each change. readOwner returns the owner's account as it is at that moment.
-func (s *server) decideAndWait(ctx context.Context, caller *auth.Caller, r *request, readOwner func(*auth.Caller) (internalapi.Standing, error)) (decision *api.ActionDecision, err error) {
+func (s *server) decideAndWait(ctx context.Context, caller *auth.Caller, r *request, readOwner func(*auth.Caller) (internalapi.AccountState, error)) (decision *api.ActionDecision, err error) {
 	r.credential = auth.CredentialFrom(ctx)
 	wait := bus.Wait{For: time.Duration(r.WaitSeconds) * time.Second}
 	if r.taskID != nil {
 		wait.Topics = []string{bus.AccountTopic(r.owner.ID)}
 	}
 	err = s.Signals.Poll(ctx, caller, wait, func(caller *auth.Caller) (bool, error) {
-		standing, err := readOwner(caller)
+		state, err := readOwner(caller)
 		if err != nil {
 			return false, err
 		}
-		if !standing.IsEmployee() {
+		if !state.IsEmployee() {
 			return false, api.Forbidden.Errorf("the employee is not active")
 		}
-		if err := s.seedFor(ctx, standing.Principal); err != nil {
+		if err := s.seedFor(ctx, state.Principal); err != nil {
 			return false, err
 		}
-		r.owner = standing.Principal
-		r.paused = standing.Paused
+		r.owner = state.Principal
+		r.paused = state.Paused
 		decision, err = s.decisions.Do(ctx, r)
 		return err == nil && decision.Decision != api.ActionAsk, err
 	})

@@ -53,9 +53,9 @@ func readSeed(settings config.Config) (*seed, error) {
 // account yet, their first call seeds the list.
 func (s *server) seedAtStart(ctx context.Context) error {
 	for s.seed != nil {
-		standing, err := s.Directory.Ask(ctx, internalapi.StandingQuery{Username: s.Config.TaskGrantOwner})
+		state, err := s.Directory.Ask(ctx, internalapi.AccountQuery{Username: s.Config.TaskGrantOwner})
 		if err == nil {
-			return s.seedFor(ctx, standing.Principal)
+			return s.seedFor(ctx, state.Principal)
 		}
 		select {
 		case <-ctx.Done():

@@ -137,13 +137,13 @@ func (s *scopes) resolveHooks(ctx context.Context, calls []*coalesce.Call[uuid.U
 	for i := range rows {
 		owners[i] = rows[i].Webhook.OwnerID
 	}
-	standings, err := s.Directory.Standings(ctx, owners)
+	states, err := s.Directory.AccountStates(ctx, owners)
 	if err != nil {
 		return err
 	}
 	failures := map[uuid.UUID]error{}
 	for _, row := range rows {
-		hooks[row.Webhook.ID], failures[row.Webhook.ID] = s.openHook(row, standings[row.Webhook.OwnerID])
+		hooks[row.Webhook.ID], failures[row.Webhook.ID] = s.openHook(row, states[row.Webhook.OwnerID])
 	}
 	for _, call := range calls {
 		call.Out = hooks[call.In]
@@ -155,7 +155,7 @@ func (s *scopes) resolveHooks(ctx context.Context, calls []*coalesce.Call[uuid.U
 	return nil
 }
 
-func (s *scopes) openHook(row store.ResolveWebhooksRow, owner internalapi.Standing) (*hook, error) {
+func (s *scopes) openHook(row store.ResolveWebhooksRow, owner internalapi.AccountState) (*hook, error) {
 	h := &hook{
 		Webhook: row.Webhook,
 		now:     row.Now,

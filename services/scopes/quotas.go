@@ -67,8 +67,8 @@ func (s *scopes) releaseOverQuota(ctx context.Context) error {
 	if err != nil || len(owners) == 0 || s.Disk.Low() {
 		return err
 	}
-	standings, err := s.Directory.Standings(ctx, owners)
-	for _, owner := range standings {
+	states, err := s.Directory.AccountStates(ctx, owners)
+	for _, owner := range states {
 		if owner.IsEmployee() {
 			err = errors.Join(err, s.releaseWhileThereIsRoom(ctx, &auth.Caller{Account: owner.Principal}))
 		}

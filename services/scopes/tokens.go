@@ -28,14 +28,14 @@ func (s *scopes) resolveTokens(ctx context.Context, calls []*coalesce.Call[strin
 	for i := range endpoints {
 		owners[i] = endpoints[i].OwnerID
 	}
-	standings, err := s.Directory.Standings(ctx, owners)
+	states, err := s.Directory.AccountStates(ctx, owners)
 	if err != nil {
 		return err
 	}
 	callers := make(map[string]*auth.Caller, len(endpoints))
 	for i := range endpoints {
 		endpoint := &endpoints[i]
-		if owner := standings[endpoint.OwnerID]; endpoint.State == api.EndpointStateActive && owner.Honors(endpoint.Generation) {
+		if owner := states[endpoint.OwnerID]; endpoint.State == api.EndpointStateActive && owner.Honors(endpoint.Generation) {
 			callers[string(endpoint.TokenHash)] = &auth.Caller{
 				Kind:           api.EndpointToken,
 				CredentialID:   endpoint.ID,

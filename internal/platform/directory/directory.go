@@ -1,4 +1,4 @@
-// Package directory is how the other services ask authz whose a token is, and what an account may do now (its "standing").
+// Package directory is how the other services ask authz whose a token is, and what an account may do now.
 // Nothing is cached, and every answer is read after its question was asked, so a revocation takes effect at once.
 package directory
 
@@ -19,15 +19,15 @@ import (
 // Source answers batches of questions, in order.
 type Source struct {
 	// Tokens takes hashes, and gives nil for one that is not live.
-	Tokens    func(context.Context, [][]byte) ([]*auth.Caller, error)
-	Standings func(context.Context, []internalapi.StandingQuery) ([]internalapi.Standing, error)
+	Tokens        func(context.Context, [][]byte) ([]*auth.Caller, error)
+	AccountStates func(context.Context, []internalapi.AccountQuery) ([]internalapi.AccountState, error)
 }
 
 // Directory gathers concurrent questions into batches.
 type Directory struct {
-	source    Source
-	tokens    *coalesce.Coalescer[string, *auth.Caller]
-	standings *coalesce.Coalescer[internalapi.StandingQuery, internalapi.Standing]
+	source Source
+	tokens *coalesce.Coalescer[string, *auth.Caller]
+	states *coalesce.Coalescer[internalapi.AccountQuery, internalapi.AccountState]
 }
 
 // New returns a directory that asks source.
@@ -35,7 +35,7 @@ func New(source Source) *Directory {
 	resolve := func(ctx context.Context, tokens []string) ([]*auth.Caller, error) {
 		return source.Tokens(ctx, token.HashAll(tokens))
 	}
-	return &Directory{source: source, tokens: coalesce.New(deduplicated(resolve)), standings: coalesce.New(deduplicated(source.Standings))}
+	return &Directory{source: source, tokens: coalesce.New(deduplicated(resolve)), states: coalesce.New(deduplicated(source.AccountStates))}
 }
 
 // deduplicated asks each distinct question of a batch once.
@@ -65,51 +65,51 @@ func (d *Directory) Authenticate(ctx context.Context, secret string) (*auth.Call
 	return caller, err
 }
 
-// Ask reads one account's standing, in a batch with whoever else is asking.
-func (d *Directory) Ask(ctx context.Context, query internalapi.StandingQuery) (internalapi.Standing, error) {
-	return d.standings.Do(ctx, query)
+// Ask reads one account's state, in a batch with whoever else is asking.
+func (d *Directory) Ask(ctx context.Context, query internalapi.AccountQuery) (internalapi.AccountState, error) {
+	return d.states.Do(ctx, query)
 }
 
 // AskAll answers questions in order, for a caller that has a batch of its own.
-func (d *Directory) AskAll(ctx context.Context, queries []internalapi.StandingQuery) (standings []internalapi.Standing, _ error) {
+func (d *Directory) AskAll(ctx context.Context, queries []internalapi.AccountQuery) (states []internalapi.AccountState, _ error) {
 	const perCall = 2000
 	for some := range slices.Chunk(queries, perCall) {
-		answers, err := d.source.Standings(ctx, some)
+		answers, err := d.source.AccountStates(ctx, some)
 		if err != nil {
 			return nil, err
 		}
-		standings = append(standings, answers...)
+		states = append(states, answers...)
 	}
-	return standings, nil
+	return states, nil
 }
 
-// Standing reads an account's standing, and whether it holds the route, which may be empty.
-func (d *Directory) Standing(ctx context.Context, account uuid.UUID, route string) (internalapi.Standing, error) {
-	return d.Ask(ctx, internalapi.StandingQuery{AccountID: account, Route: route})
+// AccountState reads an account's state, and whether it holds the route, which may be empty.
+func (d *Directory) AccountState(ctx context.Context, account uuid.UUID, route string) (internalapi.AccountState, error) {
+	return d.Ask(ctx, internalapi.AccountQuery{AccountID: account, Route: route})
 }
 
-// Standings reads many accounts' standing, for a caller that has a batch or a page of its own.
-func (d *Directory) Standings(ctx context.Context, accounts []uuid.UUID) (map[uuid.UUID]internalapi.Standing, error) {
-	found := make(map[uuid.UUID]internalapi.Standing, len(accounts))
-	var queries []internalapi.StandingQuery
+// AccountStates reads many accounts' state, for a caller that has a batch or a page of its own.
+func (d *Directory) AccountStates(ctx context.Context, accounts []uuid.UUID) (map[uuid.UUID]internalapi.AccountState, error) {
+	found := make(map[uuid.UUID]internalapi.AccountState, len(accounts))
+	var queries []internalapi.AccountQuery
 	for _, id := range accounts {
 		if _, asked := found[id]; !asked {
-			found[id] = internalapi.Standing{}
-			queries = append(queries, internalapi.StandingQuery{AccountID: id})
+			found[id] = internalapi.AccountState{}
+			queries = append(queries, internalapi.AccountQuery{AccountID: id})
 		}
 	}
-	standings, err := d.AskAll(ctx, queries)
-	for i, standing := range standings {
-		found[queries[i].AccountID] = standing
+	states, err := d.AskAll(ctx, queries)
+	for i, state := range states {
+		found[queries[i].AccountID] = state
 	}
 	return found, err
 }
 
 // Named is the query for an account that is given by its id or its username.
-func Named(idOrUsername string) internalapi.StandingQuery {
+func Named(idOrUsername string) internalapi.AccountQuery {
 	const canonicalLength = 36
 	if id, err := uuid.Parse(idOrUsername); err == nil && len(idOrUsername) == canonicalLength {
-		return internalapi.StandingQuery{AccountID: id}
+		return internalapi.AccountQuery{AccountID: id}
 	}
-	return internalapi.StandingQuery{Username: idOrUsername}
+	return internalapi.AccountQuery{Username: idOrUsername}
 }

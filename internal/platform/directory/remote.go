@@ -15,7 +15,7 @@ const hedgeAfter = 700 * time.Millisecond
 
 // Remote is the source that asks authz over the bus.
 func Remote(conn *bus.Conn) Source {
-	return Source{Tokens: overBus(conn, internalapi.ResolveTokens), Standings: overBus(conn, internalapi.ReadStandings)}
+	return Source{Tokens: overBus(conn, internalapi.ResolveTokens), AccountStates: overBus(conn, internalapi.ReadAccountStates)}
 }
 
 func overBus[Q, A any](conn *bus.Conn, op api.Op[api.Batch[Q], api.Batch[A]]) func(context.Context, []Q) ([]A, error) {

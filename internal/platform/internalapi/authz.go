@@ -15,12 +15,12 @@ var ResolveTokens = api.NewOp[api.Batch[[]byte], api.Batch[*auth.Caller]](api.Sp
 	Name: "directory.tokens", Service: api.Authz, Callers: auth.Peer, Summary: "Resolve sign-ins and personal tokens",
 })
 
-// StandingQuery names an account by id or else by username, and perhaps a route.
-type StandingQuery struct {
+// AccountQuery names an account by id or else by username, and perhaps a route.
+type AccountQuery struct {
 	AccountID uuid.UUID `json:"account_id,omitzero"`
 	Username  string    `json:"username,omitzero"`
 	Route     string    `json:"route,omitzero"`
-	// WithAppAccounts and WithRoutes ask for those parts of the Standing, which cost one more query.
+	// WithAppAccounts and WithRoutes ask for those parts of the AccountState, which cost one more query.
 	WithAppAccounts bool `json:"with_app_accounts,omitzero"`
 	WithRoutes      bool `json:"with_routes,omitzero"`
 	// WithChanges asks for Changes, which costs another.
@@ -34,8 +34,8 @@ const (
 	AppAccountChanged = "app:"
 )
 
-// Standing is what an account may do at this moment. An unknown account has a zero ID and is not active.
-type Standing struct {
+// AccountState is what an account may do at this moment. An unknown account has a zero ID and is not active.
+type AccountState struct {
 	auth.Principal
 	// Granted is true for an active employee who holds the route that was asked about.
 	Granted bool `json:"granted"`
@@ -49,15 +49,17 @@ type Standing struct {
 }
 
 // AccountIn returns who the employee is in an app, or "" for nobody.
-func (s Standing) AccountIn(app string) string { return cmp.Or(s.AppAccounts[app], s.ERPAccount) }
+func (s AccountState) AccountIn(app string) string { return cmp.Or(s.AppAccounts[app], s.ERPAccount) }
 
 // Honors reports whether a token or task that was issued in this generation is still valid.
 // This comparison is what makes a deactivation take effect at once in every service, without a message to any.
-func (s Standing) Honors(generation int64) bool { return s.IsEmployee() && s.Generation == generation }
+func (s AccountState) Honors(generation int64) bool {
+	return s.IsEmployee() && s.Generation == generation
+}
 
-// ReadStandings reads accounts' standing afresh.
-var ReadStandings = api.NewOp[api.Batch[StandingQuery], api.Batch[Standing]](api.Spec{
-	Name: "directory.standings", Service: api.Authz, Callers: auth.Peer, Summary: "Read accounts' standing", MaxBody: 1 << 20,
+// ReadAccountStates reads accounts' state afresh.
+var ReadAccountStates = api.NewOp[api.Batch[AccountQuery], api.Batch[AccountState]](api.Spec{
+	Name: "directory.standings", Service: api.Authz, Callers: auth.Peer, Summary: "Read accounts' state", MaxBody: 1 << 20,
 })
 
 // ReadGrantedRoutes lists the keys of the routes granted to an account.

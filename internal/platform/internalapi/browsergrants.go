@@ -42,7 +42,7 @@ var SetGrantableOrigins = api.NewOp[GrantableOrigins, api.Empty](api.Spec{
 	Name: "task_grant.set_origins", Service: api.BrowserGrants, Callers: auth.Peer, Summary: "Say which apps may be offered for a grant",
 })
 
-// AuthorizeTaskAction decides one browser action of a task. The employee's standing is read afresh.
+// AuthorizeTaskAction decides one browser action of a task. The employee's state is read afresh.
 var AuthorizeTaskAction = api.NewOp[TaskActionRequest, api.ActionDecision](api.Spec{
 	Name: "browser_action.authorize_task", Service: api.BrowserGrants, Callers: auth.Peer,
 	Summary: "Ask whether a task's browser action may run", Waits: api.MaxWait, AllowNUL: true, MaxBody: 4 * api.MaxCardPictureBytes,

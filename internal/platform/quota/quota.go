@@ -109,15 +109,15 @@ func (m *Meter) exceeds(amount Amount) bool {
 // Read returns how the owner stands. It waits for no count of many items: the last one serves until the next is done.
 func (m *Meter) Read(ctx context.Context, owner uuid.UUID) (api.Quota, error) {
 	a := m.accountOf(owner)
-	if standing := m.standing(a); standing.Items > manyItems {
+	if usage := m.usage(a); usage.Items > manyItems {
 		go m.refresh(context.WithoutCancel(ctx), owner, a) //nolint:errcheck // The next Read tries again.
-		return standing, nil
+		return usage, nil
 	}
 	err := m.refresh(ctx, owner, a)
-	return m.standing(a), err
+	return m.usage(a), err
 }
 
-func (m *Meter) standing(a *account) api.Quota {
+func (m *Meter) usage(a *account) api.Quota {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return api.Quota{

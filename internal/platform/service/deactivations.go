@@ -17,7 +17,7 @@ const (
 // OnDeactivation calls cleanUp for each account that was deactivated or promoted: at once if the
 // signal arrives, and otherwise within seconds or at the next start. It may be called again for the same one.
 //
-// It is only for cleaning up. To refuse a request, compare generations when it arrives: see Standing.Honors.
+// It is only for cleaning up. To refuse a request, compare generations when it arrives: see AccountState.Honors.
 func (e *Env) OnDeactivation(cleanUp func(context.Context, internalapi.Deactivation) error) {
 	var newest time.Time
 	// handled holds what the last sweep saw, so that the overlap does not clean up twice.

@@ -19,8 +19,8 @@ func (e *Env) ReportQuotas(read QuotaReader) { e.quotas = append(e.quotas, read)
 // ReportMeter has the owners told how they stand with a quota.
 func (e *Env) ReportMeter(meter *quota.Meter) {
 	e.ReportQuotas(func(ctx context.Context, owner uuid.UUID, report *api.Quotas) error {
-		standing, err := meter.Read(ctx, owner)
-		report.Items = append(report.Items, standing)
+		usage, err := meter.Read(ctx, owner)
+		report.Items = append(report.Items, usage)
 		return err
 	})
 }

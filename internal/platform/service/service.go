@@ -179,11 +179,11 @@ func (e *Env) listAudit(ctx context.Context, _ *auth.Caller, query *api.AuditQue
 	case audit.System:
 		actor = &uuid.UUID{}
 	default:
-		standing, err := e.Directory.Ask(ctx, directory.Named(query.Actor))
-		if err != nil || standing.ID == uuid.Nil {
+		state, err := e.Directory.Ask(ctx, directory.Named(query.Actor))
+		if err != nil || state.ID == uuid.Nil {
 			return &api.List[api.Event]{}, err
 		}
-		actor = &standing.ID
+		actor = &state.ID
 	}
 	return e.Audit.List(ctx, query, actor)
 }

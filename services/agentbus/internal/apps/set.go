@@ -97,7 +97,7 @@ func (c *Catalog) load(row store.App) *savedApp {
 func (s *Set) Empty() bool { return len(s.newestFirst) == 0 }
 
 // At returns the apps in service that hold any of these origins, each with the employee's account there.
-func (s *Set) At(origins []string, employee internalapi.Standing) []api.WorkerApp {
+func (s *Set) At(origins []string, employee internalapi.AccountState) []api.WorkerApp {
 	var found []api.WorkerApp
 	for _, saved := range s.newestFirst {
 		holds := slices.ContainsFunc(origins, func(origin string) bool { return s.ByOrigin[origin] == &saved.App })
@@ -109,19 +109,19 @@ func (s *Set) At(origins []string, employee internalapi.Standing) []api.WorkerAp
 }
 
 // WatchList returns the apps that an employee's worker watches: those of their enabled routes, and those
-// at the origins of their tasks. The standing must have its routes and app accounts, unless there are no apps.
-type WatchList func(employee internalapi.Standing, taskOrigins []string) api.WorkerAppList
+// at the origins of their tasks. The state must have its routes and app accounts, unless there are no apps.
+type WatchList func(employee internalapi.AccountState, taskOrigins []string) api.WorkerAppList
 
 // WatchLists reads the routes once, for the lists of any number of employees.
 func (c *Catalog) WatchLists(ctx context.Context, set *Set) (WatchList, error) {
 	if set.Empty() {
-		return func(internalapi.Standing, []string) api.WorkerAppList { return noApps }, nil
+		return func(internalapi.AccountState, []string) api.WorkerAppList { return noApps }, nil
 	}
 	routes, err := c.routes.Current(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return func(employee internalapi.Standing, taskOrigins []string) api.WorkerAppList {
+	return func(employee internalapi.AccountState, taskOrigins []string) api.WorkerAppList {
 		found := set.At(append(routes.Origins(employee.Routes), taskOrigins...), employee)
 		return api.WorkerAppList{Version: versionOf(found), Apps: found}
 	}, nil

@@ -18,7 +18,7 @@ import (
 
 // circumstances are what a batch depends on outside its own rows. They are read before any lock is taken.
 type circumstances struct {
-	employee internalapi.Standing
+	employee internalapi.AccountState
 	routes   *routes.Set
 	// route is usable unless there is a routeProblem.
 	route        routes.Preparer
@@ -26,7 +26,7 @@ type circumstances struct {
 }
 
 func (s *server) readCircumstances(ctx context.Context, owner uuid.UUID, key string) (now circumstances, err error) {
-	if now.employee, err = s.Directory.Ask(ctx, internalapi.StandingQuery{AccountID: owner, Route: key, WithChanges: true}); err != nil {
+	if now.employee, err = s.Directory.Ask(ctx, internalapi.AccountQuery{AccountID: owner, Route: key, WithChanges: true}); err != nil {
 		return now, err
 	}
 	if now.routes, err = s.routes.Current(ctx); err != nil {

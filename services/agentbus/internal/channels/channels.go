@@ -142,7 +142,7 @@ func (s *server) applyChannelChange(ctx context.Context, row *store.Channel, in 
 	case row.AccountID == nil || row.AccountID == before.AccountID && (before.Enabled || !row.Enabled):
 		return nil
 	}
-	employee, err := s.Directory.Standing(ctx, *row.AccountID, "")
+	employee, err := s.Directory.AccountState(ctx, *row.AccountID, "")
 	switch {
 	case err != nil:
 		return err
@@ -197,14 +197,14 @@ func (s *server) getChannel(ctx context.Context, caller *auth.Caller, in *api.By
 	return s.viewChannel(ctx, row)
 }
 
-func (s *server) employeesOf(ctx context.Context, rows ...store.Channel) (map[uuid.UUID]internalapi.Standing, error) {
+func (s *server) employeesOf(ctx context.Context, rows ...store.Channel) (map[uuid.UUID]internalapi.AccountState, error) {
 	var accounts []uuid.UUID
 	for _, row := range rows {
 		if row.AccountID != nil {
 			accounts = append(accounts, *row.AccountID)
 		}
 	}
-	return s.Directory.Standings(ctx, accounts)
+	return s.Directory.AccountStates(ctx, accounts)
 }
 
 func (s *server) viewChannel(ctx context.Context, row store.Channel) (*api.Channel, error) {
@@ -212,7 +212,7 @@ func (s *server) viewChannel(ctx context.Context, row store.Channel) (*api.Chann
 	return new(channelView(row, employees)), err
 }
 
-func channelView(row store.Channel, employees map[uuid.UUID]internalapi.Standing) api.Channel {
+func channelView(row store.Channel, employees map[uuid.UUID]internalapi.AccountState) api.Channel {
 	employee := employees[boundAccount(row)]
 	return api.Channel{
 		ID: row.ID, Name: row.Name, AccountID: row.AccountID, Username: employee.Username, Enabled: row.Enabled,

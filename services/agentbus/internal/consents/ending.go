@@ -55,17 +55,17 @@ type present struct {
 	time      time.Time
 	routes    *routes.Set
 	apps      *apps.Set
-	employees map[internalapi.StandingQuery]internalapi.Standing
+	employees map[internalapi.AccountQuery]internalapi.AccountState
 	channels  map[uuid.UUID]store.ReadChannelsRow
 }
 
-func questionAbout(c store.StandingConsent) internalapi.StandingQuery {
-	return internalapi.StandingQuery{AccountID: c.OwnerID, Route: c.Route, WithAppAccounts: true, WithChanges: true}
+func questionAbout(c store.StandingConsent) internalapi.AccountQuery {
+	return internalapi.AccountQuery{AccountID: c.OwnerID, Route: c.Route, WithAppAccounts: true, WithChanges: true}
 }
 
 func (s *server) readPresent(ctx context.Context, rows ...store.StandingConsent) (*present, error) {
-	now := &present{employees: map[internalapi.StandingQuery]internalapi.Standing{}, channels: map[uuid.UUID]store.ReadChannelsRow{}}
-	var questions []internalapi.StandingQuery
+	now := &present{employees: map[internalapi.AccountQuery]internalapi.AccountState{}, channels: map[uuid.UUID]store.ReadChannelsRow{}}
+	var questions []internalapi.AccountQuery
 	var wanted store.ReadChannelsParams
 	for _, row := range rows {
 		questions = append(questions, questionAbout(row))
@@ -74,12 +74,12 @@ func (s *server) readPresent(ctx context.Context, rows ...store.StandingConsent)
 			wanted.Ids = append(wanted.Ids, *row.ChannelID)
 		}
 	}
-	standings, err := s.Directory.AskAll(ctx, questions)
+	states, err := s.Directory.AskAll(ctx, questions)
 	if err != nil {
 		return nil, err
 	}
-	for i, standing := range standings {
-		now.employees[questions[i]] = standing
+	for i, state := range states {
+		now.employees[questions[i]] = state
 	}
 	queries := s.queries(pg.As(wanted.Owners...))
 	channels, err := queries.ReadChannels(ctx, wanted)

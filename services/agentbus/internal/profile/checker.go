@@ -14,7 +14,7 @@ import (
 type Checker struct {
 	Profile
 	// Employee must have its AppAccounts if the worker knows apps and there are any.
-	Employee internalapi.Standing
+	Employee internalapi.AccountState
 	// AppAt holds each app by its origins.
 	AppAt map[string]*api.App
 }

@@ -25,7 +25,7 @@ func randomScene(t *testing.T, random *rand.Rand) scene {
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	s := scene{signedIn: map[string]string{}}
 	s.checker.AppAt = map[string]*api.App{}
-	s.checker.Employee = internalapi.Standing{AppAccounts: map[string]string{}}
+	s.checker.Employee = internalapi.AccountState{AppAccounts: map[string]string{}}
 	s.checker.Employee.ERPAccount = pick("", "mia", "mia")
 	beat := api.HeartbeatRequest{Apps: map[string]string{}}
 	for _, origin := range origins {

@@ -162,7 +162,7 @@ func (s *server) countEmployees(ctx context.Context, sel *selection) ([]api.Dash
 	for i, row := range rows {
 		accounts[i] = row.AssigneeID
 	}
-	people, err := s.Directory.Standings(ctx, accounts)
+	people, err := s.Directory.AccountStates(ctx, accounts)
 	counted := make([]api.DashboardEmployee, len(rows))
 	for i, row := range rows {
 		counted[i] = api.DashboardEmployee{

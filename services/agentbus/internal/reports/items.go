@@ -69,7 +69,7 @@ func (s *server) inBusinessWords(ctx context.Context, sel *selection, rows []sto
 	for i, row := range rows {
 		accounts[i] = row.AssigneeID
 	}
-	people, err := s.Directory.Standings(ctx, accounts)
+	people, err := s.Directory.AccountStates(ctx, accounts)
 	if err != nil {
 		return nil, err
 	}

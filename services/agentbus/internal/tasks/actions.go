@@ -40,7 +40,7 @@ func (s *Service) changeTask(ctx context.Context, caller *auth.Caller, id uuid.U
 // consent confirms or resumes a task, if its route is still granted to the employee.
 func (s *Service) consent(ctx context.Context, tx *pg.Tx, t *task, cause api.TaskCause, stage string) error {
 	if _, allowed := lifecycle.Next(t.state(), cause); allowed {
-		employee, err := s.Directory.Standing(ctx, t.AssigneeID, t.Route)
+		employee, err := s.Directory.AccountState(ctx, t.AssigneeID, t.Route)
 		if err != nil {
 			return err
 		}

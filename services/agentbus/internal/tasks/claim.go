@@ -107,7 +107,7 @@ func (s *Service) passOverHeld(ctx context.Context, w *worker, checker profile.C
 		return nil, err
 	}
 	// w.employee.Granted is about the held task's route, so read the grant for this one.
-	employee, err := s.Directory.Standing(ctx, w.employee.ID, next.route)
+	employee, err := s.Directory.AccountState(ctx, w.employee.ID, next.route)
 	if err != nil || !employee.Honors(w.employee.Generation) || employee.Paused {
 		return nil, err
 	}

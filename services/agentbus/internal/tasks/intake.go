@@ -145,7 +145,7 @@ func (s *Service) findRoute(ctx context.Context, in api.TaskRequest, row store.C
 		return none, deny(refusal, row.AssigneeID.String(), audit.Data{"routes": keys})
 	}
 	r := found[0]
-	employee, err := s.Directory.Standing(ctx, row.AssigneeID, r.Key)
+	employee, err := s.Directory.AccountState(ctx, row.AssigneeID, r.Key)
 	if err != nil {
 		return none, err
 	}

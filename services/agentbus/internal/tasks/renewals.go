@@ -34,18 +34,18 @@ func (s *Service) renewLeases(ctx context.Context, calls []*coalesce.Call[beat, 
 		return err
 	}
 	places := make(map[uuid.UUID]int, len(rows))
-	queries := make([]internalapi.StandingQuery, len(rows))
+	queries := make([]internalapi.AccountQuery, len(rows))
 	var queueMatters []uuid.UUID
 	for i, row := range rows {
 		places[*row.WorkerLease.CredentialID] = i
 		withApps := !appSet.Empty() && len(row.WorkerLease.Profile) > 0
-		queries[i] = internalapi.StandingQuery{AccountID: row.WorkerLease.AccountID, WithAppAccounts: withApps, WithRoutes: withApps}
+		queries[i] = internalapi.AccountQuery{AccountID: row.WorkerLease.AccountID, WithAppAccounts: withApps, WithRoutes: withApps}
 		// A busy worker's tasks decide only which apps it watches.
 		if busy := row.RunningID != uuid.Nil; busy && withApps || !busy && row.HasQueue {
 			queueMatters = append(queueMatters, row.WorkerLease.AccountID)
 		}
 	}
-	employees, err := s.readStandings(ctx, queries)
+	employees, err := s.readAccountStates(ctx, queries)
 	if err != nil {
 		return err
 	}

@@ -20,9 +20,9 @@ func (s *Service) stopUngranted(ctx context.Context) error {
 	running, err := s.queries(sweeping).PlaybooksOnlyReading(ctx)
 	failures := []error{err}
 	for runs := range slices.Chunk(running, sweepBatch) {
-		questions := make([]internalapi.StandingQuery, len(runs))
+		questions := make([]internalapi.AccountQuery, len(runs))
 		for i, run := range runs {
-			questions[i] = internalapi.StandingQuery{AccountID: run.AssigneeID, Route: run.Route}
+			questions[i] = internalapi.AccountQuery{AccountID: run.AssigneeID, Route: run.Route}
 		}
 		employees, err := s.Directory.AskAll(ctx, questions)
 		failures = append(failures, err)

@@ -22,7 +22,7 @@ type worker struct {
 	id        uuid.UUID
 	tokenHash []byte
 	// employee.Granted is about the route of nextTask.
-	employee internalapi.Standing
+	employee internalapi.AccountState
 	apps     *apps.Set
 	// nextTask is the task that was running, or else first in the queue, or else uuid.Nil.
 	nextTask uuid.UUID
@@ -41,14 +41,14 @@ func (s *Service) findWorkers(ctx context.Context, calls []*coalesce.Call[uuid.U
 		return err
 	}
 	var appSet *apps.Set
-	queries := make([]internalapi.StandingQuery, len(rows))
+	queries := make([]internalapi.AccountQuery, len(rows))
 	for i, row := range rows {
 		if appSet == nil {
 			if appSet, err = s.apps.AsOf(ctx, row.AppsVersion); err != nil {
 				return err
 			}
 		}
-		queries[i] = internalapi.StandingQuery{AccountID: row.WorkerLease.AccountID, Route: row.NextRoute, WithAppAccounts: !appSet.Empty()}
+		queries[i] = internalapi.AccountQuery{AccountID: row.WorkerLease.AccountID, Route: row.NextRoute, WithAppAccounts: !appSet.Empty()}
 	}
 	employees, err := s.Directory.AskAll(ctx, queries)
 	if err != nil {

@@ -53,7 +53,7 @@ func (s *Service) readWorkers(ctx context.Context, caller *auth.Caller, page api
 func (s *Service) checkerOf(ctx context.Context, caller *auth.Caller, row workerRow) (profile.Checker, []api.WorkerApp, error) {
 	checker := profile.Checker{
 		Profile:  profile.Decode(row.ErpAccount, row.Profile),
-		Employee: internalapi.Standing{Principal: caller.Account, Paused: caller.Paused},
+		Employee: internalapi.AccountState{Principal: caller.Account, Paused: caller.Paused},
 	}
 	if row.holdsLease() {
 		checker.Profile = profile.Decode(row.WorkerLease.ErpAccount, row.WorkerLease.Profile)

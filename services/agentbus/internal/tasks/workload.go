@@ -13,7 +13,7 @@ import (
 // workload is what a worker that knows apps is judged against.
 type workload struct {
 	// employee has their routes, and their accounts in the apps.
-	employee internalapi.Standing
+	employee internalapi.AccountState
 	queue    queue
 	// watched are the apps of the employee's routes and of the tasks in the queue.
 	watched api.WorkerAppList
@@ -28,10 +28,10 @@ func (s *Service) listWatchedApps(ctx context.Context, caller *auth.Caller, _ *a
 	return &work.watched, err
 }
 
-func (s *Service) readWorkload(ctx context.Context, appSet *apps.Set, employee internalapi.Standing) (work workload, err error) {
+func (s *Service) readWorkload(ctx context.Context, appSet *apps.Set, employee internalapi.AccountState) (work workload, err error) {
 	work.employee = employee
 	if !appSet.Empty() {
-		work.employee, err = s.Directory.Ask(ctx, internalapi.StandingQuery{AccountID: employee.ID, WithAppAccounts: true, WithRoutes: true})
+		work.employee, err = s.Directory.Ask(ctx, internalapi.AccountQuery{AccountID: employee.ID, WithAppAccounts: true, WithRoutes: true})
 		if err != nil {
 			return work, err
 		}
@@ -47,19 +47,19 @@ func (s *Service) readWorkload(ctx context.Context, appSet *apps.Set, employee i
 	return work, nil
 }
 
-// readStandings is Directory.AskAll, in calls small enough for every employee to hold every route.
-func (s *Service) readStandings(ctx context.Context, queries []internalapi.StandingQuery) ([]internalapi.Standing, error) {
+// readAccountStates is Directory.AskAll, in calls small enough for every employee to hold every route.
+func (s *Service) readAccountStates(ctx context.Context, queries []internalapi.AccountQuery) ([]internalapi.AccountState, error) {
 	const perCall = 64
-	if !slices.ContainsFunc(queries, func(query internalapi.StandingQuery) bool { return query.WithRoutes }) {
+	if !slices.ContainsFunc(queries, func(query internalapi.AccountQuery) bool { return query.WithRoutes }) {
 		return s.Directory.AskAll(ctx, queries)
 	}
-	var all []internalapi.Standing
+	var all []internalapi.AccountState
 	for some := range slices.Chunk(queries, perCall) {
-		standings, err := s.Directory.AskAll(ctx, some)
+		states, err := s.Directory.AskAll(ctx, some)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, standings...)
+		all = append(all, states...)
 	}
 	return all, nil
 }

@@ -50,7 +50,7 @@ func (q *Queries) ListDeactivations(ctx context.Context, arg ListDeactivationsPa
 	return items, nil
 }
 
-const readStandings = `-- name: ReadStandings :many
+const readAccountStates = `-- name: ReadAccountStates :many
 select q.place::int as place, a.id, a.username, a.display_name, a.role, a.active, a.erp_account, a.generation,
        (q.route <> '' and (select true from route_grants g where g.account_id = a.id and g.key = q.route) is not null)::boolean as granted,
        (select paused from settings)::boolean as paused
@@ -65,13 +65,13 @@ cross join lateral (
 ) a
 `
 
-type ReadStandingsParams struct {
+type ReadAccountStatesParams struct {
 	Ids          []uuid.UUID
 	UsernameKeys []string
 	Routes       []string
 }
 
-type ReadStandingsRow struct {
+type ReadAccountStatesRow struct {
 	Place       int32
 	ID          uuid.UUID
 	Username    string
@@ -84,15 +84,15 @@ type ReadStandingsRow struct {
 	Paused      bool
 }
 
-func (q *Queries) ReadStandings(ctx context.Context, arg ReadStandingsParams) ([]ReadStandingsRow, error) {
-	rows, err := q.db.Query(ctx, readStandings, arg.Ids, arg.UsernameKeys, arg.Routes)
+func (q *Queries) ReadAccountStates(ctx context.Context, arg ReadAccountStatesParams) ([]ReadAccountStatesRow, error) {
+	rows, err := q.db.Query(ctx, readAccountStates, arg.Ids, arg.UsernameKeys, arg.Routes)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ReadStandingsRow
+	var items []ReadAccountStatesRow
 	for rows.Next() {
-		var i ReadStandingsRow
+		var i ReadAccountStatesRow
 		if err := rows.Scan(
 			&i.Place,
 			&i.ID,
