@@ -62,7 +62,7 @@ func pruneCards(ctx context.Context, tx *pg.Tx, age time.Duration) (int, error) 
 		keys.SessionKeys = append(keys.SessionKeys, card.SessionKey)
 		owners = append(owners, card.OwnerID)
 	}
-	tx.SetAccess(pg.As(owners...))
+	tx.SetAccess(pg.As(owners...).For("retention"))
 	count, err := store.New(tx).PruneCards(ctx, keys)
 	return int(count), err
 }
@@ -77,7 +77,7 @@ func prunePictures(ctx context.Context, tx *pg.Tx, age time.Duration) (int, erro
 		cards = append(cards, picture.ApprovalID)
 		owners = append(owners, picture.OwnerID)
 	}
-	tx.SetAccess(pg.As(owners...))
+	tx.SetAccess(pg.As(owners...).For("retention"))
 	count, err := store.New(tx).PrunePictures(ctx, cards)
 	return int(count), err
 }
@@ -96,7 +96,7 @@ func pruneGrants(ctx context.Context, tx *pg.Tx, age time.Duration) (int, error)
 		keys.SessionKeys = append(keys.SessionKeys, grant.SessionKey)
 		owners = append(owners, grant.OwnerID)
 	}
-	tx.SetAccess(pg.As(owners...))
+	tx.SetAccess(pg.As(owners...).For("retention"))
 	count, err := store.New(tx).PruneGrants(ctx, keys)
 	return int(count), err
 }
@@ -114,7 +114,7 @@ func pruneDenials(ctx context.Context, tx *pg.Tx, age time.Duration) (int, error
 		keys.ActionIds = append(keys.ActionIds, action.ActionID)
 		owners = append(owners, action.OwnerID)
 	}
-	tx.SetAccess(pg.As(owners...))
+	tx.SetAccess(pg.As(owners...).For("retention"))
 	count, err := store.New(tx).DeleteActions(ctx, keys)
 	return int(count), err
 }

@@ -18,3 +18,19 @@ call admit('actions', 'retention', 'select');
 -- +goose StatementBegin
 do $$ begin execute format('grant delete on approvals, task_grants, actions to %I', service_role()); end $$;
 -- +goose StatementEnd
+
+-- A use is the record of what a grant was spent on, so a fault elsewhere in the service must not be able to delete one.
+-- +goose StatementBegin
+create function require_retention() returns trigger language plpgsql as $$
+begin
+    if current_setting('ambit.purpose', true) is distinct from 'retention'
+        and not (select pg_has_role(relowner, 'usage') from pg_class where oid = tg_relid) then
+        raise insufficient_privilege using message = format('only retention deletes from %I', tg_table_name);
+    end if;
+    return null;
+end
+$$;
+-- +goose StatementEnd
+create trigger only_retention_deletes before delete on actions execute function require_retention();
+create trigger only_retention_deletes before delete on task_grants execute function require_retention();
+create trigger only_retention_deletes before delete on approvals execute function require_retention();
