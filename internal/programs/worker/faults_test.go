@@ -97,7 +97,7 @@ func (s *sleeper) Write(p []byte) (int, error) {
 
 func (s *sleeper) Read(p []byte) (int, error) {
 	n, err := s.Conn.Read(p)
-	if s.announced.Load() && bytes.Contains(p[:n], []byte("\r\n{}\r\n")) {
+	if s.announced.Load() && bytes.Contains(p[:n], []byte(`{"proof":`)) {
 		s.sleep()
 	}
 	return n, err

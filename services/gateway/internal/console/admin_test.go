@@ -65,7 +65,7 @@ func TestAnAdministratorSetsUpAnEmployee(t *testing.T) {
 	b.press(".filters", "Filter")
 	b.lacks("table", "Account created")
 	b.sees("table", "Password reset", "Noah Lind", "Sign-in")
-	export := await[string](b, `document.querySelector("a[download]")?.getAttribute("href")`)
+	export := await[string](b, `document.querySelector("a[download]:last-child")?.getAttribute("href")`)
 	equal(t, strings.Count(o.fetch(o.Admin.Client.Token, export, nil).body, "\n"), 2)
 }
 
