@@ -8,6 +8,8 @@ export CGO_ENABLED = 0
 TAGS = full,real
 # Tests also wait, so more packages run at once than there are cores.
 TEST_PACKAGES_AT_ONCE = $(shell expr $$(getconf _NPROCESSORS_ONLN) + 2)
+# Packages start in this order, and the browser's would otherwise end long after the rest.
+SLOWEST_FIRST = ./internal/programs/worker/... ./...
 
 # The tools are pinned here, which keeps their dependencies out of go.mod.
 GOLANGCI_LINT = .tools/golangci-lint@v2.15.0/golangci-lint
@@ -31,11 +33,11 @@ demo: build
 # `make lint` runs go vet, as one of golangci-lint's linters.
 test:
 	@scripts/need $(if $(AMBIT_TEST_DATABASE_URL),,postgresql) chromium
-	go test -vet=off -p $(TEST_PACKAGES_AT_ONCE) $(TEST_FLAGS) ./...
+	go test -vet=off -p $(TEST_PACKAGES_AT_ONCE) $(TEST_FLAGS) $(SLOWEST_FIRST)
 
 test-full:
 	@scripts/need postgresql chromium cc pgbouncer
-	CGO_ENABLED=1 go test -vet=off -race -tags full -timeout 30m $(TEST_FLAGS) ./...
+	CGO_ENABLED=1 go test -vet=off -race -tags full -timeout 30m $(TEST_FLAGS) $(SLOWEST_FIRST)
 
 test-real:
 	@scripts/need postgresql chromium
