@@ -18,7 +18,8 @@ func (f *form) noteOverwritten(ctx context.Context, later *entry) error {
 	at := slices.IndexFunc(f.entries, func(e *entry) bool {
 		return e.item != 0 && later.item != 0 && e.item != later.item && e.element == later.element && e.isReplacedBy(later)
 	})
-	if at < 0 || f.lost != nil {
+	foundEarlier := f.lost != nil
+	if at < 0 || foundEarlier {
 		return nil
 	}
 	old := f.entries[at]
