@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -18,8 +19,7 @@ func (f *form) noteOverwritten(ctx context.Context, later *entry) error {
 	at := slices.IndexFunc(f.entries, func(e *entry) bool {
 		return e.item != 0 && later.item != 0 && e.item != later.item && e.element == later.element && e.isReplacedBy(later)
 	})
-	foundEarlier := f.lost != nil
-	if at < 0 || foundEarlier {
+	if at < 0 {
 		return nil
 	}
 	old := f.entries[at]
@@ -27,7 +27,7 @@ func (f *form) noteOverwritten(ctx context.Context, later *entry) error {
 		return nil // A search is no part of the record, and a field for tags holds them all.
 	}
 	if !old.right {
-		f.lost = fmt.Errorf("for item %d, %w", old.item, old.fault())
+		f.lost = cmp.Or(f.lost, fmt.Errorf("for item %d, %w", old.item, old.fault()))
 		return nil
 	}
 	taken, err := f.wasTaken(ctx, old, later)
@@ -36,7 +36,7 @@ func (f *form) noteOverwritten(ctx context.Context, later *entry) error {
 	}
 	item := old.item
 	if !taken {
-		f.lost = fmt.Errorf("item %d was entered over item %d in the field %q, and nothing shows that the page had taken that one", later.item, item, old.label)
+		f.lost = cmp.Or(f.lost, fmt.Errorf("item %d was entered over item %d in the field %q, and nothing shows that the page had taken that one", later.item, item, old.label))
 	}
 	for _, e := range f.entries {
 		if e.item == item && e.right {
@@ -128,8 +128,8 @@ func (f *form) reviewRedrawn(ctx context.Context) error {
 		}
 	}
 	for _, e := range f.redrawn {
-		if !take(e.want) && f.lost == nil {
-			f.lost = fmt.Errorf("for item %d, the field %q was confirmed as %.200q, which the page no longer holds", e.item, e.label, e.confirmed)
+		if !take(e.want) {
+			f.lost = cmp.Or(f.lost, fmt.Errorf("for item %d, the field %q was confirmed as %.200q, which the page no longer holds", e.item, e.label, e.confirmed))
 		}
 	}
 	f.redrawn = nil
