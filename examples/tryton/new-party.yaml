@@ -13,7 +13,9 @@ steps:
     role: cell
     name: '{{name}}'
     then:
+      - {do: type, role: combobox, name: Search, text: '', repeatable: true}
       - {do: stop, note: '{{name}} is in Tryton already'}
+  - {do: type, role: combobox, name: Search, text: '', repeatable: true}
   - {do: click, role: button, name: New, repeatable: true}
   - {do: type, role: textbox, name: 'Name:', text: '{{name}}', repeatable: true}
   - {do: click, role: button, name: Save}
