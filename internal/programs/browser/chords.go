@@ -37,18 +37,8 @@ func (r *Reading) PressWith(ctx context.Context, modifiers []string, permit Perm
 	if len(modifiers) == 0 {
 		return r.Press(ctx, permit)
 	}
-	f := r.element.frame
-	window, err := r.window(ctx)
-	if err != nil {
-		return err
-	}
-	if _, err := invoke[bool](ctx, f, "prepareKey", r.sealed()); err != nil {
-		return err
-	}
-	if err := f.tab.begin(permit); err != nil {
-		return err
-	}
-	return f.finish(ctx, f.tab.strikeChord(ctx, window, modifiers, r.key))
+	t := r.element.frame.tab
+	return r.sendKeys(ctx, permit, func(window devtools.Session) error { return t.strikeChord(ctx, window, modifiers, r.key) })
 }
 
 // strikeChord sends the modifiers as keys of their own too, since some pages keep count of those.

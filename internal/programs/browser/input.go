@@ -131,10 +131,16 @@ func (r *Reading) set(ctx context.Context, command, value string, permit Permit)
 
 // Press focuses the element and presses the key that it was read for.
 func (r *Reading) Press(ctx context.Context, permit Permit) error {
-	f := r.element.frame
 	if _, known := namedKeys()[r.key]; !known {
 		return fmt.Errorf("%q is not a named key, such as Enter, Tab or ArrowDown", r.key)
 	}
+	t := r.element.frame.tab
+	return r.sendKeys(ctx, permit, func(window devtools.Session) error { return t.press(ctx, window, r.key) })
+}
+
+// sendKeys gives the element the focus and, if permit allows it, has send strike the keys.
+func (r *Reading) sendKeys(ctx context.Context, permit Permit, send func(window devtools.Session) error) error {
+	f := r.element.frame
 	window, err := r.window(ctx)
 	if err != nil {
 		return err
@@ -145,7 +151,7 @@ func (r *Reading) Press(ctx context.Context, permit Permit) error {
 	if err := f.tab.begin(permit); err != nil {
 		return err
 	}
-	return f.finish(ctx, f.tab.press(ctx, window, r.key))
+	return f.finish(ctx, send(window))
 }
 
 // Scroll moves what holds the element, or with none the page, by that many screens.
